@@ -1,0 +1,28 @@
+"""Sizes past which a file is refused, rather than left to exhaust the machine."""
+
+from lopsided.exceptions import InputError
+
+MAX_COLUMNS = 50_000
+MAX_CELL_CHARACTERS = 131_072  # the csv module's own limit; Excel's is a quarter of it
+MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_SHEET_CELLS = 200_000_000
+
+
+def check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"the table has {count:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"the file unpacks to more than the limit of {MAX_UNPACKED_BYTES / 2**30:g} GB. "
+            "Save it as plain CSV or Parquet."
+        )
+
+
+def cell_too_long(line: int) -> InputError:
+    return InputError(
+        f"line {line} has a cell of more than {MAX_CELL_CHARACTERS:,} characters, which is the "
+        "limit. Is a closing quote missing?"
+    )

@@ -1,0 +1,70 @@
+"""Columns of text: which cells are missing, and which spellings are one category."""
+
+from collections.abc import Set
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from lopsided.files._missing import NOT_A_VALUE
+
+_SPACE = " \t\r\n\0\u00a0\u200b\u3000\ufeff"
+_FEW_VALUES = 50
+
+
+@dataclass(frozen=True)
+class TextType:
+    missing: frozenset[str] = frozenset({""})  # exact spellings
+    respelled: dict[str, str] = field(default_factory=dict)
+
+    def parse(self, cells: pl.Series) -> pl.Series:
+        text = trim(cells)
+        changes: dict[str, str | None] = {**self.respelled, **dict.fromkeys(self.missing)}
+        return text.replace(changes)
+
+
+@dataclass(frozen=True)
+class BooleanType:
+    def parse(self, cells: pl.Series) -> pl.Series:
+        truth = {"true": True, "false": False}
+        return folded(cells).replace_strict(truth, default=None, return_dtype=pl.Boolean)
+
+
+def trim(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_chars(_SPACE).str.normalize("NFC")
+
+
+def folded(cells: pl.Series) -> pl.Series:
+    text = cells.str.normalize("NFKC").str.strip_chars(_SPACE)
+    return text.str.to_lowercase().str.replace_all(r"\s+", " ")
+
+
+def find_text_type(
+    cells: pl.Series, missing: Set[str] | None, *, merges: bool, is_target: bool
+) -> TextType:
+    counts = (
+        trim(cells.drop_nulls())
+        .to_frame("text")
+        .group_by("text", maintain_order=True)
+        .len()
+        .sort("len", descending=True, maintain_order=True)
+    )
+    counts = counts.with_columns(key=folded(counts["text"]))
+    if missing is None:
+        missing = NOT_A_VALUE - {"na"} if _na_is_a_code(counts) else NOT_A_VALUE
+    is_missing = counts["key"].is_in(list(missing))
+    absent = frozenset(counts["text"].filter(is_missing)) | {""}
+    counts = counts.filter(~is_missing)
+
+    # In ids and free text, which seldom repeat, letter case may well be the difference.
+    is_category = counts.height <= _FEW_VALUES or counts.height <= cells.count() / 2
+    if not merges or not (is_target or is_category):
+        return TextType(absent)
+    usual = pl.col("text").first().over("key")
+    changes = counts.select("text", usual=usual).filter(pl.col("text") != pl.col("usual"))
+    return TextType(absent, dict(changes.iter_rows()))
+
+
+def _na_is_a_code(counts: pl.DataFrame) -> bool:
+    """Whether NA stands among codes such as EU and US, or Na among K and Cl."""
+    others = counts.filter(~pl.col("key").is_in([*NOT_A_VALUE, "yes", "no", "true", "false"]))
+    return others["text"].str.contains("^(?:[A-Z]{2,5}|[A-Z][a-z])$").sum() * 2 > others.height
