@@ -1,0 +1,27 @@
+"""An error for classes that have an order (Baccianella, Esuli and Sebastiani, 2009)."""
+
+from typing import Any
+
+import numpy as np
+
+from lopsided.exceptions import InputError
+from lopsided.metrics._labels import check_weights, encode_pair
+
+
+def macro_averaged_mean_absolute_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None
+) -> np.float64:
+    """The mean absolute error within each true class, averaged over the classes.
+
+    >>> float(macro_averaged_mean_absolute_error([1, 1, 1, 3], [1, 1, 1, 1]))
+    1.0
+    """
+    labels, true, predicted = encode_pair(y_true, y_pred)
+    if labels.dtype.kind == "U":
+        raise InputError("An absolute error needs labels that are numbers, and these are text.")
+    weights = check_weights(sample_weight, len(true))
+    ranks = labels.astype(np.float64)
+    errors = np.abs(ranks[true] - ranks[predicted])
+    support = np.bincount(true, weights)
+    totals = np.bincount(true, errors if weights is None else errors * weights)
+    return (totals[support > 0] / support[support > 0]).mean()

@@ -1,0 +1,123 @@
+"""Distances between rows of categories."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
+
+from lopsided._parameters import Rule, check_parameters, either, one_of, whole
+from lopsided.exceptions import InputError
+
+__all__ = ["ValueDifferenceMetric"]
+
+_RULES = {
+    "n_categories": either(
+        one_of("auto"), Rule(lambda value: np.ndim(value) == 1, "a count for each column")
+    ),
+    "k": whole(1),
+    "r": whole(0),
+}
+# A tile of the output stays in the cache while every column is added to it.
+_TILE_CELLS = 2**16
+
+
+class ValueDifferenceMetric(BaseEstimator):
+    """Two categories are near when their rows have the same mix of classes.
+
+    >>> colours = [[0], [0], [1], [1], [2], [2]]
+    >>> metric = ValueDifferenceMetric().fit(colours, [1, 1, 1, 0, 0, 0])
+    >>> metric.pairwise([[0]], [[0], [1], [2]])
+    array([[0., 1., 4.]])
+
+    Columns hold codes from 0, as `OrdinalEncoder` makes them. From Stanfill and Waltz, "Toward
+    memory-based reasoning", 1986.
+
+    Parameters
+    ----------
+    n_categories : "auto" or a count for each column
+        "auto" takes each column's largest code plus one.
+    k : int
+        The order of the norm between two categories' class shares.
+    r : int
+        The power to which each column's distance is raised before they are added.
+
+    Attributes
+    ----------
+    n_categories_ : array of shape (n_features,)
+    proba_per_class_ : list of arrays of shape (n_categories, n_classes)
+        For each column, each category's class shares: zeros for a category with no rows.
+    """
+
+    def __init__(self, *, n_categories: Any = "auto", k: int = 1, r: int = 2) -> None:
+        self.n_categories = n_categories
+        self.k = k
+        self.r = r
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Count the classes within each category."""
+        check_parameters(type(self).__name__, vars(self), _RULES)
+        X, y = validate_data(self, X, y, dtype=np.int32)
+        check_non_negative(X, type(self).__name__)
+        check_classification_targets(y)
+        if isinstance(self.n_categories, str):
+            self.n_categories_ = X.max(axis=0) + 1
+        elif len(self.n_categories) == X.shape[1]:
+            self.n_categories_ = np.asarray(self.n_categories)
+        else:
+            raise InputError(
+                f"n_categories has {len(self.n_categories)} counts for {X.shape[1]} columns."
+            )
+        self._check_codes(X, "X")
+
+        classes, class_codes = np.unique(y, return_inverse=True)
+        self.proba_per_class_ = []
+        for column, n_categories in zip(X.T, self.n_categories_, strict=True):
+            cells = column.astype(np.intp) * len(classes) + class_codes
+            counts = np.bincount(cells, minlength=int(n_categories) * len(classes))
+            counts = counts.reshape(-1, len(classes))
+            self.proba_per_class_.append(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+        return self
+
+    def pairwise(self, X: Any, Y: Any = None) -> np.ndarray:
+        """The distance from each row of X to each row of Y, which is X by default."""
+        check_is_fitted(self)
+        X = self._check_codes(X, "X")
+        Y = X if Y is None else self._check_codes(Y, "Y")
+        categories_of_Y = [np.unique(column, return_inverse=True) for column in Y.T]
+        distances = np.zeros((len(X), len(Y)))
+        height = max(1, _TILE_CELLS // len(Y))
+        for start in range(0, len(X), height):
+            rows = slice(start, start + height)
+            for shares, column, (categories, positions) in zip(
+                self.proba_per_class_, X[rows].T, categories_of_Y, strict=True
+            ):
+                to_categories = cdist(shares[column], shares[categories], "minkowski", p=self.k)
+                distances[rows] += (to_categories**self.r).take(positions, axis=1)
+        return distances
+
+    def _check_codes(self, table: Any, name: str) -> np.ndarray:
+        codes = check_array(table, dtype=np.int32, ensure_non_negative=True, input_name=name)
+        if codes.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"{name} has {codes.shape[1]} columns, but the metric was fitted on "
+                f"{self.n_features_in_}."
+            )
+        largest = codes.max(axis=0)
+        if (unknown := largest >= self.n_categories_).any():
+            column = unknown.argmax()
+            raise InputError(
+                f"Column {column} of {name} holds the code {largest[column]}, but has only "
+                f"{self.n_categories_[column]} categories. Raise `n_categories`."
+            )
+        return codes
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        tags.input_tags.categorical = True
+        tags.target_tags.required = True
+        return tags
