@@ -1,0 +1,39 @@
+"""Four small tables, each hard in one way."""
+
+from typing import Any
+
+import numpy as np
+
+from lopsided._parameters import check_parameters, one_of
+
+_SEPARATE: dict[str, Any] = {
+    "n_samples": 500,
+    "n_features": 2,
+    "n_informative": 2,
+    "n_redundant": 0,
+    "n_clusters_per_class": 1,
+    "class_sep": 3,
+    "random_state": 0,
+}
+_CHANGES: dict[str, dict[str, Any]] = {
+    "separate": {},
+    "overlap": {"class_sep": 0.9},
+    "noise": {"flip_y": 0.1},
+    "subclusters": {"n_clusters_per_class": 2},
+}
+
+
+def make_example(kind: str = "separate") -> tuple[np.ndarray, np.ndarray]:
+    """X and y of 500 rows in two columns, where class 0 is rare.
+
+    >>> X, y = make_example("noise")
+    >>> X.shape, np.bincount(y).tolist()
+    ((500, 2), [40, 460])
+
+    `kind` is "separate" (classes far apart), "overlap" (close together), "noise" (a tenth of the
+    labels drawn at random) or "subclusters" (two clusters in each class).
+    """
+    from sklearn.datasets import make_classification
+
+    check_parameters("make_example", {"kind": kind}, {"kind": one_of(*_CHANGES)})
+    return make_classification(weights=[0.05, 0.95], **_SEPARATE | _CHANGES[kind])

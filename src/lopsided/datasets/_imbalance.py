@@ -1,0 +1,55 @@
+"""Make a class rare on purpose."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from lopsided._parameters import BOOLEAN, CALLABLE, SEED, check_parameters, either, instance_of
+
+_RULES = {
+    "sampling_strategy": either(instance_of(Mapping), CALLABLE),
+    "random_state": SEED,
+    "verbose": BOOLEAN,
+}
+
+
+def make_imbalance(
+    X: Any,
+    y: Any,
+    *,
+    sampling_strategy: Any = None,
+    random_state: Any = None,
+    verbose: bool = False,
+    **kwargs: Any,
+) -> tuple[Any, Any]:
+    """Keep a random part of some classes.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = make_imbalance(*load_iris(return_X_y=True), sampling_strategy={0: 5, 1: 20})
+    >>> np.bincount(y).tolist()
+    [5, 20, 50]
+
+    `sampling_strategy` is a dict of the rows to keep in each class, or a function that makes one
+    from `y` and `kwargs`. Classes that it leaves out stay whole. `verbose` prints the counts.
+    """
+    from lopsided.under_sampling import RandomUnderSampler
+
+    options = {
+        "sampling_strategy": sampling_strategy,
+        "random_state": random_state,
+        "verbose": verbose,
+    }
+    check_parameters("make_imbalance", options, _RULES)
+    counts = sampling_strategy(y, **kwargs) if callable(sampling_strategy) else sampling_strategy
+    check_parameters("make_imbalance", {"sampling_strategy": counts}, _RULES)
+    sampler = RandomUnderSampler(sampling_strategy=dict(counts), random_state=random_state)
+    X_kept, y_kept = sampler.fit_resample(X, y)
+    if verbose:
+        print(f"Rows in each class before: {_class_sizes(y)}\nAfter: {_class_sizes(y_kept)}")
+    return X_kept, y_kept
+
+
+def _class_sizes(y: Any) -> dict[Any, int]:
+    labels, sizes = np.unique(np.asarray(y), return_counts=True)
+    return dict(zip(labels.tolist(), sizes.tolist(), strict=True))
