@@ -1,0 +1,337 @@
+"""The pipeline: its own loop for fitting, and scikit-learn's pipeline for everything after."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
+
+import sklearn.pipeline
+from sklearn import get_config
+from sklearn.base import clone
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_memory
+
+from lopsided._parameters import (
+    BOOLEAN,
+    check_parameters,
+    either,
+    has_methods,
+    instance_of,
+    optional,
+)
+from lopsided.exceptions import ParameterError
+from lopsided.pipeline._metadata import Crossing, per_row_names, sampler_request, split_by_prefix
+from lopsided.pipeline._steps import (
+    Arguments,
+    announce,
+    check_names,
+    check_step,
+    fit_and_apply,
+    is_sampler,
+    is_skipped,
+)
+
+_RULES = {
+    "steps": instance_of(list, tuple),
+    "transform_input": optional(instance_of(list)),
+    "memory": optional(either(instance_of(str), has_methods("cache"))),
+    "verbose": BOOLEAN,
+}
+
+
+class _Slot(NamedTuple):
+    """A step's place, once nested pipelines are laid end to end."""
+
+    name: str
+    owner: "Pipeline"
+    position: int
+
+    @property
+    def step(self) -> Any:
+        return self.owner.steps[self.position][1]
+
+    def replace(self, step: Any) -> None:
+        self.owner.steps[self.position] = (self.owner.steps[self.position][0], step)
+
+
+class PipelineWithoutSamplers(sklearn.pipeline.Pipeline):
+    """The steps that new rows pass through. Each step reports for itself if it is not fitted."""
+
+    @classmethod
+    def of(cls, slots: list[_Slot]) -> Self:
+        return cls([(s.name, "passthrough" if is_sampler(s.step) else s.step) for s in slots])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+
+def _last_step_has(*methods: str, or_skipped: bool = False) -> Callable[["Pipeline"], bool]:
+    def check(pipeline: "Pipeline") -> bool:
+        slots = pipeline._slots()
+        return bool(slots) and (
+            (or_skipped and is_skipped(slots[-1].step))
+            or any(hasattr(slots[-1].step, method) for method in methods)
+        )
+
+    return check
+
+
+class Pipeline(sklearn.pipeline.Pipeline):
+    """Transformers and samplers, then an estimator. Samplers act only while fitting.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from lopsided.datasets import make_example
+    >>> from lopsided.over_sampling import SMOTE
+    >>> X, y = make_example("overlap")
+    >>> model = Pipeline([("smote", SMOTE(random_state=0)), ("fit", LogisticRegression())])
+    >>> model.fit(X, y, fit__sample_weight=1 + y).predict(X).shape
+    (500,)
+
+    A fit parameter with one value for each row, such as weights or groups, follows its rows
+    through the samplers.
+
+    Parameters
+    ----------
+    steps : list of (name, step)
+        A step is a transformer, a sampler, another pipeline or "passthrough". The last may be
+        any estimator.
+    transform_input : list of str, optional
+        Fit parameters, such as a validation set, to pass through the earlier transformers. They
+        are never resampled. Needs metadata routing.
+    memory : str or joblib.Memory, optional
+        Where to cache all fitted steps but the last. Cached steps are cloned before fitting.
+    verbose : bool
+        Print the time that each step takes to fit.
+    """
+
+    def __init__(
+        self,
+        steps: Any,
+        *,
+        transform_input: list[str] | None = None,
+        memory: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        super().__init__(steps, transform_input=transform_input, memory=memory, verbose=verbose)
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        """Fit each step on the output of the one before."""
+
+        def finish(step: Any, X: Any, y: Any, arguments: Arguments) -> None:
+            fit = step.fit if hasattr(step, "fit") else step.fit_resample
+            fit(X, y, **arguments.get("fit", {}))
+
+        self._fit_steps("fit", X, y, params, finish)
+        return self
+
+    @available_if(_last_step_has("transform", "fit_transform", or_skipped=True))
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Fit, and return the training rows as the last step leaves them: resampled too."""
+        # scikit-learn routes to a last step's separate `fit` and `transform` only from `fit`.
+        caller = "fit_transform" if _last_step_has("fit_transform")(self) else "fit"
+        return self._fit_steps(caller, X, y, params, _output)[0]
+
+    @available_if(_last_step_has("fit_resample", or_skipped=True))
+    def fit_resample(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Fit, and return the transformed and resampled X and y."""
+
+        def finish(step: Any, X: Any, y: Any, arguments: Arguments) -> Any:
+            return step.fit_resample(X, y, **arguments.get("fit", {}))
+
+        return self._fit_steps("fit", X, y, params, finish)
+
+    @available_if(_last_step_has("fit_predict"))
+    def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Fit, and return the last step's predictions for the resampled rows."""
+
+        def finish(step: Any, X: Any, y: Any, arguments: Arguments) -> Any:
+            return step.fit_predict(X, y, **arguments.get("fit_predict", {}))
+
+        return self._fit_steps("fit_predict", X, y, params, finish)
+
+    @available_if(_last_step_has("predict"))
+    def predict(self, X: Any, **params: Any) -> Any:
+        """Transform X and predict a label for each of its rows."""
+        return self._on_new_rows("predict", X, **params)
+
+    @available_if(_last_step_has("predict_proba"))
+    def predict_proba(self, X: Any, **params: Any) -> Any:
+        """Transform X and give the probability of each class."""
+        return self._on_new_rows("predict_proba", X, **params)
+
+    @available_if(_last_step_has("predict_log_proba"))
+    def predict_log_proba(self, X: Any, **params: Any) -> Any:
+        """Transform X and give the log-probability of each class."""
+        return self._on_new_rows("predict_log_proba", X, **params)
+
+    @available_if(_last_step_has("decision_function"))
+    def decision_function(self, X: Any, **params: Any) -> Any:
+        """Transform X and give the last step's decision values."""
+        return self._on_new_rows("decision_function", X, **params)
+
+    @available_if(_last_step_has("score_samples"))
+    def score_samples(self, X: Any) -> Any:
+        """Transform X and give the last step's score for each row."""
+        return self._on_new_rows("score_samples", X)
+
+    @available_if(_last_step_has("score"))
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
+        """Transform X and score the last step on all of its rows."""
+        return self._on_new_rows("score", X, y, sample_weight, **params)
+
+    @available_if(_last_step_has("transform", or_skipped=True))
+    def transform(self, X: Any, **params: Any) -> Any:
+        """Pass X through every transformer."""
+        return self._on_new_rows("transform", X, **params)
+
+    @available_if(lambda self: hasattr(self._without_samplers(), "inverse_transform"))
+    def inverse_transform(self, Xt: Any, **params: Any) -> Any:
+        """Undo every transformer, last first."""
+        return self._on_new_rows("inverse_transform", Xt, **params)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """The names of the columns that the transformers produce."""
+        return self._without_samplers().get_feature_names_out(input_features)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the transformers' container. A sampler returns the container that it is given."""
+        self._without_samplers().set_output(transform=transform)
+        return self
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Which metadata goes to which step."""
+        router = self._without_samplers().get_metadata_routing()
+        while_fitting = MethodMapping()
+        for caller in ("fit", "fit_transform", "fit_predict"):
+            while_fitting.add(caller=caller, callee="fit")
+        samplers = {s.name: sampler_request(s.step) for s in self._slots() if is_sampler(s.step)}
+        return router.add(method_mapping=while_fitting, **samplers)
+
+    def _slots(self) -> list[_Slot]:
+        return list(_flatten(self, ""))
+
+    def _without_samplers(self) -> PipelineWithoutSamplers:
+        return PipelineWithoutSamplers.of(self._slots())
+
+    def _on_new_rows(self, method: str, /, *args: Any, **params: Any) -> Any:
+        result = getattr(self._without_samplers(), method)(*args, **params)
+        if not self.__sklearn_is_fitted__():
+            warnings.warn(
+                "This Pipeline instance is not fitted yet. Call `fit` first, or give its last "
+                "step a fitted attribute: scikit-learn's own pipeline refuses this call.",
+                FutureWarning,
+                stacklevel=3,
+            )
+        return result
+
+    def _check_own_parameters(self) -> None:
+        check_parameters(type(self).__name__, vars(self), _RULES)
+        check_names(self.steps, reserved=list(_RULES))
+        if self.transform_input is not None and not get_config()["enable_metadata_routing"]:
+            raise ParameterError(
+                "`transform_input` needs metadata routing. Turn it on with "
+                "sklearn.set_config(enable_metadata_routing=True)."
+            )
+        self.steps: list[tuple[str, Any]] = list(self.steps)
+        for _, step in self.steps:
+            if isinstance(step, Pipeline):
+                step._check_own_parameters()
+
+    def _route(self, caller: str, params: dict[str, Any]) -> dict[str, Arguments]:
+        if not params:
+            return {}
+        if not get_config()["enable_metadata_routing"]:
+            return split_by_prefix([(s.name, s.step) for s in self._slots()], params)
+        return {
+            name: {method: dict(given) for method, given in arguments.items()}
+            for name, arguments in process_routing(self, caller, **params).items()
+        }
+
+    def _fit_steps(
+        self, caller: str, X: Any, y: Any, params: dict[str, Any], finish: Callable[..., Any]
+    ) -> Any:
+        """Fit all steps but the last, then return `finish(last step, X, y, its arguments)`."""
+        self._check_own_parameters()
+        slots = self._slots()
+        for slot in slots:
+            check_step(slot.name, slot.step, last=slot is slots[-1])
+        waiting = self._route(caller, params)
+        held_out = {name for s in slots for name in s.owner.transform_input or ()}
+        held_out.update(self.transform_input or ())
+        per_row = {name: per_row_names(given, X, held_out) for name, given in waiting.items()}
+
+        for position, slot in enumerate(slots):
+            verbose = self.verbose or slot.owner.verbose
+            with announce(slot.name, position + 1, len(slots), verbose=verbose):
+                if is_skipped(slot.step):
+                    continue
+                arguments = waiting.pop(slot.name, {})
+                _transform_held_out(arguments, held_out, slots[:position], params)
+                if slot is slots[-1]:
+                    return finish(slot.step, X, y, arguments)
+                output = self._fit_slot(slot, X, y, arguments)
+                X, y = output[:2]
+                if waiting and is_sampler(slot.step):
+                    own = arguments.get("fit", {})
+                    taken = {name: own[name] for name in own if name in per_row[slot.name]}
+                    Crossing(slot.name, slot.step, taken, output).carry_all(waiting, per_row)
+        return X, y
+
+    def _fit_slot(self, slot: _Slot, X: Any, y: Any, arguments: Arguments) -> tuple[Any, ...]:
+        memory = check_memory(self.memory if slot.owner.memory is None else slot.owner.memory)
+        if getattr(memory, "location", True) is None:
+            return _output(slot.step, X, y, arguments)
+        fitted, output = memory.cache(fit_and_apply)(clone(slot.step), X, y, arguments)
+        slot.replace(fitted)
+        return output
+
+
+def _flatten(pipeline: Pipeline, prefix: str) -> Iterator[_Slot]:
+    for position, (name, step) in enumerate(pipeline.steps):
+        if isinstance(step, Pipeline):
+            yield from _flatten(step, f"{prefix}{name}__")
+        else:
+            yield _Slot(f"{prefix}{name}", pipeline, position)
+
+
+def _output(step: Any, X: Any, y: Any, arguments: Arguments) -> tuple[Any, ...]:
+    return fit_and_apply(step, X, y, arguments)[1]
+
+
+def _transform_held_out(
+    arguments: Arguments, names: set[str], earlier: list[_Slot], params: dict[str, Any]
+) -> None:
+    """Replace the arguments in `names` by what the earlier transformers make of them."""
+    values = {name: given[name] for given in arguments.values() for name in names & given.keys()}
+    if not values or not earlier:
+        return
+    fitted = PipelineWithoutSamplers.of(earlier)
+    wanted = {
+        key: params[key] for key in fitted.get_metadata_routing().consumes("transform", params)
+    }
+    for name, value in values.items():
+        if isinstance(value, tuple):
+            values[name] = tuple(fitted.transform(table, **wanted) for table in value)
+        else:
+            values[name] = fitted.transform(value, **wanted)
+    for given in arguments.values():
+        given.update({name: values[name] for name in names & given.keys()})
+
+
+def make_pipeline(
+    *steps: Any, memory: Any = None, transform_input: list[str] | None = None, verbose: bool = False
+) -> Pipeline:
+    """A `Pipeline` whose steps are named after their classes.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from lopsided.over_sampling import SMOTE
+    >>> list(make_pipeline(SMOTE(), LogisticRegression()).named_steps)
+    ['smote', 'logisticregression']
+    """
+    options: dict[str, Any] = {
+        "memory": memory,
+        "transform_input": transform_input,
+        "verbose": verbose,
+    }
+    check_parameters("make_pipeline", options, _RULES)
+    return Pipeline(sklearn.pipeline.make_pipeline(*steps).steps, **options)

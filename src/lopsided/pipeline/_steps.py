@@ -1,0 +1,85 @@
+"""What a step can be, and how each kind is fitted."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any
+
+from lopsided.exceptions import ParameterError
+
+# A step's keyword arguments, by the method that takes them. A sampler's are under "fit", because
+# scikit-learn's routing does not know `fit_resample`.
+Arguments = dict[str, dict[str, Any]]
+
+
+def is_skipped(step: Any) -> bool:
+    return step is None or (isinstance(step, str) and step == "passthrough")
+
+
+def is_sampler(step: Any) -> bool:
+    return hasattr(step, "fit_resample") and not any(
+        hasattr(step, method) for method in ("transform", "predict")
+    )
+
+
+def check_names(steps: Sequence[Any], reserved: Sequence[str]) -> None:
+    """Refuse names that `set_params` could not tell apart."""
+    pairs = all(
+        isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)
+        for pair in steps
+    )
+    if not steps or not pairs:
+        raise ParameterError(f"`steps` must be one or more (name, step) pairs, not {steps!r}.")
+    names = [name for name, _ in steps]
+    for name in names:
+        if names.count(name) > 1:
+            raise ParameterError(f"Two steps are named {name!r}; each needs its own name.")
+        if "__" in name or name in reserved:
+            raise ParameterError(
+                f"A step cannot be named {name!r}: a name must hold no '__' and be none of "
+                f"{', '.join(reserved)}."
+            )
+
+
+def check_step(name: str, step: Any, *, last: bool) -> None:
+    if is_skipped(step):
+        return
+    if isinstance(step, type):
+        raise TypeError(f"Step {name!r} is a class. Pass an instance: {step.__name__}().")
+    if last:
+        if not hasattr(step, "fit") and not is_sampler(step):
+            raise TypeError(
+                f"The last step, {name!r}, needs a `fit` method, and {step!r} has none."
+            )
+    elif hasattr(step, "fit_resample") and not is_sampler(step):
+        raise TypeError(
+            f"Step {name!r} has `fit_resample` but also transforms or predicts, so it is unclear "
+            "whether it should run on new rows. Split it into two steps."
+        )
+    elif not is_sampler(step) and not (hasattr(step, "fit") and hasattr(step, "transform")):
+        raise TypeError(
+            f"Step {name!r} must implement fit and transform or fit_resample, or be "
+            f"'passthrough'; it is {step!r}."
+        )
+
+
+def fit_and_apply(step: Any, X: Any, y: Any, arguments: Arguments) -> tuple[Any, tuple[Any, ...]]:
+    """Fit a sampler or transformer. Returns it, for the cache, and (X, y, any further output)."""
+    if is_sampler(step):
+        return step, tuple(step.fit_resample(X, y, **arguments.get("fit", {})))
+    if hasattr(step, "fit_transform"):
+        return step, (step.fit_transform(X, y, **arguments.get("fit_transform", {})), y)
+    step.fit(X, y, **arguments.get("fit", {}))
+    return step, (step.transform(X, **arguments.get("transform", {})), y)
+
+
+@contextmanager
+def announce(name: str, number: int, count: int, *, verbose: bool) -> Iterator[None]:
+    """Print a step's duration in the form of scikit-learn's own pipeline."""
+    start = perf_counter()
+    yield
+    if verbose:
+        line = (
+            f" (step {number} of {count}) Processing {name}, total={perf_counter() - start:6.1f}s"
+        )
+        print(f"[Pipeline] {line:.>59}")
