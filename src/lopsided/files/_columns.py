@@ -12,7 +12,7 @@ import polars as pl
 
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Cells
-from lopsided.files._dates import LOOKS_LIKE_DATE, DateType, find_date_type
+from lopsided.files._dates import LOOKS_LIKE_DATE, DateType, are_day_numbers, find_date_type
 from lopsided.files._missing import NOT_A_FIGURE
 from lopsided.files._names import fold, quoted
 from lopsided.files._numbers import NumberType, are_codes, decimal_evidence, find_affixes, is_whole
@@ -46,6 +46,10 @@ def type_columns(
     typist = _Typist(cells, options, target, as_text, decimal, is_sure)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(typist.column, cells.text.get_columns())), decimal
+
+
+def _are_plain_numbers(sample: pl.Series) -> bool:
+    return 0 < len(sample) == sample.cast(pl.Float64, strict=False).is_finite().sum()
 
 
 def _find_decimal(cells: Cells, options: ReadOptions) -> tuple[str, bool]:
@@ -82,13 +86,15 @@ class _Typist:
             return self._words(text)
 
         sample = sample_of(text)
+        if _are_plain_numbers(sample):  # the usual case, which wide tables need to be quick
+            return self._judge_strays(text, self._numbers(text, sample, ("", "")))
         sample = sample.filter(~self._is_missing(sample))
         if len(sample) < 10:  # in a column that is nearly all blank
             sample = sample_of(text.filter(~self._is_missing(text)))
         if sample.is_empty():
             return Column(NumberType(), NumberType().parse(text)) if declared else self._words(text)
         sample = sample.str.strip_chars()
-        found = self._numbers(text, sample) or self._dates(text, sample)
+        found = self._dressed_numbers(text, sample) or self._dates(text, sample)
         if found is None and BooleanType().parse(sample).null_count() == 0:
             found = Column(BooleanType(), BooleanType().parse(text))
         return self._words(text) if found is None else self._judge_strays(text, found)
@@ -96,15 +102,19 @@ class _Typist:
     def _is_missing(self, text: pl.Series) -> pl.Series:
         return folded(text).is_in(self.given_missing or NOT_A_FIGURE).fill_null(True)
 
-    def _numbers(self, text: pl.Series, sample: pl.Series) -> Column | None:
-        marks = [self.decimal]
-        if not self.options.decimal:
-            marks.append("," if self.decimal == "." else ".")
-        affixes = ("", "") if text.name == self.target else find_affixes(sample)
-        kinds = [NumberType(mark, *affixes) for mark in marks]
-        if all(kind.parse(sample).count() <= len(sample) / 2 for kind in kinds):
-            return None
+    def _number_types(self, affixes: tuple[str, str]) -> list[NumberType]:
+        other = "" if self.options.decimal else "," if self.decimal == "." else "."
+        return [NumberType(mark, *affixes) for mark in self.decimal + other]
 
+    def _dressed_numbers(self, text: pl.Series, sample: pl.Series) -> Column | None:
+        affixes = ("", "") if text.name == self.target else find_affixes(sample)
+        counts = (kind.parse(sample).count() for kind in self._number_types(affixes))
+        if any(count > len(sample) / 2 for count in counts):
+            return self._numbers(text, sample, affixes)
+        return None
+
+    def _numbers(self, text: pl.Series, sample: pl.Series, affixes: tuple[str, str]) -> Column:
+        kinds = self._number_types(affixes)
         kind = kinds[0]
         values = kind.parse(text)
         if len(kinds) > 1 and (values.count() < text.count() or not self.decimal_is_sure):
@@ -119,6 +129,11 @@ class _Typist:
         notes: tuple[str, ...] = ()
         if unit := "".join(affixes).strip():
             notes = (f"Column {quoted(text.name)} is read as numbers, without {quoted(unit)}.",)
+        if are_day_numbers(text.name, values):
+            notes += (
+                f"Column {quoted(text.name)} is read as numbers, but looks like a spreadsheet's "
+                "dates. To have dates, format it as dates and save the file again.",
+            )
         if is_whole(values):
             return Column(replace(kind, whole=True), values.cast(pl.Int64), notes)
         if sample.str.contains("^[+-]?[0-9]+$").all():  # perhaps too long for a float
@@ -170,6 +185,8 @@ class _Typist:
         is_level = len(strays) > 1 and share > 0.01 and found.values.n_unique() <= _FEW_LEVELS
         is_many = share > _MOST_STRAY and (len(strays) > 1 or found.values.count() < 2)
         is_declared = text.name in self.cells.declared
+        if is_level and is_many and not is_declared:  # plainly categories: nothing to point out
+            return self._words(text)
         if text.name == self.target or ((is_level or is_many) and not is_declared):
             words = self._words(text)
             return words._replace(notes=(f"{problem}, so the column is text.", *words.notes))

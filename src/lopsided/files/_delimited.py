@@ -49,6 +49,8 @@ def read_delimited(
     data: bytes, encoding: str, options: ReadOptions, target: str | int | None
 ) -> Cells:
     start = data[:_SNIFFED_BYTES]
+    if re.match(rb'(?i)\s*(?:[\[\s]*\{\s*"[^"]*"\s*:|<\?xml|<!doctype|<html|<table)', start):
+        raise InputError("the file holds JSON, HTML or XML. Save it as CSV, Excel or Parquet.")
     line_end = "\r\n" if b"\r\n" in start else "\n"
     if b"\r" in start and b"\n" not in start:
         data = data.replace(b"\r", b"\n")
@@ -177,7 +179,7 @@ def _split_row_by_row(
         for _ in dialect.rows(data, strict=True):
             pass
 
-    footer = []
+    footer: list[int] = []
     while width > 1 and rows and len(rows[-1].cells) == 1 and len(footer) < min(5, len(rows) - 1):
         footer.append(rows.pop().line)
     if footer:

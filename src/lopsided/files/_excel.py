@@ -30,7 +30,7 @@ def read_excel(path: Path, options: ReadOptions, target: str | int | None) -> Ce
             names = book.sheet_names
             if options.sheet is not None:
                 names = [_named_sheet(str(options.sheet), names)]
-            sheets = {name: book.get_sheet_by_name(name) for name in names}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"the file is damaged, locked with a password or not a workbook ({error})."

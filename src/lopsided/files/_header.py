@@ -69,11 +69,15 @@ def filled(cells: list[str]) -> int:
 def _skip_titles(rows: list[list[str]]) -> int:
     """The first row that is wide enough to be part of the table."""
     usual = median_low(filled(row) for row in rows[len(rows) // 2 :])
-    for index, row in enumerate(rows):
-        is_comment = row[0].startswith("#") and len(row) != len(rows[-1])
-        if filled(row) > usual / 2 and not is_comment:
-            return index
-    return 0
+    widths = [0 if _is_comment(row, len(rows[-1])) else filled(row) for row in rows]
+    wide = next((index for index, width in enumerate(widths) if width > usual / 2), 0)
+    full = next((index for index, width in enumerate(widths) if width >= usual), 0)
+    # Above a narrow table, a line such as "Exported,2024-01-31" is wide too.
+    return full if full > wide and _is_heading(rows, full, False, None) else wide
+
+
+def _is_comment(row: list[str], width: int) -> bool:
+    return row[0].startswith("#") and len(row) != width
 
 
 def _is_heading(rows: list[list[str]], index: int, is_first: bool, target: str | None) -> bool:
@@ -81,12 +85,14 @@ def _is_heading(rows: list[list[str]], index: int, is_first: bool, target: str |
     row = rows[index]
     below = [other for other in rows[index + 1 :] if other != row]
     like = unlike = words_over_figures = 0
+    has_new_word = False
     for position, cell in enumerate(row[:200]):
         column = Counter(other[position] for other in below if position < len(other))
         values = {text: count for text, count in column.items() if text not in NOT_A_VALUE}
         is_figure = FIGURE.fullmatch(cell) is not None
         if cell in NOT_A_VALUE:
             continue
+        has_new_word |= not is_figure and cell not in values
         if cell == target and not is_figure and cell not in values:
             return True
         figures = sum(count for text, count in values.items() if FIGURE.fullmatch(text))
@@ -98,12 +104,11 @@ def _is_heading(rows: list[list[str]], index: int, is_first: bool, target: str |
         elif len(values) <= sum(values.values()) / 2:
             unlike += 1
     if not is_first:
-        return words_over_figures > like and words_over_figures + unlike > 1
-    if like and target is not None and target.isdecimal() and not words_over_figures:
-        return _counts_up(row) and target in row and row[0] == "0"
-    return words_over_figures + unlike >= like or (
-        _counts_up(row) and (unlike or row[0] == "0") > 0
-    )
+        return words_over_figures > 3 * like and words_over_figures + unlike > 1
+    if _counts_up(row) and (has_new_word or row[0] == "0"):
+        return True
+    is_numbered = target is not None and target.isdecimal() and target not in row
+    return words_over_figures + unlike >= like + is_numbered
 
 
 def _counts_up(row: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from lopsided.exceptions import InputError
@@ -41,9 +42,10 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     # chardet sees only the start of a large file, and UTF-8 reads all that ASCII does.
     encoding = "utf-8" if encoding == "ascii" else encoding
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
+        text = data.decode(encoding)
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
             f"line {line} is not {encoding} text. Give the file's encoding with --encoding."
         ) from None
+    return (data if encoding == "utf-8" else text.encode()).removeprefix(BOM_UTF8), encoding

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -95,7 +96,8 @@ def _write(
                 raise InputError(f"Only .parquet can hold column {quoted(name)}, of type {dtype}.")
     known = [values for values in frame if rows and rows.is_from_source(values)]
     if layout.format == "text":
-        cells = {values.name: rows.text(values) for values in known} if rows else {}
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            cells = {text.name: text for text in pool.map(rows.text, known)} if rows else {}
         headings = rows.source.cells.headings if rows and rows.source.cells else {}
         _write_text(path, frame, cells, headings, layout)
         return
