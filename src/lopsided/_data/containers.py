@@ -1,0 +1,106 @@
+"""Recognise the caller's container."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lopsided._data.arrays import ArrayTable, SparseTable, array_column
+from lopsided._data.base import Column, Table
+from lopsided.exceptions import InputError
+
+
+def is_from(data: Any, library: str, *types: str) -> bool:
+    """Whether `data` is one of a library's types, without importing that library."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(data, tuple(getattr(module, name) for name in types))
+
+
+def is_frame(data: Any) -> bool:
+    return (
+        is_from(data, "pandas", "DataFrame")
+        or is_from(data, "polars", "DataFrame")
+        or is_from(data, "pyarrow", "Table", "RecordBatch")
+    )
+
+
+def as_array(data: Any) -> np.ndarray:
+    array = np.asarray(data)
+    # NumPy would turn the numbers in a mixed list into text.
+    mixed = isinstance(data, list | tuple) and array.dtype.kind in "US"
+    return np.asarray(data, dtype=object) if mixed else array
+
+
+def _recognise(data: Any) -> Table:
+    if is_from(data, "pandas", "DataFrame"):
+        from lopsided._data.pandas_frames import PandasTable
+
+        return PandasTable(data)
+    if is_from(data, "polars", "DataFrame"):
+        from lopsided._data.polars_frames import PolarsTable
+
+        return PolarsTable(data)
+    if is_from(data, "pyarrow", "Table", "RecordBatch"):
+        from lopsided._data.arrow_tables import ArrowTable
+
+        return ArrowTable(data)
+    if is_from(data, "polars", "LazyFrame"):
+        raise InputError("A polars LazyFrame must be collected first: pass `X.collect()`.")
+    matrix = data if sparse.issparse(data) else as_array(data)
+    if matrix.ndim != 2:
+        raise InputError(
+            f"X must have rows and columns, but it has {matrix.ndim} dimension(s). "
+            "Reshape your data; a single column becomes `X.reshape(-1, 1)`."
+        )
+    if matrix.dtype.kind == "c":
+        raise InputError("Complex data not supported: give the two parts as separate columns.")
+    if sparse.issparse(matrix):
+        return SparseTable(matrix)
+    return ArrayTable(matrix, as_list=isinstance(data, list))
+
+
+def as_table(data: Any) -> Table:
+    """NumPy, a list of rows, SciPy sparse, pandas, polars or Arrow as a table, without a copy."""
+    table = _recognise(data)
+    if not table.n_rows:
+        raise InputError("The table has no rows.")
+    if not table.n_columns:
+        raise InputError(
+            f"The table has 0 feature(s) (shape=({table.n_rows}, 0)) while a minimum of 1 is "
+            "required."
+        )
+    return table
+
+
+def as_column(data: Any) -> Column:
+    """A vector of any library as a column."""
+    if is_from(data, "pandas", "Series", "Index", "Categorical"):
+        from lopsided._data.pandas_frames import pandas_column
+
+        pandas = sys.modules["pandas"]
+        return pandas_column(data if isinstance(data, pandas.Series) else pandas.Series(data))
+    if is_from(data, "polars", "Series"):
+        from lopsided._data.polars_frames import PolarsColumn
+
+        return PolarsColumn(data)
+    if is_from(data, "pyarrow", "Array", "ChunkedArray"):
+        from lopsided._data.arrow_tables import ArrowColumn
+
+        return ArrowColumn(data)
+    return array_column(as_array(data))
+
+
+def take_rows(data: Any, rows: np.ndarray) -> Any:
+    """These rows of a table or a vector, in the same kind of container."""
+    rows = np.asarray(rows)
+    if isinstance(data, list | tuple):
+        return [data[row] for row in rows.tolist()]
+    if is_from(data, "pandas", "Series", "Index", "Categorical"):
+        return data.take(rows)
+    if is_from(data, "polars", "Series") or is_from(data, "pyarrow", "Array", "ChunkedArray"):
+        return as_column(data).gather(rows)
+    if is_frame(data) or sparse.issparse(data):
+        return _recognise(data).take(rows)
+    array = np.asarray(data)
+    return array.take(rows) if array.ndim == 1 else array[rows]

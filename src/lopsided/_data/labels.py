@@ -1,0 +1,144 @@
+"""Class labels as codes, so that no algorithm depends on how they are spelt."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lopsided._data.arrays import levels_of
+from lopsided._data.base import Levels
+from lopsided._data.containers import as_array, as_column, as_table, is_frame
+from lopsided.exceptions import InputError
+
+BLANK = -1
+
+
+class Labels:
+    """`codes` gives each row's position in the sorted `classes`, or BLANK."""
+
+    def __init__(self, codes: np.ndarray, classes: np.ndarray) -> None:
+        self.codes, self.classes = codes, classes
+        self._rows: dict[int, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return _count(self.codes, len(self.classes))
+
+    @property
+    def rarest(self) -> int:
+        return int(self.counts.argmin())
+
+    @cached_property
+    def rarest_first(self) -> np.ndarray:
+        """The codes by rising count; equal counts go by first appearance, not by spelling."""
+        firsts = [self.rows(code)[:1].sum() for code in range(len(self.classes))]
+        return np.lexsort((firsts, self.counts))
+
+    def rows(self, code: int) -> np.ndarray:
+        """The rising row numbers of a class."""
+        if code not in self._rows:
+            if len(self.classes) <= 16:
+                self._rows[code] = (self.codes == code).nonzero()[0]
+            else:
+                order = np.argsort(self.codes, kind="stable")[len(self) - self.counts.sum() :]
+                self._rows = dict(enumerate(np.split(order, np.cumsum(self.counts)[:-1])))
+        return self._rows[code]
+
+    def label(self, code: int) -> Any:
+        """A class as a plain Python value."""
+        return self.classes[code : code + 1].tolist()[0]
+
+    def code_of(self, label: Any) -> int:
+        known = self.classes.tolist()
+        if label not in known:
+            shown = ", ".join(map(repr, known[:10])) + (", ..." if len(known) > 10 else "")
+            raise InputError(f"There is no class {label!r}. The classes are {shown}.")
+        return int(known.index(label))
+
+    def take(self, rows: np.ndarray) -> Labels:
+        """The labels of some rows; classes keep their codes, even those left empty."""
+        return Labels(self.codes[rows], self.classes)
+
+    def as_array(self) -> np.ndarray:
+        return self.classes[self.codes]
+
+
+def _count(codes: np.ndarray, n_levels: int) -> np.ndarray:
+    if n_levels <= 4:
+        return np.array([np.count_nonzero(codes == code) for code in range(n_levels)], np.int64)
+    return np.bincount(codes + 1, minlength=n_levels + 1)[1:]
+
+
+def is_one_hot(y: Any) -> bool:
+    shape: Any = getattr(y, "shape", None) or (np.shape(y[:1]) if isinstance(y, list) else ())
+    return len(shape) == 2 and shape[1] > 1
+
+
+def _one_hot_levels(y: Any) -> Levels:
+    marks = y.toarray() if sparse.issparse(y) else np.asarray(y)
+    if not (np.isin(marks, (0, 1)).all() and (marks.sum(axis=1) == 1).all()):
+        raise InputError(
+            "y must hold one label for each row, or be one-hot with one 1 in each row. "
+            "Multilabel and multioutput targets are not supported."
+        )
+    return levels_of(marks.argmax(axis=1))
+
+
+def _levels(y: Any) -> Levels:
+    if y is None:
+        raise InputError("This requires y to be passed, but the target y is None.")
+    if is_one_hot(y):
+        return _one_hot_levels(y)
+    if is_frame(y):
+        return as_table(y).columns[0].levels()
+    if type(y).__module__.partition(".")[0] in ("pandas", "polars", "pyarrow"):
+        return as_column(y).levels()
+    cells = as_array(y)
+    if cells.ndim not in (1, 2) or cells.size != len(cells):
+        raise InputError(f"y must hold one label for each row, but its shape is {cells.shape}.")
+    return levels_of(cells.ravel())
+
+
+def _as_classes(values: np.ndarray) -> np.ndarray:
+    if values.dtype == object and not any(isinstance(value, str) for value in values):
+        values = np.array(values.tolist())
+    if values.dtype.kind in "fc" and (not np.isfinite(values).all() or (values.real % 1).any()):
+        raise InputError(
+            "Unknown label type: continuous. The target must hold classes, not measurements."
+        )
+    return values
+
+
+def read_labels(y: Any, n_rows: int | None = None, *, allow_blank: bool = False) -> Labels:
+    """Labels from a vector of any library, a one-column frame, or a one-hot matrix."""
+    codes, values = _levels(y)
+    if n_rows is not None and len(codes) != n_rows:
+        raise InputError(
+            f"X has {n_rows:,} rows but y has {len(codes):,}: inconsistent numbers of samples."
+        )
+    counts = _count(codes, len(values))
+    used = counts.nonzero()[0]
+    classes = _as_classes(values[used])
+    blanks = len(codes) - int(counts.sum())
+    if blanks and not allow_blank:
+        raise InputError(f"The label is blank (NaN) in {blanks:,} row(s). Drop or label them.")
+    if len(classes) < 2:
+        found = f"only 1 class, {classes.tolist()[0]!r}" if len(classes) else "no class"
+        raise InputError(f"The target has {found}; at least two classes are needed.")
+    try:
+        order = classes.argsort()
+    except TypeError:
+        raise InputError("Unknown label type: the labels mix text with other values.") from None
+    if used[order].tolist() != list(range(len(values))):
+        recoded = np.full(len(values) + 1, BLANK, np.int32)
+        recoded[used[order]] = np.arange(len(classes))
+        codes = recoded.take(codes)
+    labels = Labels(codes, classes[order])
+    labels.counts = counts[used[order]]
+    return labels

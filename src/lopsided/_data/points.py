@@ -1,0 +1,53 @@
+"""Rows as distances see them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass(frozen=True)
+class Points:
+    """Finite float64 `numbers` (dense or CSR) beside int32 category `codes`.
+
+    The squared distance of two rows is the sum of their numbers' squared differences, plus
+    `mismatch` for each category in which they differ.
+    """
+
+    numbers: Any
+    codes: np.ndarray
+    mismatch: float = 1.0
+
+    @classmethod
+    def of_numbers(cls, numbers: Any) -> Points:
+        return cls(numbers, np.empty((numbers.shape[0], 0), np.int32))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.numbers, np.ndarray)
+
+    @property
+    def width(self) -> int:
+        return int(self.numbers.shape[1] + self.codes.shape[1])
+
+    def take(self, rows: np.ndarray | slice) -> Points:
+        return Points(self.numbers[rows], self.codes[rows], self.mismatch)
+
+    def as_matrix(self) -> Any:
+        """A matrix with the same Euclidean distances, for estimators that know no categories."""
+        if not self.codes.shape[1]:
+            return self.numbers
+        levels = self.codes.max(axis=0) + 1
+        columns = (self.codes + (np.cumsum(levels) - levels)).ravel().astype(np.int32)
+        starts = np.arange(0, columns.size + 1, self.codes.shape[1], dtype=np.int32)
+        heights = np.full(columns.size, np.sqrt(self.mismatch / 2))
+        one_hot = sparse.csr_matrix((heights, columns, starts), (len(self), int(levels.sum())))
+        if not self.is_sparse and one_hot.shape[1] <= 8 * self.width:
+            return np.hstack([self.numbers, one_hot.toarray()])
+        return sparse.hstack([sparse.csr_matrix(self.numbers), one_hot], format="csr")

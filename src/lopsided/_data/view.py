@@ -1,0 +1,225 @@
+"""The numeric view of a table. It serves distances only; output is never written from it.
+
+* Dates count days, and booleans 0 and 1.
+* With `scale`, numbers and dates are divided by their standard deviation in the whole table.
+* A blank number stands at its column's mean, and one standard deviation away on an axis of its own.
+  Its squared distance to a filled cell is then that expected of a random cell.
+* Categories are codes, a blank being one more. Two that differ are one typical standard deviation
+  apart: the median over the numeric columns, as in SMOTE-NC.
+
+Means and typical deviations come from the rows asked for, so compare only points of one call.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lopsided._data.base import Kind, RowChoice, Table, pick
+from lopsided._data.points import Points
+from lopsided._threads import run_all, spans
+from lopsided.exceptions import InputError
+
+LARGEST = 1e150  # Beyond it, squared distances overflow.
+
+# Scaled values are rounded to this many steps a deviation. Otherwise the rounding errors of one
+# unit or another would decide between equal distances.
+_STEPS = 2.0**32
+
+# Sparse rows are searched as dense ones while that is faster and costs little memory.
+_DENSE_SHARE, _DENSE_CELLS = 0.02, 8_000_000
+
+
+def first_seen_codes(codes: np.ndarray) -> np.ndarray:
+    """Renumber codes (blanks too) from 0 in order of appearance, the same in every container."""
+    firsts = np.full(int(codes.max()) + 2, len(codes))
+    firsts[codes[::-1]] = np.arange(len(codes) - 1, -1, -1)
+    return firsts.argsort().argsort().astype(np.int32).take(codes)
+
+
+def moments(numbers: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation, skipping NaN; 0 where nothing is left."""
+    count, width = numbers.shape
+    if sparse.issparse(numbers):
+        filled = ~np.isnan(numbers.data)
+        columns, values = numbers.indices[filled], numbers.data[filled]
+        counts = np.maximum(count - np.bincount(numbers.indices[~filled], minlength=width), 1)
+        mean = np.bincount(columns, values, width) / counts
+        zeros = counts - np.bincount(columns, minlength=width)
+        squares = np.bincount(columns, (values - mean[columns]) ** 2, width) + zeros * mean**2
+        return mean, np.sqrt(squares / counts)
+    # Measuring from a cell of the column makes a constant one's deviation exactly 0.
+    anchor = np.nan_to_num(np.fmin.reduce(numbers, axis=0))
+    parts = spans(count, 2**16 // max(width, 1))
+    counts, total, squares = np.full(width, count), np.zeros(width), np.zeros(width)
+    for part in parts:
+        offsets = numbers[part] - anchor
+        blank = np.isnan(offsets)
+        if blank.any():
+            counts -= blank.sum(axis=0)
+            offsets[blank] = 0
+        total += np.einsum("ij->j", offsets)
+    mean = anchor + total / np.maximum(counts, 1)
+    for part in parts:
+        offsets = numbers[part] - mean
+        if counts.min(initial=count) < count:
+            offsets[np.isnan(offsets)] = 0
+        squares += np.einsum("ij,ij->j", offsets, offsets)
+    return mean, np.sqrt(squares / np.maximum(counts, 1))
+
+
+def typical_deviation(deviations: np.ndarray) -> float:
+    """The median deviation; where most columns are constant, that of the others."""
+    if len(deviations) and (median := np.median(deviations)) > 0:
+        return float(median)
+    return float(np.median(deviations[deviations > 0])) if deviations.any() else 1.0
+
+
+class View:
+    """`categorical` columns count as categories whatever their type; `ignored` ones not at all."""
+
+    def __init__(
+        self,
+        table: Table,
+        *,
+        scale: bool = False,
+        categorical: Iterable[int] = (),
+        ignored: Iterable[int] = (),
+    ) -> None:
+        self.table, self.scale = table, scale
+        self.ignored, self.declared = frozenset(ignored), frozenset(categorical)
+
+    @cached_property
+    def categorical(self) -> list[int]:
+        found = set(self.declared)
+        if self.table.matrix is None:
+            found.update(at for at, kind in enumerate(self.table.kinds) if kind is Kind.CATEGORICAL)
+        return sorted(found - self.ignored)
+
+    @cached_property
+    def numeric(self) -> list[int]:
+        """The columns of `numbers`: numbers, dates and booleans."""
+        others = self.ignored.union(self.categorical)
+        every = range(self.table.n_columns)
+        return [at for at in every if at not in others] if others else list(every)
+
+    def numbers(self, rows: RowChoice = None) -> Any:
+        """The numeric columns in their own units, with NaN for blanks. Not to be written to."""
+        return self._checked_numbers(rows)[0]
+
+    def _checked_numbers(self, rows: RowChoice) -> tuple[Any, bool]:
+        """The numbers, and whether any is blank."""
+        numbers = self._read_numbers(rows)
+        cells = numbers.data if sparse.issparse(numbers) else numbers.ravel()
+        if np.einsum("i,i", cells, cells) < LARGEST**2:
+            return numbers, False
+        if (too_large := np.abs(cells) > LARGEST).any():
+            cell = int(too_large.argmax())
+            column = numbers.indices[cell] if sparse.issparse(numbers) else cell % len(self.numeric)
+            raise InputError(
+                f"Column {self.table.name_of(self.numeric[column])!r} holds {cells[cell]:g}. "
+                f"Distances need values within ±{LARGEST:g}: replace infinity with a blank."
+            )
+        return numbers, bool(np.isnan(cells).any())
+
+    def _read_numbers(self, rows: RowChoice) -> Any:
+        if self.table.matrix is not None:
+            numbers = pick(self.table.matrix, rows)
+            if len(self.numeric) < self.table.n_columns:
+                numbers = numbers[:, self.numeric]
+            if not sparse.issparse(numbers):
+                return np.ascontiguousarray(numbers, np.float64)
+            cells = numbers.shape[0] * numbers.shape[1]
+            if numbers.nnz >= cells * (_DENSE_SHARE if cells <= _DENSE_CELLS else 0.25):
+                return numbers.toarray().astype(np.float64, copy=False)
+            return sparse.csr_matrix(numbers, dtype=np.float64)
+        columns = [self.table.columns[at].values(rows) for at in self.numeric]
+        vectors = [
+            each.data
+            if each.masked is None and each.data.dtype.kind in "biuf"
+            else each.as_floats()
+            for each in columns
+        ]
+        numbers = np.empty((self.table.n_rows if rows is None else len(rows), len(vectors)))
+
+        def fill(part: slice) -> None:
+            numbers[part] = np.array([vector[part] for vector in vectors], np.float64).T
+
+        if vectors:
+            run_all(fill, spans(len(numbers), max(512, 2**18 // len(vectors))))
+        return numbers
+
+    def codes(self, rows: RowChoice = None) -> np.ndarray:
+        count = self.table.n_rows if rows is None else len(rows)
+        codes = np.empty((count, len(self.categorical)), np.int32)
+        for at, column in enumerate(self.categorical):
+            codes[:, at] = first_seen_codes(self.table.columns[column].levels(rows).codes)
+        return codes
+
+    def _scaling(self, whole: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """What scaling subtracts from each numeric column, and then divides it by."""
+        if "_units" not in self.__dict__:
+            mean, deviation = moments(self.numbers() if whole is None else whole)
+            flags = np.array([self.table.kinds[at] is Kind.BOOLEAN for at in self.numeric], bool)
+            if sparse.issparse(self.table.matrix):
+                mean = np.zeros_like(mean)
+            self._units = np.where(flags, 0, mean), np.where(flags | (deviation == 0), 1, deviation)
+        return self._units
+
+    def _scaled(self, numbers: Any, is_whole: bool) -> Any:
+        shift, unit = self._scaling(numbers if is_whole else None)
+        if sparse.issparse(numbers):
+            values = np.rint(numbers.data / unit[numbers.indices] * _STEPS) / _STEPS
+            return sparse.csr_matrix((values, numbers.indices, numbers.indptr), numbers.shape)
+        scaled = np.empty_like(numbers)
+
+        def fill(part: slice) -> None:
+            block = np.subtract(numbers[part], shift, out=scaled[part])
+            block /= unit / _STEPS
+            np.rint(block, out=block)
+            block *= 1 / _STEPS
+
+        run_all(fill, spans(len(numbers), 2**17 // max(len(unit), 1)))
+        return scaled
+
+    def in_own_units(self, coordinates: np.ndarray) -> np.ndarray:
+        """The numeric columns' values at some places in the space of the points."""
+        numbers = coordinates[:, : len(self.numeric)]
+        if not self.scale:
+            return numbers
+        shift, unit = self._scaling()
+        return numbers * unit + shift
+
+    def points(self, rows: RowChoice = None) -> Points:
+        """These rows for distances. Their numbers start with the columns in `numeric`."""
+        if not self.numeric and not self.categorical:
+            raise InputError("No column is left to measure distances on.")
+        numbers, has_blanks = self._checked_numbers(rows)
+        if self.scale:
+            numbers = self._scaled(numbers, rows is None)
+        if not has_blanks and not self.categorical:
+            return Points.of_numbers(numbers)
+        mean, deviation = moments(numbers)
+        measured = [self.table.kinds[at] is not Kind.BOOLEAN for at in self.numeric]
+        mismatch = typical_deviation(deviation[np.array(measured, bool)]) ** 2
+        if self.scale:
+            mean, deviation = (np.rint(each * 2.0**24) / 2.0**24 for each in (mean, deviation))
+            mismatch = float(np.float32(mismatch))
+        if has_blanks:
+            numbers = _fill_blanks(numbers, mean, deviation)
+        return Points(numbers, self.codes(rows), mismatch)
+
+
+def _fill_blanks(numbers: Any, mean: np.ndarray, deviation: np.ndarray) -> Any:
+    if sparse.issparse(numbers):
+        blank = np.isnan(numbers.data)
+        filled, axes = numbers.copy(), numbers.copy()
+        filled.data[blank] = mean[numbers.indices[blank]]
+        axes.data = blank * deviation[numbers.indices]
+        axes.eliminate_zeros()
+        return sparse.hstack([filled, axes], format="csr")
+    blank = np.isnan(numbers)
+    gappy = blank.any(axis=0) & (deviation > 0)
+    return np.hstack([np.where(blank, mean, numbers), blank[:, gappy] * deviation[gappy]])

@@ -1,0 +1,36 @@
+"""Compiled loops, and the only place that imports numba.
+
+Kernels release the GIL, allocate nothing and are called from plain threads. Each array type they
+meet is compiled anew, so callers hand over C-ordered arrays and pass inputs through `frozen`.
+
+numba's cache does not notice a change to a callee in another file. Kernels that call each other
+share a file; after editing `lanes.py`, delete this folder's `__pycache__`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    # Without numba's runtime, threads do not fight over the reference counts of shared arrays.
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # No folder is writable, so compile in each process.
+        return numba.njit(**options)(function)
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of a kernel, which Python does not call."""
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(error_model="numpy", forceinline=True, **options)(function)
+
+
+def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+    """A read-only, C-ordered view, so that the caller's flags cause no second compilation."""
+    view = np.ascontiguousarray(array, dtype=dtype).view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,83 @@
+"""The named tuples of arrays that the search kernels pass around."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# Columns of `Tree.nodes`. A node covers `order[START:STOP]`. Its children are CHILD and CHILD + 1,
+# split on COLUMN; a leaf has CHILD 0, and its rows are packed from panel PANEL on.
+START, STOP, CHILD, COLUMN, PANEL, DEPTH = range(6)
+NODE_FIELDS = 6
+
+# Below this depth nodes are halved, which bounds the stack that a walk needs.
+DEEPEST_CHOSEN_SPLIT = 64
+STACK = DEEPEST_CHOSEN_SPLIT + 64
+
+PACKET = 64  # Queries that walk the tree together, one bit of an int64 each.
+TILE = 6  # Queries whose sums against one panel fit the registers together.
+
+# Rough values are clamped here so that no float32 sum overflows. Clamping only shortens distances.
+ROUGH_LIMIT = 2.0**52
+
+
+class Rows(NamedTuple):
+    """Dense rows: float64 numbers, int32 category codes, and what two unequal codes cost."""
+
+    numbers: np.ndarray
+    codes: np.ndarray
+    mismatch: float
+
+
+class SparseRows(NamedTuple):
+    """The same with compressed numbers, and each row's squared length."""
+
+    starts: np.ndarray
+    positions: np.ndarray
+    values: np.ndarray
+    lengths: np.ndarray
+    codes: np.ndarray
+    mismatch: float
+
+
+class Tree(NamedTuple):
+    """Rows ordered in space, with a rough float32 copy of them.
+
+    A rough value is `(value - origin) * zoom`; codes follow the numbers unchanged. A panel holds
+    sixteen rows of a leaf: half their squared distance from its centre, then column by column
+    their negated offset from that centre, then their codes.
+    """
+
+    order: np.ndarray
+    nodes: np.ndarray
+    cuts: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    centre: np.ndarray
+    panels: np.ndarray
+    origin: np.ndarray
+    zoom: float
+    error: float  # Bounds the relative float32 error of a squared distance.
+
+
+class Lists(NamedTuple):
+    """For each query, the nearest rows found so far, ordered by (squared distance, row)."""
+
+    squared: np.ndarray
+    found: np.ndarray
+    source: np.ndarray  # The query's row among the query points.
+    itself: np.ndarray  # The row that it must not find, or -1.
+    enough: np.ndarray  # It may stop once its whole list is nearer than this.
+
+
+class Scratch(NamedTuple):
+    """One thread's working space for a packet of queries."""
+
+    rough: np.ndarray
+    centred: np.ndarray
+    reach: np.ndarray
+    slack: np.ndarray
+    lengths: np.ndarray
+    members: np.ndarray
+    limits: np.ndarray
+    sums: np.ndarray
+    stack: np.ndarray

@@ -1,0 +1,408 @@
+"""Shortlist rows in float32, and let float64 decide.
+
+Why no true neighbour is missed, with u = 2**-24 and D columns: rounding a query q and a row to
+float32 moves them apart by at most u * (distance + 2|q|), which `_reach` adds. With t and p their
+offsets from the leaf's centre, |t|^2 + |p|^2 - 2 t.p is off by at most (3D + 8) u (|t|^2 + |p|^2),
+and both squared lengths are lowered by more than that. So the rough value is a lower bound.
+"""
+
+import math
+
+import numpy as np
+
+from lopsided._kernels import inlined, kernel
+from lopsided._kernels.lanes import (
+    LANES,
+    add,
+    at_most,
+    clamp,
+    constant,
+    count_bits,
+    load,
+    lowest_bit,
+    multiply_add,
+    spread,
+    store,
+    subtract,
+    where_unequal,
+)
+from lopsided._kernels.layout import (
+    CHILD,
+    COLUMN,
+    PACKET,
+    PANEL,
+    ROUGH_LIMIT,
+    START,
+    STOP,
+    TILE,
+    Lists,
+    Rows,
+    Scratch,
+    SparseRows,
+    Tree,
+)
+
+GROUPS = PACKET // LANES
+ALL_LANES = (1 << LANES) - 1
+
+
+@inlined
+def _mismatches(a: np.ndarray, b: np.ndarray) -> int:
+    count = 0
+    for column in range(len(a)):
+        count += a[column] != b[column]
+    return count
+
+
+@inlined
+def _exact(queries: Rows, query: int, rows: Rows, row: int) -> float:
+    """The squared distance. Eight running sums, as in NumPy's `sum`, let the additions overlap."""
+    a, b = queries.numbers[query], rows.numbers[row]
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = 0.0
+    for eighth in range(len(a) >> 3):
+        at = eighth << 3
+        s0 += (a[at] - b[at]) ** 2
+        s1 += (a[at | 1] - b[at | 1]) ** 2
+        s2 += (a[at | 2] - b[at | 2]) ** 2
+        s3 += (a[at | 3] - b[at | 3]) ** 2
+        s4 += (a[at | 4] - b[at | 4]) ** 2
+        s5 += (a[at | 5] - b[at | 5]) ** 2
+        s6 += (a[at | 6] - b[at | 6]) ** 2
+        s7 += (a[at | 7] - b[at | 7]) ** 2
+    total = ((s0 + s1) + (s2 + s3)) + ((s4 + s5) + (s6 + s7))
+    for at in range(len(a) & ~7, len(a)):
+        total += (a[at] - b[at]) ** 2
+    return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])
+
+
+@inlined
+def _offer(lists: Lists, query: int, row: int, distance: float) -> bool:
+    """Put the row in the query's list if it belongs there and is not there yet."""
+    squared, found = lists.squared[query], lists.found[query]
+    place = len(found)
+    while place > 0 and (
+        distance < squared[place - 1] or (distance == squared[place - 1] and row < found[place - 1])
+    ):
+        place -= 1
+    if place == len(found) or (place > 0 and found[place - 1] == row):
+        return False
+    for at in range(len(found) - 1, place, -1):
+        squared[at], found[at] = squared[at - 1], found[at - 1]
+    squared[place], found[place] = distance, row
+    return True
+
+
+@inlined
+def _reach(tree: Tree, lists: Lists, query: int, slack: float) -> float:
+    """The rough squared distance beyond which nothing can enter the list; -1 once it is done."""
+    worst = lists.squared[query, lists.squared.shape[1] - 1]
+    if worst < lists.enough[query]:
+        return -1.0
+    # The small terms cover squares that underflow, in float64 and in float32.
+    radius = (math.sqrt(worst) + 1e-155) * tree.zoom + slack
+    return radius**2 * (1.0 + tree.error) + 1e-30
+
+
+@inlined
+def _rough_mismatch(tree: Tree, rows: Rows) -> float:
+    return min(rows.mismatch * tree.zoom**2, ROUGH_LIMIT**2)
+
+
+@inlined
+def _load_packet(
+    tree: Tree, queries: Rows, lists: Lists, packet: np.ndarray, work: Scratch
+) -> None:
+    width = queries.numbers.shape[1]
+    for member in range(PACKET):
+        work.reach[member] = -1.0
+    for member in range(len(packet)):
+        group, lane = member // LANES, member % LANES
+        source = lists.source[packet[member]]
+        length = 0.0
+        for column in range(width):
+            value = (queries.numbers[source, column] - tree.origin[column]) * tree.zoom
+            value = min(max(value, -ROUGH_LIMIT), ROUGH_LIMIT)
+            work.rough[group, column, lane] = value
+            length += value * value
+        for column in range(queries.codes.shape[1]):
+            code = queries.codes[source, column]
+            work.rough[group, width + column, lane] = code
+            work.centred[group, width + column, lane] = code
+        work.slack[member] = 2.0**-22 * math.sqrt(length)
+        work.reach[member] = _reach(tree, lists, packet[member], work.slack[member])
+
+
+@inlined
+def _near_box(tree: Tree, rows: Rows, node: int, active: int, work: Scratch) -> int:
+    """The active queries that the node's box is within reach of."""
+    width, columns = rows.numbers.shape[1], tree.low.shape[1]
+    cost = constant(_rough_mismatch(tree, rows))
+    near = 0
+    for group in range(GROUPS):
+        if not (active >> (group * LANES)) & ALL_LANES:
+            continue
+        bound = constant(0.0)
+        for column in range(columns):
+            value = load(work.rough, (group * columns + column) * LANES)
+            at = node * columns + column
+            inside = clamp(value, spread(tree.low, at), spread(tree.high, at))
+            if column < width:
+                gap = subtract(value, inside)
+                bound = multiply_add(gap, gap, bound)
+            else:
+                bound = add(bound, where_unequal(value, inside, cost))
+        near |= at_most(bound, load(work.reach, group * LANES)) << (group * LANES)
+    return near & active
+
+
+@inlined
+def _limit(tree: Tree, member: int, work: Scratch) -> float:
+    """The reach in the terms of a tile's sums, which leave out the query's own length."""
+    if work.reach[member] < 0:
+        return -np.inf
+    return 0.5 * (work.reach[member] - work.lengths[member] * (1.0 - tree.error))
+
+
+@inlined
+def _line_up(tree: Tree, width: int, node: int, active: int, work: Scratch) -> int:
+    """Centre the active queries on a leaf and list them, padded to whole tiles."""
+    columns = tree.low.shape[1]
+    for group in range(GROUPS):
+        if (active >> (group * LANES)) & ALL_LANES:
+            length = constant(0.0)
+            for column in range(width):
+                at = (group * columns + column) * LANES
+                offset = subtract(
+                    load(work.rough, at), spread(tree.centre, node * columns + column)
+                )
+                store(work.centred, at, offset)
+                length = multiply_add(offset, offset, length)
+            store(work.lengths, group * LANES, length)
+    count = 0
+    while active:
+        member = lowest_bit(active)
+        active &= active - 1
+        work.members[count], work.limits[count] = member, _limit(tree, member, work)
+        count += 1
+    for spare in range(count, count + TILE):
+        work.members[spare], work.limits[spare] = work.members[0], -np.inf
+    return count
+
+
+@inlined
+def _start_of(member: int, columns: int) -> int:
+    return (member >> 4) * columns * LANES + (member & (LANES - 1))
+
+
+@inlined
+def _tile(tree: Tree, rows: Rows, panel: int, first: int, work: Scratch) -> bool:
+    """Six queries against sixteen rows. Keep the sums only if one is within its limit."""
+    width, columns = rows.numbers.shape[1], tree.low.shape[1]
+    members, centred, limits = work.members[first:], work.centred, work.limits
+    q0, q1 = _start_of(members[0], columns), _start_of(members[1], columns)
+    q2, q3 = _start_of(members[2], columns), _start_of(members[3], columns)
+    q4, q5 = _start_of(members[4], columns), _start_of(members[5], columns)
+    base = panel * (columns + 1) * LANES
+    s0 = s1 = s2 = s3 = s4 = s5 = load(tree.panels, base)
+    for column in range(width):
+        at = column * LANES
+        values = load(tree.panels, base + LANES + at)
+        s0 = multiply_add(spread(centred, q0 + at), values, s0)
+        s1 = multiply_add(spread(centred, q1 + at), values, s1)
+        s2 = multiply_add(spread(centred, q2 + at), values, s2)
+        s3 = multiply_add(spread(centred, q3 + at), values, s3)
+        s4 = multiply_add(spread(centred, q4 + at), values, s4)
+        s5 = multiply_add(spread(centred, q5 + at), values, s5)
+    cost = constant(0.5 * _rough_mismatch(tree, rows))
+    for column in range(width, columns):
+        at = column * LANES
+        values = load(tree.panels, base + LANES + at)
+        s0 = add(s0, where_unequal(spread(centred, q0 + at), values, cost))
+        s1 = add(s1, where_unequal(spread(centred, q1 + at), values, cost))
+        s2 = add(s2, where_unequal(spread(centred, q2 + at), values, cost))
+        s3 = add(s3, where_unequal(spread(centred, q3 + at), values, cost))
+        s4 = add(s4, where_unequal(spread(centred, q4 + at), values, cost))
+        s5 = add(s5, where_unequal(spread(centred, q5 + at), values, cost))
+    within = (
+        at_most(s0, spread(limits, first))
+        | at_most(s1, spread(limits, first + 1))
+        | at_most(s2, spread(limits, first + 2))
+        | at_most(s3, spread(limits, first + 3))
+        | at_most(s4, spread(limits, first + 4))
+        | at_most(s5, spread(limits, first + 5))
+    )
+    if not within:
+        return False
+    store(work.sums, 0, s0)
+    store(work.sums, LANES, s1)
+    store(work.sums, 2 * LANES, s2)
+    store(work.sums, 3 * LANES, s3)
+    store(work.sums, 4 * LANES, s4)
+    store(work.sums, 5 * LANES, s5)
+    return True
+
+
+@inlined
+def _scan_leaf(
+    tree: Tree,
+    rows: Rows,
+    queries: Rows,
+    lists: Lists,
+    packet: np.ndarray,
+    node: int,
+    active: int,
+    work: Scratch,
+) -> None:
+    count = _line_up(tree, rows.numbers.shape[1], node, active, work)
+    start, stop = tree.nodes[node, START], tree.nodes[node, STOP]
+    for first in range(0, count, TILE):
+        for panel in range((stop - start + LANES - 1) // LANES):
+            if not _tile(tree, rows, tree.nodes[node, PANEL] + panel, first, work):
+                continue
+            for slot in range(first, min(first + TILE, count)):
+                member = work.members[slot]
+                query = packet[member]
+                sums = load(work.sums, (slot - first) * LANES)
+                shortlist = at_most(sums, spread(work.limits, slot))
+                while shortlist:
+                    row = tree.order[start + panel * LANES + lowest_bit(shortlist)]
+                    shortlist &= shortlist - 1
+                    if row == lists.itself[query]:
+                        continue
+                    if _offer(lists, query, row, _exact(queries, lists.source[query], rows, row)):
+                        work.reach[member] = _reach(tree, lists, query, work.slack[member])
+                        work.limits[slot] = _limit(tree, member, work)
+                        shortlist &= at_most(sums, spread(work.limits, slot))
+
+
+@inlined
+def _nearer_child(tree: Tree, node: int, active: int, work: Scratch) -> int:
+    """0 or 1: the side of the node's split on which most active queries lie."""
+    column, columns = tree.nodes[node, COLUMN], tree.low.shape[1]
+    if column < 0:
+        return 0
+    edge = spread(tree.high, tree.nodes[node, CHILD] * columns + column)
+    below = 0
+    for group in range(GROUPS):
+        values = load(work.rough, (group * columns + column) * LANES)
+        below |= at_most(values, edge) << (group * LANES)
+    return 2 * count_bits(below & active) < count_bits(active)
+
+
+@kernel
+def walk(
+    tree: Tree,
+    rows: Rows,
+    queries: Rows,
+    lists: Lists,
+    chosen: np.ndarray,
+    homes: np.ndarray,
+    start_at_home: bool,
+    leaf_budget: int,
+    work: Scratch,
+) -> None:
+    """Improve the chosen queries' lists from their home leaves and up to `leaf_budget` others.
+
+    A home of -1 means none.
+    """
+    for first in range(0, len(chosen), PACKET):
+        packet, home = chosen[first : first + PACKET], homes[first : first + PACKET]
+        _load_packet(tree, queries, lists, packet, work)
+        depth, budget, next_member = 1, leaf_budget, 0 if start_at_home else len(packet)
+        work.stack[0, 0], work.stack[0, 1] = 0, -1
+        while next_member < len(packet) or (depth and budget):
+            at_home = next_member < len(packet)
+            if at_home:
+                node, active = home[next_member], 0
+                while next_member < len(packet) and home[next_member] == node:
+                    active |= 1 << next_member
+                    next_member += 1
+            else:
+                depth -= 1
+                node, active = work.stack[depth, 0], work.stack[depth, 1]
+            active = _near_box(tree, rows, node, active, work)
+            child = tree.nodes[node, CHILD]
+            if active and child and not at_home:
+                side = _nearer_child(tree, node, active, work)
+                work.stack[depth, 0], work.stack[depth, 1] = child + 1 - side, active
+                work.stack[depth + 1, 0], work.stack[depth + 1, 1] = child + side, active
+                depth += 2
+            elif active and not child:
+                if not at_home:
+                    for member in range(len(packet)):
+                        active &= ~((home[member] == node) << member)
+                    budget -= active != 0
+                if active:
+                    _scan_leaf(tree, rows, queries, lists, packet, node, active, work)
+
+
+@inlined
+def _exact_sparse(queries: SparseRows, query: int, rows: SparseRows, row: int) -> float:
+    a, a_stop = queries.starts[query], queries.starts[query + 1]
+    b, b_stop = rows.starts[row], rows.starts[row + 1]
+    total = 0.0
+    while a < a_stop or b < b_stop:
+        in_a = b == b_stop or (a < a_stop and queries.positions[a] <= rows.positions[b])
+        in_b = a == a_stop or (b < b_stop and rows.positions[b] <= queries.positions[a])
+        total += ((queries.values[a] if in_a else 0.0) - (rows.values[b] if in_b else 0.0)) ** 2
+        a += in_a
+        b += in_b
+    return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])
+
+
+@kernel
+def scan_sparse(
+    members: np.ndarray,
+    by_column: SparseRows,
+    rows: SparseRows,
+    queries: SparseRows,
+    lists: Lists,
+    chosen: np.ndarray,
+    products: np.ndarray,
+) -> None:
+    """Complete the chosen lists from sparse rows; `by_column` holds the members transposed."""
+    keep = 1.0 - 2.0**-50 * (len(by_column.starts) + 4)
+    last = lists.squared.shape[1] - 1
+    for query in chosen:
+        source = lists.source[query]
+        for at in range(len(members)):
+            products[at] = keep * (by_column.lengths[at] + queries.lengths[source])
+        for entry in range(queries.starts[source], queries.starts[source + 1]):
+            column, value = queries.positions[entry], 2.0 * queries.values[entry]
+            for at in range(by_column.starts[column], by_column.starts[column + 1]):
+                products[np.uint64(by_column.positions[at])] -= value * by_column.values[at]
+        worst = lists.squared[query, last]
+        for at in range(len(members)):
+            if products[at] <= worst and members[at] != lists.itself[query]:
+                distance = _exact_sparse(queries, source, rows, members[at])
+                _offer(lists, query, members[at], distance)
+                worst = lists.squared[query, last]
+                if worst < lists.enough[query]:
+                    break
+
+
+@kernel
+def fill_distances(queries: Rows, rows: Rows, squared: np.ndarray) -> None:
+    """Every squared distance between two sets of rows."""
+    for query in range(squared.shape[0]):
+        for row in range(squared.shape[1]):
+            squared[query, row] = _exact(queries, query, rows, row)
+
+
+@kernel
+def fill_sparse_distances(queries: SparseRows, rows: SparseRows, squared: np.ndarray) -> None:
+    for query in range(squared.shape[0]):
+        for row in range(squared.shape[1]):
+            squared[query, row] = _exact_sparse(queries, query, rows, row)
+
+
+@kernel
+def select_nearest(distances: np.ndarray, lists: Lists) -> None:
+    """Fill each list from its query's line of distances."""
+    last = lists.squared.shape[1] - 1
+    for query in range(len(distances)):
+        line, worst = distances[query], np.inf
+        for row in range(len(line)):
+            if line[row] < worst and row != lists.itself[query]:
+                _offer(lists, query, row, line[row])
+                worst = lists.squared[query, last]

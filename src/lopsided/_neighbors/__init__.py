@@ -1,0 +1,33 @@
+"""Exact nearest neighbours.
+
+Results are those of a float64 search of every pair, ordered by (distance, row number), with a row
+left out of its own list by number. They do not depend on leaf size or thread count.
+
+Three things make that fast:
+
+1. Tiles. Six queries meet sixteen rows in registers, in float32. That only shortlists, under a
+   proven error bound; float64 decides.
+2. Order in space. Rows sit in a tree of boxes, which packets of close queries walk together. Each
+   query drops out of the boxes beyond its own k-th distance.
+3. Asking less. `ClassSearch` stops as soon as the classes of a row's neighbours are certain.
+
+Importing this package loads numba, so code that may not need it imports it late.
+"""
+
+from lopsided._neighbors.by_class import ClassSearch
+from lopsided._neighbors.nearest import (
+    Neighbors,
+    nearest_among,
+    nearest_between,
+    nearest_in,
+    reduce_distances,
+)
+
+__all__ = [
+    "ClassSearch",
+    "Neighbors",
+    "nearest_among",
+    "nearest_between",
+    "nearest_in",
+    "reduce_distances",
+]

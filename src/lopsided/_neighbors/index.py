@@ -1,0 +1,189 @@
+"""Indexes over some rows of a set of points. Each improves lists of neighbours in place."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lopsided._data.points import Points
+from lopsided._kernels import frozen, layout, search, tree
+from lopsided._kernels.lanes import LANES
+from lopsided._kernels.layout import PACKET, TILE, Lists, Rows, Scratch, SparseRows, Tree
+from lopsided._progress import step
+from lopsided._threads import in_threads, run_all, spans, thread_count
+
+EVERY_LEAF = 2**62
+NOT_FOUND = np.iinfo(np.int64).max
+
+# Counts of multiplications: threads pay from the first, and the second is a moment's work.
+_WORTH_THREADS = 2e7
+_ONE_TASK = 2e10
+
+
+def kernel_rows(points: Points) -> Any:
+    """The points in the form that kernels take."""
+    codes, mismatch = frozen(points.codes, np.int32), float(points.mismatch)
+    if not points.is_sparse:
+        return Rows(frozen(points.numbers, np.float64), codes, mismatch)
+    lengths = np.asarray(points.numbers.multiply(points.numbers).sum(axis=1)).ravel()
+    return _compressed(points.numbers.sorted_indices(), lengths, codes, mismatch)
+
+
+def _compressed(matrix: Any, lengths: np.ndarray, codes: np.ndarray, mismatch: float) -> SparseRows:
+    starts, positions = frozen(matrix.indptr, np.int64), frozen(matrix.indices, np.int32)
+    return SparseRows(starts, positions, frozen(matrix.data), frozen(lengths), codes, mismatch)
+
+
+def empty_lists(source: np.ndarray, k: int, *, own_rows: bool) -> Lists:
+    """Lists for the queries at rows `source`; with `own_rows`, each must skip its own row."""
+    source = frozen(source, np.int64)
+    return Lists(
+        squared=np.full((len(source), k), np.inf),
+        found=np.full((len(source), k), NOT_FOUND),
+        source=source,
+        itself=source if own_rows else frozen(np.full(len(source), -1)),
+        enough=np.zeros(len(source)),
+    )
+
+
+def _over_queries(work: Callable[[slice], None], n_queries: int, cost_each: int) -> None:
+    """Run `work` on spans of queries: enough to share out, each short enough to interrupt."""
+    if n_queries * cost_each < _WORTH_THREADS:
+        work(slice(0, n_queries))
+        return
+    size = min(n_queries // (4 * thread_count()), int(_ONE_TASK // cost_each))
+    tasks = spans(n_queries, max(1, size // PACKET) * PACKET)
+    with step("Searching neighbours", len(tasks)) as advance:
+        for _ in in_threads(work, tasks):
+            advance(1)
+
+
+def _aligned(*shape: int) -> np.ndarray:
+    """float32 zeros that start on a cache line, so that no load of lanes straddles two."""
+    size = shape[0] * shape[1] * shape[2]
+    raw = np.zeros(size + LANES, np.float32)
+    start = -raw.__array_interface__["data"][0] // 4 % LANES
+    return raw[start : start + size].reshape(shape)
+
+
+def _scratch(columns: int) -> Scratch:
+    rough, centred = _aligned(2, PACKET // LANES * columns, LANES).reshape(2, -1, columns, LANES)
+    return Scratch(
+        rough=rough,
+        centred=centred,
+        reach=np.empty(PACKET, np.float32),
+        slack=np.empty(PACKET),
+        lengths=np.empty(PACKET, np.float32),
+        members=np.empty(PACKET + TILE, np.int64),
+        limits=np.empty(PACKET + TILE, np.float32),
+        sums=np.empty(TILE * LANES, np.float32),
+        stack=np.empty((layout.STACK, 2), np.int64),
+    )
+
+
+def leaf_size_for(columns: int) -> int:
+    """Small leaves prune narrow data best; wide leaves must still fit the cache."""
+    return 32 if columns <= 4 else 96 if columns <= 10 else 384 if columns <= 128 else 128
+
+
+class TreeIndex:
+    """Dense rows in a tree of boxes. `members` must rise, and lists may be at most `k` long."""
+
+    def __init__(self, rows: Rows, members: np.ndarray, k: int, n_queries: int) -> None:
+        self.rows, self.size = rows, len(members)
+        self.columns = columns = rows.numbers.shape[1] + rows.codes.shape[1]
+        self.leaf_size = leaf_size = leaf_size_for(columns)
+        order = np.array(members, np.int64)
+        capacity = 16 * (self.size // leaf_size + 1)
+        nodes, cuts = np.zeros((capacity, layout.NODE_FIELDS), np.int64), np.zeros(capacity)
+        # Ordering costs about as much as a few hundred unpruned queries.
+        by_value = n_queries * columns > 1000 or n_queries > 200
+        space = np.empty(self.size + 1, np.int64), np.empty(columns), np.empty(2 * tree.SAMPLE)
+        n_nodes, n_panels = tree.grow(rows, order, nodes, cuts, leaf_size, k + 1, by_value, *space)
+        origin = np.empty(rows.numbers.shape[1])
+        zoom = tree.choose_origin(rows, order, origin)
+        low, high, centre = np.empty((3, n_nodes, columns), np.float32)
+        panels = _aligned(n_panels, columns + 1, LANES)
+        error = (4 * columns + 16) * 2.0**-24
+        self.tree = Tree(
+            order, nodes[:n_nodes], cuts, low, high, centre, panels, origin, zoom, error
+        )
+        run_all(self._pack, spans(n_nodes, 500_000 // (leaf_size * columns)))
+        tree.enclose(self.tree)
+
+    def _pack(self, nodes: slice) -> None:
+        leaf = np.zeros((self.leaf_size + LANES, self.columns), np.float32)
+        tree.pack_leaves(self.rows, self.tree, nodes.start, nodes.stop, leaf)
+
+    def arrange(self, queries: Rows, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An order of the queries that keeps close ones together, and their home leaves in it."""
+        source, homes = frozen(source, np.int64), np.zeros(len(source), np.int64)
+        if len(self.tree.nodes) == 1:
+            return np.arange(len(source)), homes
+        run_all(
+            lambda span: tree.find_homes(self.tree, queries, source[span], homes[span]),
+            spans(len(source), 30_000),
+        )
+        order = np.empty_like(homes)
+        starts = self.tree.nodes[:, layout.START][homes]
+        tree.sort_by_key(starts, np.zeros(self.size + 1, np.int64), order)
+        return order, homes[order]
+
+    def improve(
+        self,
+        queries: Rows,
+        lists: Lists,
+        chosen: np.ndarray,
+        homes: np.ndarray | None = None,
+        *,
+        start_at_home: bool = False,
+        leaves: int = EVERY_LEAF,
+    ) -> None:
+        """Search `leaves` leaves other than the `homes`, and those too with `start_at_home`."""
+        known = np.full(len(chosen), -1) if homes is None else homes
+
+        def work(span: slice) -> None:
+            plan = chosen[span], known[span], start_at_home, leaves, _scratch(self.columns)
+            search.walk(self.tree, self.rows, queries, lists, *plan)
+
+        visited = min(self.size, (leaves + 1) * self.leaf_size)
+        _over_queries(work, len(chosen), visited * self.columns + 10_000)
+
+
+class SparseIndex:
+    """Sparse rows, listed by column. It has no leaves: a search is whole or does nothing."""
+
+    def __init__(self, points: Points, rows: SparseRows, members: np.ndarray) -> None:
+        self.rows, self.members, self.size = rows, frozen(members, np.int64), len(members)
+        transposed = points.numbers[members].tocsc()
+        self.by_column = _compressed(transposed, rows.lengths[members], rows.codes, rows.mismatch)
+
+    def arrange(self, queries: SparseRows, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.arange(len(source)), np.zeros(len(source), np.int64)
+
+    def improve(
+        self,
+        queries: SparseRows,
+        lists: Lists,
+        chosen: np.ndarray,
+        homes: np.ndarray | None = None,
+        *,
+        start_at_home: bool = False,
+        leaves: int = EVERY_LEAF,
+    ) -> None:
+        def work(span: slice) -> None:
+            sides = self.members, self.by_column, self.rows, queries
+            search.scan_sparse(*sides, lists, chosen[span], np.empty(self.size))
+
+        if leaves == EVERY_LEAF:
+            _over_queries(work, len(chosen), 100 * self.size)
+
+
+Index = TreeIndex | SparseIndex
+
+
+def build_index(points: Points, rows: Any, members: np.ndarray, k: int, n_queries: int) -> Index:
+    """An index of `members`, where `rows` is `kernel_rows(points)`."""
+    if points.is_sparse:
+        return SparseIndex(points, rows, members)
+    return TreeIndex(rows, members, k, n_queries)

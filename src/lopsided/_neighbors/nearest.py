@@ -1,0 +1,70 @@
+"""Whole lists of nearest rows, and plain distances."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from lopsided._data.points import Points
+from lopsided._kernels import search
+from lopsided._neighbors.index import build_index, empty_lists, kernel_rows
+from lopsided._threads import in_threads, spans
+
+Result = TypeVar("Result")
+
+_TILE_CELLS = 2**18
+
+
+class Neighbors(NamedTuple):
+    """One line for each query: squared distances and row numbers, nearest first."""
+
+    squared: np.ndarray
+    rows: np.ndarray
+
+
+def nearest_among(points: Points, k: int, rows: np.ndarray | None = None) -> Neighbors:
+    """The k nearest other points of each point, or of those at `rows`."""
+    every = np.arange(len(points))
+    return _search(points, every, points, every if rows is None else rows, k, own_rows=True)
+
+
+def nearest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:
+    """For the points at `rows`, the k nearest of those at the rising rows `reference`."""
+    return _search(points, reference, points, rows, k, own_rows=False)
+
+
+def nearest_in(reference: Points, queries: Points, k: int) -> Neighbors:
+    """The k nearest reference points of each query."""
+    members, rows = np.arange(len(reference)), np.arange(len(queries))
+    return _search(reference, members, queries, rows, k, own_rows=False)
+
+
+def _search(
+    points: Points, members: np.ndarray, queries: Points, source: np.ndarray, k: int, own_rows: bool
+) -> Neighbors:
+    if not 1 <= k <= len(members) - own_rows:
+        raise ValueError(f"Cannot find {k} neighbours among {len(members) - own_rows} rows.")
+    rows = kernel_rows(points)
+    asking = rows if queries is points else kernel_rows(queries)
+    index = build_index(points, rows, members, k, len(source))
+    lists = empty_lists(source, k, own_rows=own_rows)
+    index.improve(asking, lists, *index.arrange(asking, source), start_at_home=True)
+    return Neighbors(lists.squared, lists.found)
+
+
+def reduce_distances(
+    queries: Points, reference: Points, reduce: Callable[[slice, np.ndarray], Result]
+) -> Iterator[Result]:
+    """Yield `reduce(span, squared)` for each span of queries against every reference point.
+
+    This looks at every pair in float64, so it is for what no short list can answer.
+    """
+    rows: Any = kernel_rows(reference)
+    fill = search.fill_sparse_distances if reference.is_sparse else search.fill_distances
+
+    def work(span: slice) -> Result:
+        squared = np.empty((span.stop - span.start, len(reference)))
+        fill(kernel_rows(queries.take(span)), rows, squared)
+        return reduce(span, squared)
+
+    return in_threads(work, spans(len(queries), _TILE_CELLS // len(reference)))

@@ -1,0 +1,117 @@
+"""A plan says which rows to keep and which to make. It holds all the randomness."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Take:
+    """Source rows, unchanged. `repeats` marks extra copies of rows that the plan also keeps."""
+
+    rows: np.ndarray | range
+    repeats: bool = False
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def sources(self) -> np.ndarray:
+        rows = self.rows
+        return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
+    def select(self, positions: np.ndarray) -> Take:
+        return replace(self, rows=self.sources[positions])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Made:
+    """New rows, each of the class of its base row.
+
+    `pool` lists the source rows involved, and the other fields hold positions in it. A column in
+    `donors` is copied from those rows. Other categories, and blanks, come from the base row.
+    """
+
+    pool: np.ndarray
+    base: np.ndarray
+    donors: Mapping[int, np.ndarray] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.base)
+
+    @property
+    def sources(self) -> np.ndarray:
+        return self.pool.take(self.base)
+
+    def select(self, positions: np.ndarray) -> Made:
+        donors = {column: rows[positions] for column, rows in self.donors.items()}
+        return replace(self, base=self.base[positions], donors=donors)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blend(Made):
+    """Rows at `gap` of the way from the base row to the neighbour; a negative gap leads away."""
+
+    neighbor: np.ndarray
+    gap: np.ndarray
+
+    def select(self, positions: np.ndarray) -> Made:
+        chosen = {"neighbor": self.neighbor[positions], "gap": self.gap[positions]}
+        return replace(super().select(positions), **chosen)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Literal(Made):
+    """Rows whose `columns` take computed `values`, in the units of `View.numbers`."""
+
+    columns: list[int]
+    values: np.ndarray
+
+    @cached_property
+    def place_of(self) -> dict[int, int]:
+        return {column: place for place, column in enumerate(self.columns)}
+
+    def select(self, positions: np.ndarray) -> Made:
+        return replace(super().select(positions), values=self.values[positions])  # type: ignore[call-arg]
+
+
+Block = Take | Made
+
+
+class Plan:
+    """Blocks of output rows, in order."""
+
+    def __init__(self, *blocks: Block) -> None:
+        self.blocks = [block for block in blocks if len(block)]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.blocks))
+
+    def __iter__(self) -> Iterator[tuple[slice, Block]]:
+        """Each block with the output rows that it fills."""
+        start = 0
+        for block in self.blocks:
+            yield slice(start, start + len(block)), block
+            start += len(block)
+
+    @property
+    def only_takes(self) -> bool:
+        return all(isinstance(block, Take) for block in self.blocks)
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """For each output row, the source row that it copies or starts from."""
+        parts = [block.sources for block in self.blocks]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty(0, np.int64)])
+
+    def select(self, positions: np.ndarray) -> Plan:
+        """The plan for some of this plan's output rows, in the order given."""
+        starts = np.array([span.start for span, _ in self])
+        owners = np.searchsorted(starts, positions, side="right") - 1
+        cuts = np.flatnonzero(np.diff(owners)) + 1
+        runs = zip(owners[np.append(0, cuts)], np.split(positions, cuts), strict=True)
+        return Plan(*(self.blocks[owner].select(run - starts[owner]) for owner, run in runs))

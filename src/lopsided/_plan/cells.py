@@ -1,0 +1,99 @@
+"""Compute the cells of new rows, in their column's own type."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lopsided._data.base import Values
+from lopsided._plan.blocks import Blend, Literal, Made
+
+_GRAINS: Any = ("D", "h", "m", "s", "ms", "us")
+
+
+@cache
+def limits_of(dtype: np.dtype) -> np.ndarray:
+    """The least and greatest value of a type, in the type that kernels compute it in."""
+    if dtype.kind == "b":
+        return np.array([0, 1], np.uint8)
+    if dtype.kind == "f":
+        working = np.float32 if dtype.itemsize <= 4 else np.float64
+        largest = min(float(np.finfo(dtype).max), np.finfo(np.float64).max)
+        return np.array([-largest, largest], working)
+    return np.array([np.iinfo(dtype).min, np.iinfo(dtype).max], dtype.newbyteorder("="))
+
+
+def blend_into(out: np.ndarray, pool: np.ndarray, block: Blend, part: slice = slice(None)) -> None:
+    """Fill `out` with part of the block, where `pool` holds its pool's rows as a matrix."""
+    from lopsided._kernels import frozen
+    from lopsided._kernels.blend import blend_rows
+
+    limits = limits_of(pool.dtype)
+    made = out if out.dtype == limits.dtype else np.empty(out.shape, limits.dtype)
+    steps = frozen(block.base[part]), frozen(block.neighbor[part]), frozen(block.gap[part])
+    blend_rows(frozen(pool, limits.dtype), *steps, limits, made)
+    if made is not out:
+        out[...] = made
+
+
+def cast(values: np.ndarray, base: np.ndarray) -> np.ndarray:
+    """Computed floats in the type of their base rows' cells, which stay where either is blank."""
+    values = np.where(np.isnan(values) | (base != base), base, values)
+    low, high = limits_of(base.dtype).astype(np.float64)
+    if base.dtype.kind != "f":
+        # The float nearest a 64-bit type's greatest value lies beyond it.
+        values, high = np.rint(values), np.nextafter(high, 0) if high > 2**53 else high
+    return values.clip(low, high).astype(base.dtype)
+
+
+def _grain(ticks: np.ndarray, dtype: np.dtype) -> int:
+    """The ticks in the coarsest unit that the values are whole numbers of, so dates stay dates."""
+    unit: Any = np.datetime_data(dtype)[0]
+    if unit in ("Y", "M"):
+        return 1
+    sizes = (int(np.timedelta64(1, grain) // np.timedelta64(1, unit)) for grain in _GRAINS)
+    return next((size for size in sizes if size and not ((ticks - ticks[0]) % size).any()), 1)
+
+
+def numbers(block: Made, column: int, pool: np.ndarray) -> np.ndarray:
+    """The block's cells of a column of numbers, whose pool rows hold `pool`."""
+    if isinstance(block, Literal):
+        return cast(block.values[:, block.place_of[column]], pool[block.base])
+    assert isinstance(block, Blend)
+    made = np.empty((len(block), 1), pool.dtype)
+    blend_into(made, pool[:, None], block)
+    return made[:, 0]
+
+
+def _times(block: Made, column: int, pool: Values) -> np.ndarray:
+    dtype: Any = pool.data.dtype
+    filled = pool.data[~pool.blank]
+    ticks = np.where(pool.blank, filled[0], pool.data).view(np.int64)
+    grain = _grain(ticks, dtype)
+    if isinstance(block, Literal):
+        days = block.values[:, block.place_of[column]] - Values(filled[:1]).as_floats()
+        per_day = np.timedelta64(1, "D") / (filled[0] + grain - filled[0])
+        grains = cast(days * per_day, ticks[block.base] // grain - ticks[0] // grain)
+        grains += ticks[0] // grain
+    else:
+        grains = numbers(block, column, ticks // grain)
+    return (grains * grain + ticks[0] % grain).view(dtype)
+
+
+def computes(block: Made, column: int) -> bool:
+    """Whether the block computes this column, given that it is not categorical by type."""
+    return column in block.place_of if isinstance(block, Literal) else column not in block.donors
+
+
+def new_cells(block: Made, column: int, pool: Values) -> tuple[np.ndarray, np.ndarray]:
+    """The places in the block that have no blank parent, and their cells."""
+    blank = pool.blank
+    unusable = blank[block.base]
+    if isinstance(block, Blend):
+        unusable |= blank[block.neighbor]
+    places = np.flatnonzero(~unusable)
+    if not len(places):
+        return places, pool.data[:0]
+    if pool.data.dtype.kind in "mM":
+        return places, _times(block, column, pool)[places]
+    return places, numbers(block, column, pool.data)[places]

@@ -1,0 +1,57 @@
+"""Apply a plan to a CSR matrix without making it dense."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lopsided._plan import cells
+from lopsided._plan.blocks import Blend, Block, Literal, Made, Plan, Take
+
+
+def write_sparse(plan: Plan, matrix: Any) -> Any:
+    return sparse.vstack([_rows_of(block, matrix) for block in plan.blocks], format="csr")
+
+
+def _rows_of(block: Block, matrix: Any) -> Any:
+    if isinstance(block, Take):
+        whole = isinstance(block.rows, range) and len(block) == matrix.shape[0]
+        return matrix if whole else matrix[block.sources]
+    pool = matrix[block.pool]
+    if isinstance(block, Blend):
+        made = _blend(block, pool)
+    else:
+        assert isinstance(block, Literal)
+        made = pool[block.base]
+        computed = cells.cast(block.values, made[:, block.columns].toarray())
+        made = _with_columns(made, block.columns, sparse.csr_matrix(computed))
+    return _with_donors(made, block, pool) if block.donors else made
+
+
+def _blend(block: Blend, pool: Any) -> Any:
+    from lopsided._kernels import frozen
+    from lopsided._kernels.blend import blend_sparse_rows
+
+    limits, sizes = cells.limits_of(pool.dtype), np.diff(pool.indptr)
+    values = frozen(np.append(pool.data, pool.dtype.type(0)), limits.dtype)
+    source = values, frozen(pool.indices, np.int32), frozen(pool.indptr, np.int64)
+    room = int(sizes[block.base].sum(dtype=np.int64) + sizes[block.neighbor].sum(dtype=np.int64))
+    out = np.empty(room, limits.dtype), np.empty(room, np.int32), np.zeros(len(block) + 1, np.int64)
+    steps = frozen(block.base), frozen(block.neighbor), frozen(block.gap)
+    blend_sparse_rows(source, *steps, limits, out)
+    used = out[2][-1]
+    made = out[0][:used].astype(pool.dtype, copy=False), out[1][:used], out[2]
+    return sparse.csr_matrix(made, (len(block), pool.shape[1]))
+
+
+def _with_donors(made: Any, block: Made, pool: Any) -> Any:
+    by_column = pool.tocsc()
+    copied = [by_column[:, [column]].tocsr()[donors] for column, donors in block.donors.items()]
+    return _with_columns(made, list(block.donors), sparse.hstack(copied, format="csr"))
+
+
+def _with_columns(made: Any, columns: list[int], replacement: Any) -> Any:
+    """`made` with these columns replaced."""
+    others = np.setdiff1d(np.arange(made.shape[1]), columns)
+    joined = sparse.hstack([made[:, others], replacement], format="csr")
+    return joined[:, np.argsort(np.concatenate([others, columns]))].sorted_indices()

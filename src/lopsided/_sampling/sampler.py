@@ -1,0 +1,174 @@
+"""The base class of samplers."""
+
+import warnings
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin
+from sklearn.utils import InputTags, Tags, TargetTags
+
+from lopsided._data import Labels, Table, View, as_table, read_labels
+from lopsided._parameters import BOOLEAN, JOBS, SEED, Rule, check_parameters, either, optional
+from lopsided._plan import Plan, Provenance, write_resampled
+from lopsided._sampling import strategy
+from lopsided._sampling.arrays import resample_arrays
+from lopsided._threads import using_jobs
+from lopsided.exceptions import SamplingWarning
+
+COLUMNS = either(
+    Rule(lambda value: isinstance(value, str | int), "a column"),
+    Rule(lambda value: isinstance(value, Iterable), "a list of columns"),
+)
+_SHARED_RULES = {
+    "random_state": SEED,
+    "n_jobs": JOBS,
+    "scale": BOOLEAN,
+    "passthrough": optional(COLUMNS),
+}
+
+
+@dataclass
+class SamplerTags:
+    sample_indices: bool = False
+
+
+@dataclass
+class _TableTags(InputTags):
+    dataframe: bool = True
+
+
+@dataclass
+class _TagsOfSampler(Tags):
+    sampler_tags: SamplerTags = field(default_factory=SamplerTags)
+
+
+class Task(NamedTuple):
+    """What a sampler plans from. `targets` is `sampling_strategy` resolved, by class code."""
+
+    view: View
+    labels: Labels
+    targets: dict[int, int]
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, SamplingWarning, stacklevel=3)
+
+
+class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
+    """Subclass this, set `_sampling_type`, and write `_fit_resample(X, y)` on arrays.
+
+    >>> class FirstRows(BaseSampler):
+    ...     _sampling_type = "under-sampling"
+    ...
+    ...     def _fit_resample(self, X, y):
+    ...         wanted = self.sampling_strategy_
+    ...         rows = [np.flatnonzero(y == label)[: wanted.get(label)] for label in np.unique(y)]
+    ...         return X[np.concatenate(rows)], y[np.concatenate(rows)]
+    >>> FirstRows().fit_resample([[1], [2], [3], [4]], ["no", "no", "no", "yes"])
+    ([[1], [4]], ['no', 'yes'])
+
+    `_sampling_type` is "over-sampling", "under-sampling" or "clean-sampling", which decides how
+    `sampling_strategy` is read, or "bypass" to leave it unread.
+
+    Attributes
+    ----------
+    sampling_strategy_ : dict
+        For each class chosen, the rows to add (over-sampling) or to keep (under-sampling).
+    provenance_ : Provenance
+        Where each output row came from. None if the subclass wrote `_fit_resample`.
+    n_features_in_, feature_names_in_
+        As in scikit-learn.
+    """
+
+    _estimator_type = "sampler"
+    _sampling_type = "bypass"
+    _rules: ClassVar[dict[str, Rule]] = {}
+    _selects_rows = False  # Whether every output row is an input row, so `sample_indices_` exists.
+
+    def __init__(self, sampling_strategy: Any = "auto") -> None:
+        self.sampling_strategy = sampling_strategy
+
+    def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        """Check the input and work out `sampling_strategy_`, without resampling."""
+        table = as_table(X)
+        self._prepare(table, read_labels(y, table.n_rows))
+        return self
+
+    def fit_resample(self, X: Any, y: Any, **params: Any) -> Any:
+        """Return the resampled X and y, each in the container and dtypes that it came in."""
+        table = as_table(X)
+        labels = read_labels(y, table.n_rows)
+        if type(self)._fit_resample is not BaseSampler._fit_resample:
+            self._prepare(table, labels)
+            self.provenance_: Any = None
+            return resample_arrays(self._fit_resample, table, y, labels, params)
+        if params:
+            raise TypeError(f"{type(self).__name__}.fit_resample takes no {', '.join(params)}.")
+        return self._write(table, y, labels)
+
+    def _fit_resample(self, X: Any, y: np.ndarray) -> Any:
+        """Resample arrays. Our own samplers write `_plan`; this serves their subclasses."""
+        return self._write(as_table(X), y, read_labels(y))
+
+    def _plan(self, task: Task) -> Plan:
+        raise NotImplementedError(f"{type(self).__name__} must define `_fit_resample(X, y)`.")
+
+    def _write(self, table: Table, y: Any, labels: Labels) -> tuple[Any, Any]:
+        with using_jobs(getattr(self, "n_jobs", None)):
+            plan = self._fit_plan(table, labels)
+            return write_resampled(plan, table, y, self.provenance_)
+
+    def _fit_plan(self, table: Table, labels: Labels, like: View | None = None) -> Plan:
+        """Fit and plan, but write nothing. `like` is the view of a sampler that this one serves."""
+        plan = self._plan(self._prepare(table, labels, like))
+        self._record(plan, table.n_rows)
+        return plan
+
+    def _record(self, plan: Plan, n_rows: int) -> None:
+        self.provenance_ = Provenance(plan, n_rows)
+        if self._selects_rows:
+            self.sample_indices_ = plan.sources
+
+    def _prepare(self, table: Table, labels: Labels, like: View | None = None) -> Task:
+        rules, kind = _SHARED_RULES | self._rules, self._sampling_type
+        if kind not in strategy.UNRESOLVED:
+            rules["sampling_strategy"] = strategy.RULES[kind]
+        check_parameters(type(self).__name__, vars(self), rules)
+        self.n_features_in_ = table.n_columns
+        self.__dict__.pop("feature_names_in_", None)
+        if table.names is not None and all(isinstance(name, str) for name in table.names):
+            self.feature_names_in_ = np.array(table.names, object)
+        chosen = getattr(self, "sampling_strategy", "auto")
+        if kind in strategy.UNRESOLVED:
+            targets, self.sampling_strategy_ = {}, chosen
+        else:
+            targets = strategy.resolve(chosen, labels, kind)
+            self.sampling_strategy_ = by_label(targets, labels)
+        return Task(self._view(table, like or View(table)), labels, targets)
+
+    def _view(self, table: Table, like: View) -> View:
+        return View(
+            table,
+            scale=like.scale or getattr(self, "scale", False),
+            categorical=like.declared.union(self._categorical_columns(table)),
+            ignored=like.ignored.union(table.positions_of(getattr(self, "passthrough", None))),
+        )
+
+    def _categorical_columns(self, table: Table) -> Iterable[int]:
+        """Columns to treat as categories although their type does not say so."""
+        return ()
+
+    def __sklearn_tags__(self) -> Tags:
+        return _TagsOfSampler(
+            estimator_type="sampler",
+            target_tags=TargetTags(required=True),
+            input_tags=_TableTags(sparse=True, string=True, allow_nan=True),
+            sampler_tags=SamplerTags(sample_indices=self._selects_rows),
+        )
+
+
+def by_label(by_code: dict[int, Any], labels: Labels) -> OrderedDict[Any, Any]:
+    return OrderedDict((labels.label(code), value) for code, value in by_code.items())

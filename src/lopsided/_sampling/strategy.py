@@ -1,0 +1,94 @@
+"""Turn `sampling_strategy` into a count for each class."""
+
+import math
+import warnings
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from lopsided._data import Labels
+from lopsided._parameters import CALLABLE, Rule, either, instance_of, one_of, real
+from lopsided.exceptions import InputError, SamplingWarning
+
+OVER, UNDER, CLEAN = "over-sampling", "under-sampling", "clean-sampling"
+UNRESOLVED = ("ensemble", "bypass")
+
+_GROUPS = ("auto", "all", "not minority", "not majority")
+_RATIO = real(0, 1, above=True)
+RULES: dict[str, Rule] = {
+    OVER: either(_RATIO, one_of(*_GROUPS, "minority"), instance_of(Mapping), CALLABLE),
+    UNDER: either(_RATIO, one_of(*_GROUPS, "majority"), instance_of(Mapping), CALLABLE),
+    CLEAN: either(one_of(*_GROUPS, "majority"), instance_of(list), CALLABLE),
+}
+
+
+def resolve(strategy: Any, labels: Labels, kind: str, **arguments: Any) -> dict[int, int]:
+    """By rising class code: rows to add (over-sampling) or to keep. Cleaning reads only the keys.
+
+    `strategy` has passed `RULES[kind]`; `arguments` go to it if it is a function.
+    """
+    counts: list[int] = labels.counts.tolist()
+    if callable(strategy):
+        strategy = strategy(labels.as_array(), **arguments)
+        if not isinstance(strategy, Mapping):
+            raise InputError("A function given as `sampling_strategy` must return a dict.")
+    if isinstance(strategy, Real):
+        return _from_ratio(float(strategy), labels, kind)
+    if isinstance(strategy, Mapping) and kind != CLEAN:
+        return _from_counts(strategy, labels, kind)
+    if isinstance(strategy, str):
+        codes = _named_group(strategy, counts, kind)
+    else:
+        codes = sorted(map(labels.code_of, strategy))
+    most, least = max(counts), min(counts)
+    return {code: most - counts[code] if kind == OVER else least for code in codes}
+
+
+def _named_group(name: str, counts: list[int], kind: str) -> list[int]:
+    if name == "auto":
+        name = "not majority" if kind == OVER else "not minority"
+    extreme = counts.index(min(counts) if name.endswith("minority") else max(counts))
+    if name in ("minority", "majority"):
+        return [extreme]
+    return [code for code in range(len(counts)) if name == "all" or code != extreme]
+
+
+def _from_counts(wanted: Mapping[Any, Any], labels: Labels, kind: str) -> dict[int, int]:
+    targets = {}
+    for label, count in wanted.items():
+        code = labels.code_of(label)
+        has = int(labels.counts[code])
+        if not (real(0).accepts(count) and count % 1 == 0):
+            raise InputError(f"Class {label!r} needs a whole number of rows, not {count!r}.")
+        if count < has if kind == OVER else count > has:
+            raise InputError(
+                f"Class {label!r} has {has:,} rows, and {kind} cannot bring it to {count:,}."
+            )
+        targets[code] = int(count) - has if kind == OVER else int(count)
+    return dict(sorted(targets.items()))
+
+
+def _whole(value: float) -> int:
+    """Round down, but not for a rounding error: 200 * 0.57 is 113.99999999999999."""
+    return math.floor(value * (1 + 4 * np.finfo(float).eps))
+
+
+def _from_ratio(ratio: float, labels: Labels, kind: str) -> dict[int, int]:
+    if len(labels.classes) != 2:
+        raise InputError(
+            f"A ratio as `sampling_strategy` needs two classes, and there are "
+            f"{len(labels.classes)}. Give a dict of counts."
+        )
+    few, many = sorted(labels.counts.tolist())
+    change = _whole(many * ratio) - few if kind == OVER else many - _whole(few / ratio)
+    if change < 0:
+        warnings.warn(
+            f"The ratio is already {few / many:.3g}, above the {ratio:g} asked for, so no row is "
+            "added or removed.",
+            SamplingWarning,
+            stacklevel=2,
+        )
+    [code] = _named_group("auto", labels.counts.tolist(), kind)
+    return {code: max(change, 0) if kind == OVER else many - max(change, 0)}

@@ -1,0 +1,75 @@
+"""Spread work that releases the GIL over the cores.
+
+Threads live for one call only. A lasting pool, like numba's own, does not survive a fork.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def thread_count() -> int:
+    """How many threads work may use here."""
+    jobs = _jobs.get()
+    if jobs is not None:
+        return jobs if jobs > 0 else max(1, _cores() + 1 + jobs)
+    # joblib tells its workers their share of the machine through this variable.
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(int(share), _cores())) if share.isdigit() else _cores()
+
+
+@contextmanager
+def using_jobs(jobs: int | None) -> Iterator[None]:
+    """Limit the threads inside the block. -1 means every core; None changes nothing."""
+    token = _jobs.set(_jobs.get() if jobs is None else jobs)
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
+) -> Iterator[Result]:
+    """Yield `work(item)` in order. Work started inside `work` stays on that thread."""
+    items = list(items)
+    threads = min(thread_count(), len(items)) if worthwhile and len(items) > 1 else 1
+    if threads == 1:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(threads, initializer=_jobs.set, initargs=(1,))
+    try:
+        yield from pool.map(work, items)
+    finally:
+        # On Ctrl-C, wait for the running items only.
+        pool.shutdown(cancel_futures=True)
+
+
+def run_all(
+    work: Callable[[Item], object], items: Iterable[Item], *, worthwhile: bool = True
+) -> None:
+    """Like `in_threads`, for work that writes its results in place."""
+    for _ in in_threads(work, items, worthwhile=worthwhile):
+        pass
+
+
+def spans(total: int, size: int) -> list[slice]:
+    """Cut `range(total)` into slices of at most `size`."""
+    size = max(1, size)
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]

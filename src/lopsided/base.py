@@ -1,0 +1,81 @@
+"""The base class of samplers, and a sampler made from a function."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+from scipy import sparse
+
+from lopsided._data import Labels, Table, View
+from lopsided._parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
+from lopsided._sampling.sampler import BaseSampler, Task
+
+__all__ = ["BaseSampler", "FunctionSampler", "is_sampler"]
+
+
+def is_sampler(estimator: Any) -> bool:
+    """Whether the estimator resamples, as ours and other libraries' samplers do."""
+    return getattr(estimator, "_estimator_type", None) == "sampler"
+
+
+class FunctionSampler(BaseSampler):
+    """Resample with a function of your own.
+
+    >>> def first_two(X, y):
+    ...     return X[:2], y[:2]
+    >>> FunctionSampler(func=first_two).fit_resample([[1], [2], [3]], [0, 1, 0])
+    ([[1], [2]], [0, 1])
+
+    Parameters
+    ----------
+    func : function, optional
+        Called as `func(X, y, **kw_args)`; returns X and y. By default nothing changes.
+    accept_sparse : bool
+        Whether a sparse X is allowed.
+    kw_args : dict, optional
+    validate : bool
+        If True, `func` gets arrays and its result returns to the caller's containers. If False,
+        X and y pass untouched both ways, and y need not hold classes.
+    """
+
+    _rules = {
+        "func": optional(CALLABLE),
+        "accept_sparse": BOOLEAN,
+        "kw_args": optional(instance_of(dict)),
+        "validate": BOOLEAN,
+    }
+
+    def __init__(
+        self,
+        *,
+        func: Callable[..., Any] | None = None,
+        accept_sparse: bool = True,
+        kw_args: dict[str, Any] | None = None,
+        validate: bool = True,
+    ) -> None:
+        self.func = func
+        self.accept_sparse = accept_sparse
+        self.kw_args = kw_args
+        self.validate = validate
+
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        check_parameters(type(self).__name__, vars(self), self._rules)
+        self.sampling_strategy_, self.provenance_ = "auto", None
+        return super().fit(X, y) if self.validate else self
+
+    def fit_resample(self, X: Any, y: Any) -> Any:  # type: ignore[override]
+        if self.validate and self.func is not None:
+            return super().fit_resample(X, y)
+        return self.fit(X, y)._fit_resample(X, y)
+
+    def _prepare(self, table: Table, labels: Labels, like: View | None = None) -> Task:
+        if sparse.issparse(table.data) and not self.accept_sparse:
+            raise TypeError("X is sparse, but dense data is required: `accept_sparse` is False.")
+        return super()._prepare(table, labels, like)
+
+    def _fit_resample(self, X: Any, y: Any) -> Any:
+        return (X, y) if self.func is None else self.func(X, y, **(self.kw_args or {}))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self.accept_sparse
+        return tags

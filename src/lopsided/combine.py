@@ -1,0 +1,113 @@
+"""SMOTE followed by cleaning."""
+
+from typing import Any
+
+from sklearn.base import clone
+
+from lopsided._parameters import instance_of, optional
+from lopsided._plan import Plan
+from lopsided._sampling.sampler import Task
+from lopsided.over_sampling._then_clean import SMOTEThenClean
+from lopsided.under_sampling import EditedNearestNeighbours, TomekLinks
+
+__all__ = ["SMOTEENN", "SMOTETomek"]
+
+
+class SMOTEENN(SMOTEThenClean):
+    """SMOTE, then remove rows of any class whose neighbours disagree with them.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTEENN(random_state=0).fit_resample(*make_example("overlap"))
+    >>> 500 < len(y) < 948
+    True
+
+    From Batista, Prati and Monard, "A study of the behavior of several methods for balancing
+    machine learning training data", 2004.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, n_jobs, scale, passthrough
+        As for SMOTE.
+    smote, enn : samplers, optional
+        Used in place of the default SMOTE and EditedNearestNeighbours.
+
+    Attributes
+    ----------
+    smote_, enn_
+    """
+
+    _rules = SMOTEThenClean._rules | {"enn": optional(instance_of(EditedNearestNeighbours))}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        smote: Any = None,
+        enn: Any = None,
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.smote = smote
+        self.enn = enn
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        default = EditedNearestNeighbours(sampling_strategy="all", n_jobs=self.n_jobs)
+        self.enn_ = default if self.enn is None else clone(self.enn)
+        return self._smote_then(task, self.enn_._fit_plan)
+
+
+class SMOTETomek(SMOTEThenClean):
+    """SMOTE, then remove both ends of every Tomek link.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTETomek(random_state=0).fit_resample(*make_example("overlap"))
+    >>> 500 < len(y) < 948
+    True
+
+    From Batista, Bazzan and Monard, "Balancing training data for automated annotation of
+    keywords", 2003.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, n_jobs, scale, passthrough
+        As for SMOTE.
+    smote, tomek : samplers, optional
+        Used in place of the default SMOTE and TomekLinks.
+
+    Attributes
+    ----------
+    smote_, tomek_
+    """
+
+    _rules = SMOTEThenClean._rules | {"tomek": optional(instance_of(TomekLinks))}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        smote: Any = None,
+        tomek: Any = None,
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.smote = smote
+        self.tomek = tomek
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        default = TomekLinks(sampling_strategy="all", n_jobs=self.n_jobs)
+        self.tomek_ = default if self.tomek is None else clone(self.tomek)
+        return self._smote_then(task, self.tomek_._fit_plan)

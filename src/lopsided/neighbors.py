@@ -1,0 +1,90 @@
+"""The exact neighbour search, for use on its own."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from lopsided._data import Points, View, as_table
+from lopsided._parameters import JOBS, check_parameters, one_of, whole
+from lopsided._threads import using_jobs
+from lopsided.exceptions import InputError
+
+__all__ = ["ExactNeighbors"]
+
+
+def _points(X: Any) -> Points:
+    view = View(as_table(X))
+    numbers = None if view.categorical else view.numbers()
+    if numbers is None or np.isnan(numbers.data if sparse.issparse(numbers) else numbers).any():
+        raise InputError("ExactNeighbors takes numbers only, without blanks (NaN).")
+    return Points.of_numbers(numbers)
+
+
+class ExactNeighbors(BaseEstimator):
+    """Nearest rows by Euclidean distance, with the methods of scikit-learn's NearestNeighbors.
+
+    >>> distances, rows = ExactNeighbors(n_neighbors=1).fit([[0], [1], [5]]).kneighbors()
+    >>> rows.ravel().tolist(), distances.ravel().tolist()
+    ([1, 0, 1], [1.0, 1.0, 4.0])
+
+    Results are those of a float64 search of every pair. Equal distances go by row number.
+    """
+
+    def __init__(self, n_neighbors: int = 5, *, n_jobs: int | None = None) -> None:
+        self.n_neighbors = n_neighbors
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Remember the rows, without copying those that are float64 already."""
+        check_parameters("ExactNeighbors", vars(self), {"n_neighbors": whole(1), "n_jobs": JOBS})
+        return self._remember(_points(X))
+
+    def _remember(self, points: Points) -> Self:
+        self._reference = points
+        self.n_samples_fit_, self.n_features_in_ = len(points), points.width
+        return self
+
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """Distances and row numbers, nearest first. Without X, each fitted row's nearest others."""
+        from lopsided._neighbors import nearest_among, nearest_in
+
+        if not hasattr(self, "_reference"):
+            raise NotFittedError("Call `fit` before asking for neighbours.")
+        k = self.n_neighbors if n_neighbors is None else n_neighbors
+        with using_jobs(self.n_jobs):
+            if X is None:
+                squared, rows = nearest_among(self._reference, k)
+            else:
+                squared, rows = nearest_in(self._reference, self._queries(X), k)
+        return (np.sqrt(squared, out=squared), rows) if return_distance else rows
+
+    def kneighbors_graph(
+        self, X: Any = None, n_neighbors: int | None = None, mode: str = "connectivity"
+    ) -> Any:
+        """The same as a sparse matrix, of ones or, with `mode="distance"`, of distances."""
+        check_parameters("ExactNeighbors", locals(), {"mode": one_of("connectivity", "distance")})
+        distances, rows = self.kneighbors(X, n_neighbors)
+        values = distances.ravel() if mode == "distance" else np.ones(rows.size)
+        starts = np.arange(0, rows.size + 1, rows.shape[1])
+        return sparse.csr_matrix((values, rows.ravel(), starts), (len(rows), self.n_samples_fit_))
+
+    def _queries(self, X: Any) -> Points:
+        numbers = _points(X).numbers
+        if numbers.shape[1] != self.n_features_in_ or self._reference.codes.size:
+            raise InputError(
+                f"X has {numbers.shape[1]} features, but ExactNeighbors is expecting "
+                f"{self.n_features_in_} features as input, all of them numbers."
+            )
+        if self._reference.is_sparse:
+            return Points.of_numbers(sparse.csr_matrix(numbers))
+        return Points.of_numbers(numbers.toarray() if sparse.issparse(numbers) else numbers)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

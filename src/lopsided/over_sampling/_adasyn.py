@@ -1,0 +1,75 @@
+"""Over-sampling in proportion to how hard each row is."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lopsided._plan import Block
+from lopsided._sampling.finder import NEIGHBORS, Finder
+from lopsided._sampling.sampler import Task, warn
+from lopsided._sampling.seeds import generator
+from lopsided.over_sampling._interpolation import (
+    apportion,
+    class_rows,
+    foreign_shares,
+    interpolate,
+    neighborhoods,
+)
+from lopsided.over_sampling.base import BaseOverSampler
+
+
+class ADASYN(BaseOverSampler):
+    """SMOTE that starts from each row in proportion to its share of foreign neighbours.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = ADASYN(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
+
+    From He, Bai, Garcia and Li, "ADASYN", 2008.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, scale, passthrough
+        As for every sampler.
+    n_neighbors : int or estimator
+        How many neighbours weigh a row, and how many of its own class it may step towards.
+
+    Attributes
+    ----------
+    nn_ : the neighbour estimator
+    """
+
+    _rules = {"n_neighbors": NEIGHBORS}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        n_neighbors: Any = 5,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.n_neighbors = n_neighbors
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        finder, points = Finder(self.n_neighbors), task.view.points()
+        self.nn_, rng = finder.estimator, generator(self.random_state)
+        for code, weights in foreign_shares(finder, task, points).items():
+            pool, count = class_rows(task, code, finder.k), task.targets[code]
+            if not weights.any():
+                label = task.labels.label(code)
+                warn(f"Class {label!r} has no neighbour in another class, so its rows weigh alike.")
+                weights = np.ones(len(pool))
+            uses = apportion(count, weights)
+            seeds = np.flatnonzero(uses)
+            near = neighborhoods(finder, pool, points.take(pool), seeds)
+            k = near.neighbors.shape[1]
+            pairs = np.arange(0, len(seeds) * k, k).repeat(uses[seeds]) + rng.randint(0, k, count)
+            yield interpolate(task.view, near, pairs, rng.random_sample(count), rng)

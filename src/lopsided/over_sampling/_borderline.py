@@ -1,0 +1,204 @@
+"""SMOTE from the rows near the border between classes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from lopsided._data import Points
+from lopsided._parameters import has_methods, one_of, optional, real
+from lopsided._plan import Blend, Block
+from lopsided._sampling.finder import NEIGHBORS, Finder
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator
+from lopsided.over_sampling._interpolation import (
+    BaseSMOTE,
+    Neighborhoods,
+    class_rows,
+    draw,
+    foreign_shares,
+    interpolate,
+    neighborhoods,
+    warn_of_plain_smote,
+)
+
+
+class _BorderSMOTE(BaseSMOTE):
+    _rules = BaseSMOTE._rules | {"m_neighbors": NEIGHBORS}
+    m_neighbors: Any
+
+    def _foreign_shares(self, task: Task, points: Points) -> dict[int, np.ndarray]:
+        finder = Finder(self.m_neighbors)
+        self.nn_m_ = finder.estimator
+        return foreign_shares(finder, task, points)
+
+
+def _in_danger(foreign: np.ndarray) -> np.ndarray:
+    return (foreign >= 0.5) & (foreign < 1)
+
+
+class BorderlineSMOTE(_BorderSMOTE):
+    """SMOTE from the rows in danger: half or more of their neighbours, but not all, are foreign.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = BorderlineSMOTE(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
+
+    From Han, Wang and Mao, "Borderline-SMOTE", 2005.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, k_neighbors, scale, passthrough
+        As for SMOTE.
+    m_neighbors : int or estimator
+        How many neighbours decide whether a row is in danger.
+    kind : "borderline-1" or "borderline-2"
+        The second also steps towards rows of other classes, less than half of the way.
+
+    Attributes
+    ----------
+    in_danger_indices : dict by class of input row numbers
+    nn_k_, nn_m_ : the neighbour estimators
+    """
+
+    _rules = _BorderSMOTE._rules | {"kind": one_of("borderline-1", "borderline-2")}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        k_neighbors: Any = 5,
+        m_neighbors: Any = 10,
+        kind: str = "borderline-1",
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.k_neighbors = k_neighbors
+        self.m_neighbors = m_neighbors
+        self.kind = kind
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        finder, points = self._own_class_finder(), task.view.points()
+        self.in_danger_indices: dict[Any, np.ndarray] = {}
+        for code, foreign in self._foreign_shares(task, points).items():
+            pool, count = class_rows(task, code, finder.k), task.targets[code]
+            seeds = np.flatnonzero(_in_danger(foreign))
+            if len(seeds):
+                self.in_danger_indices[task.labels.label(code)] = pool[seeds]
+            else:
+                warn_of_plain_smote(task, code, "has no row on a border")
+            if len(seeds) and self.kind == "borderline-2":
+                yield self._towards_any_class(task, finder, points, pool[seeds], count)
+            else:
+                near = neighborhoods(finder, pool, points.take(pool), seeds if len(seeds) else None)
+                yield draw(task.view, near, count, self.random_state)
+
+    def _towards_any_class(
+        self, task: Task, finder: Finder, points: Points, seeds: np.ndarray, count: int
+    ) -> Blend:
+        found, classes = finder.among(points, seeds), task.labels.codes
+        foreign = classes[found] != classes[seeds[0]]
+        pool = np.union1d(seeds, found)
+        starts, ends = np.searchsorted(pool, seeds), np.searchsorted(pool, found)
+        # A foreign neighbour's vote on categories goes to the seed, so no foreign level comes in.
+        voters = Neighborhoods(
+            pool, points.codes[pool], starts, np.where(foreign, starts[:, None], ends)
+        )
+        rng = generator(self.random_state)
+        pairs = rng.randint(0, found.size, count)
+        gap = rng.random_sample(count) * np.where(foreign, 0.5, 1).take(pairs)
+        return replace(interpolate(task.view, voters, pairs, gap, rng), neighbor=ends.take(pairs))
+
+
+class SVMSMOTE(_BorderSMOTE):
+    """SMOTE from the support vectors: inwards from those in danger, outwards from the safe ones.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SVMSMOTE(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
+
+    From Nguyen, Cooper and Kamei, "Borderline over-sampling for imbalanced data
+    classification", 2011.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, k_neighbors, m_neighbors, scale, passthrough
+        As for BorderlineSMOTE.
+    svm_estimator : estimator with `support_`, optional
+        By default scikit-learn's SVC.
+    out_step : float from 0 to 1
+        The longest step outwards, as a share of the distance to the neighbour.
+
+    Attributes
+    ----------
+    svm_estimator_, nn_k_, nn_m_
+    """
+
+    _rules = _BorderSMOTE._rules | {
+        "svm_estimator": optional(has_methods("fit", "predict")),
+        "out_step": real(0, 1),
+    }
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        k_neighbors: Any = 5,
+        m_neighbors: Any = 10,
+        svm_estimator: Any = None,
+        out_step: float = 0.5,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.k_neighbors = k_neighbors
+        self.m_neighbors = m_neighbors
+        self.svm_estimator = svm_estimator
+        self.out_step = out_step
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        finder, points = self._own_class_finder(), task.view.points()
+        rng, supports = generator(self.random_state), self._support_vectors(task, points)
+        for code, foreign in self._foreign_shares(task, points).items():
+            pool, count = class_rows(task, code, finder.k), task.targets[code]
+            own, usable = points.take(pool), supports[pool] & (foreign < 1)
+            exposed, safe = usable & _in_danger(foreign), usable & ~_in_danger(foreign)
+            inwards = int(rng.beta(10, 10) * (count + 1))
+            if not usable.any():
+                warn_of_plain_smote(task, code, "has no support vector that is not noise")
+                exposed = ~usable
+            if not (exposed.any() and safe.any()):
+                inwards = count * exposed.any()
+            for seeds, share, reach in (
+                (exposed, inwards, 1),
+                (safe, count - inwards, -self.out_step),
+            ):
+                if share:
+                    near = neighborhoods(finder, pool, own, np.flatnonzero(seeds))
+                    yield draw(task.view, near, share, self.random_state, reach)
+
+    def _support_vectors(self, task: Task, points: Points) -> np.ndarray:
+        from sklearn.svm import SVC
+
+        given = self.svm_estimator
+        self.svm_estimator_ = SVC(random_state=self.random_state) if given is None else clone(given)
+        supports = np.zeros(len(points), bool)
+        if task.targets:
+            self.svm_estimator_.fit(points.as_matrix(), task.labels.as_array())
+            if not hasattr(self.svm_estimator_, "support_"):
+                raise RuntimeError("`svm_estimator` must have a `support_` attribute once fitted.")
+            supports[self.svm_estimator_.support_] = True
+        return supports

@@ -1,0 +1,217 @@
+"""SMOTE where the user says which columns are categories."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from lopsided._data import Kind, Points, Table
+from lopsided._data.base import Levels
+from lopsided._parameters import Rule, either, has_methods, one_of, optional
+from lopsided._plan import Blend, Block
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator
+from lopsided._sampling.votes import votes_for
+from lopsided.exceptions import InputError
+from lopsided.over_sampling._interpolation import class_rows
+from lopsided.over_sampling._smote import SMOTE, spread_evenly
+
+_ENCODER = {"categorical_encoder": optional(has_methods("fit_transform", "inverse_transform"))}
+_LIST = Rule(lambda value: isinstance(value, Iterable) and not isinstance(value, str), "a list")
+
+
+def _seen(levels: Levels) -> np.ndarray:
+    """The values in use, with NaN for blanks."""
+    used = np.bincount(levels.codes + 1, minlength=len(levels.values) + 1) > 0
+    return np.append(np.array([np.nan], object), levels.values.astype(object))[used]
+
+
+def _fitted_encoder(encoder: Any, seen: list[np.ndarray]) -> Any:
+    height = max(map(len, seen))
+    encoder.fit_transform(np.column_stack([np.resize(values, height) for values in seen]))
+    return encoder
+
+
+class SMOTENC(SMOTE):
+    """SMOTE for numbers beside categories, even categories stored as numbers.
+
+    >>> X = [[1.0, 7], [2.0, 7], [3.0, 7], [5.0, 2], [6.0, 2], [7.0, 4], [8.0, 4]]
+    >>> smote = SMOTENC([1], k_neighbors=2, random_state=0)
+    >>> X_new, y_new = smote.fit_resample(X, [1, 1, 1, 0, 0, 0, 0])
+    >>> X_new[-1][1]
+    7.0
+
+    Two rows that differ in a category are as far apart as the class's median standard deviation.
+    From Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE", 2002, section 6.1.
+
+    Parameters
+    ----------
+    categorical_features : "auto", or column names, numbers or a mask
+        Columns of text or of a categorical type count as categories in any case.
+    categorical_encoder : estimator, optional
+        Fitted and shown as `categorical_encoder_`. Distances compare levels, so it changes no row.
+    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough
+        As for SMOTE.
+
+    Attributes
+    ----------
+    categorical_features_, continuous_features_ : column numbers
+    median_std_ : dict by class
+    n_features_, nn_k_, categorical_encoder_
+    """
+
+    _rules = SMOTE._rules | _ENCODER | {"categorical_features": either(one_of("auto"), _LIST)}
+
+    def __init__(
+        self,
+        categorical_features: Any,
+        *,
+        categorical_encoder: Any = None,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        k_neighbors: Any = 5,
+        evenly: bool = False,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.categorical_features = categorical_features
+        self.categorical_encoder = categorical_encoder
+        super().__init__(
+            sampling_strategy=sampling_strategy,
+            random_state=random_state,
+            k_neighbors=k_neighbors,
+            evenly=evenly,
+            scale=scale,
+            passthrough=passthrough,
+        )
+
+    def _categorical_columns(self, table: Table) -> list[int]:
+        if isinstance(self.categorical_features, str):
+            return [at for at, kind in enumerate(table.kinds) if kind is Kind.CATEGORICAL]
+        return table.positions_of(self.categorical_features)
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        view = task.view
+        if not view.categorical:
+            raise InputError("SMOTENC found no categorical column. Name one, or use SMOTE.")
+        if not view.numeric:
+            raise InputError("SMOTENC found only categorical columns. Use SMOTEN.")
+        named = self._categorical_columns(view.table)
+        self.categorical_features_ = np.array(list(dict.fromkeys(named + view.categorical)))
+        self.continuous_features_ = np.array(view.numeric)
+        self.n_features_ = view.table.n_columns
+        self._levels = [_seen(view.table.columns[at].levels()) for at in self.categorical_features_]
+        self.median_std_: dict[Any, float] = {}
+        return super()._add(task)
+
+    def _points_of_class(self, task: Task, code: int) -> Points:
+        points = super()._points_of_class(task, code)
+        self.median_std_[task.labels.label(code)] = points.mismatch**0.5
+        return points
+
+    @property
+    def categorical_encoder_(self) -> Any:
+        from sklearn.preprocessing import OneHotEncoder
+
+        encoder = self.categorical_encoder or OneHotEncoder(handle_unknown="ignore")
+        return _fitted_encoder(clone(encoder), self._levels)
+
+
+class SMOTEN(SMOTE):
+    """SMOTE for tables in which every column is a category.
+
+    >>> X = [["red"], ["red"], ["blue"], ["green"], ["green"], ["green"], ["blue"]]
+    >>> SMOTEN(k_neighbors=2, random_state=0).fit_resample(X, [1, 1, 1, 0, 0, 0, 0])[0][-1]
+    ['red']
+
+    A new row takes, in each column, the level most common among a row and its neighbours by the
+    value difference metric. From Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE", 2002, section 6.2.
+
+    Parameters
+    ----------
+    categorical_encoder : estimator, optional
+        Fitted and shown as `categorical_encoder_`; it changes no row.
+    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough
+        As for SMOTE. This metric has no units, so `scale` changes nothing.
+
+    Attributes
+    ----------
+    nn_k_, categorical_encoder_
+    """
+
+    _rules = SMOTE._rules | _ENCODER
+
+    def __init__(
+        self,
+        categorical_encoder: Any = None,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        k_neighbors: Any = 5,
+        evenly: bool = False,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.categorical_encoder = categorical_encoder
+        super().__init__(
+            sampling_strategy=sampling_strategy,
+            random_state=random_state,
+            k_neighbors=k_neighbors,
+            evenly=evenly,
+            scale=scale,
+            passthrough=passthrough,
+        )
+
+    def _categorical_columns(self, table: Table) -> range:
+        return range(table.n_columns)
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        from lopsided._neighbors.value_difference import ValueDifferences, class_shares
+
+        view, finder = task.view, self._own_class_finder()
+        if not view.categorical:
+            raise InputError("No column is left to measure distances on.")
+        levels = [view.table.columns[column].levels() for column in view.categorical]
+        self._levels = [_seen(each) for each in levels]
+        columns = [_sorted_codes(each) for each in levels]
+        shares = [class_shares(codes, codes.max() + 1, task.labels.codes) for codes in columns]
+        for code, count in task.targets.items():
+            pool, rng = class_rows(task, code, finder.k), generator(self.random_state)
+            base = (
+                spread_evenly(len(pool), count, rng)
+                if self.evenly
+                else rng.randint(0, len(pool), count)
+            )
+            seeds, lines = np.unique(base, return_inverse=True)
+            codes = np.array([column[pool] for column in columns])
+            near = ValueDifferences(shares, codes.T).nearest(seeds, min(finder.k, len(pool) - 1))
+            voters = np.column_stack([seeds, near]).astype(np.int32)
+            winners = (_most_common(voters, column).take(lines) for column in codes)
+            donors = dict(zip(view.categorical, winners, strict=True))
+            donors.update(dict.fromkeys(view.ignored, base))
+            yield Blend(
+                pool=pool, base=base, neighbor=near[lines, 0], gap=np.zeros(count), donors=donors
+            )
+
+    @property
+    def categorical_encoder_(self) -> Any:
+        from sklearn.preprocessing import OrdinalEncoder
+
+        return _fitted_encoder(clone(self.categorical_encoder or OrdinalEncoder()), self._levels)
+
+
+def _sorted_codes(levels: Levels) -> np.ndarray:
+    """Codes that rise with the values, blanks last, so that ties fall alike in every container."""
+    try:
+        order = levels.values.argsort()
+    except TypeError:
+        order = levels.values.astype(str).argsort()
+    return np.append(order.argsort(), len(order)).astype(np.int32).take(levels.codes)
+
+
+def _most_common(voters: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each line, a voter with the level that most have; a tie goes to the lowest level."""
+    levels = codes[voters]
+    best = (votes_for(levels) * np.int64(codes.max() + 1) - levels).argmax(axis=1)
+    return voters[np.arange(len(voters)), best]

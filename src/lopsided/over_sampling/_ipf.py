@@ -1,0 +1,119 @@
+"""SMOTE followed by the iterative-partitioning filter."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lopsided._data import Labels, Table, View
+from lopsided._parameters import has_methods, one_of, optional, real, whole
+from lopsided._plan import Plan, Take
+from lopsided._sampling.cleaning import sparing_classes
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator, seeded_clone
+from lopsided._threads import in_threads
+from lopsided.over_sampling._then_clean import SMOTEThenClean
+
+
+class SMOTEIPF(SMOTEThenClean):
+    """SMOTE, then drop the rows that trees fitted on separate parts of the table get wrong.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTEIPF(random_state=0).fit_resample(*make_example("noise"))
+    >>> len(y) < 2 * 460
+    True
+
+    From Sáez, Luengo, Stefanowski and Herrera, "SMOTE-IPF", 2015.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, n_jobs, scale, passthrough
+        As for every sampler.
+    smote : SMOTE, optional
+        Used as it is, in place of one made from the parameters above.
+    estimator : classifier, optional
+        By default an entropy tree with at least two rows a leaf, in place of the paper's C4.5.
+    n_partitions : int
+        How many parts, each with its own classifier.
+    voting : "majority" or "consensus"
+        Whether most classifiers or all must be wrong about a row.
+    patience, tolerance : int, float
+        Stop after `patience` rounds in a row that each drop under `tolerance` of the input's rows.
+
+    Attributes
+    ----------
+    smote_, n_iter_
+    """
+
+    _rules = SMOTEThenClean._rules | {
+        "estimator": optional(has_methods("fit", "predict")),
+        "n_partitions": whole(2),
+        "voting": one_of("majority", "consensus"),
+        "patience": whole(1),
+        "tolerance": real(0, 1, above=True),
+    }
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        smote: Any = None,
+        estimator: Any = None,
+        n_partitions: int = 9,
+        voting: str = "majority",
+        patience: int = 3,
+        tolerance: float = 0.01,
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.smote = smote
+        self.estimator = estimator
+        self.n_partitions = n_partitions
+        self.voting = voting
+        self.patience = patience
+        self.tolerance = tolerance
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        return self._smote_then(task, partial(self._filter, self.tolerance * len(task.labels)))
+
+    def _filter(self, few: float, table: Table, labels: Labels, view: View) -> Plan:
+        matrix, rng = view.points().as_matrix(), generator(self.random_state)
+        kept, quiet_rounds, self.n_iter_ = np.ones(len(labels), bool), 0, 0
+        while quiet_rounds < self.patience:
+            rows = np.flatnonzero(kept)
+            cleaned = kept.copy()
+            cleaned[rows[self._noisy(matrix[rows], labels.codes[rows], rng)]] = False
+            kept, spared = sparing_classes(labels, kept, cleaned)
+            self.n_iter_ += 1
+            quiet_rounds = quiet_rounds + 1 if len(rows) - kept.sum() < few else 0
+            if spared:
+                break
+        return Plan(Take(np.flatnonzero(kept)))
+
+    def _noisy(self, matrix: Any, classes: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+        from sklearn.tree import DecisionTreeClassifier
+
+        tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
+        estimator = tree if self.estimator is None else self.estimator
+        parts = min(self.n_partitions, len(classes))
+        # Deal each class's shuffled rows round the parts, so that every part sees every class.
+        shuffled = rng.permutation(len(classes))
+        turns = np.empty(len(classes), np.int64)
+        for code in np.unique(classes):
+            rows = shuffled[classes[shuffled] == code]
+            turns[rows] = (rows[0] + np.arange(len(rows))) % parts
+        jobs = [(seeded_clone(estimator, rng), turns == part) for part in np.unique(turns)]
+
+        def mistakes(job: tuple[Any, np.ndarray]) -> np.ndarray:
+            classifier, part = job
+            return classifier.fit(matrix[part], classes[part]).predict(matrix) != classes
+
+        wrong = sum(in_threads(mistakes, jobs), np.zeros(len(classes), np.int64))
+        return wrong > len(jobs) / 2 if self.voting == "majority" else wrong == len(jobs)

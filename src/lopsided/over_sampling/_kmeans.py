@@ -1,0 +1,141 @@
+"""SMOTE within clusters."""
+
+import math
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from lopsided._data import Points
+from lopsided._parameters import either, has_methods, one_of, optional, real, whole
+from lopsided._plan import Block
+from lopsided._sampling.sampler import Task, warn
+from lopsided.over_sampling._interpolation import (
+    BaseSMOTE,
+    apportion,
+    class_rows,
+    draw,
+    neighborhoods,
+)
+
+_AUTO_OR_NUMBER = either(one_of("auto"), real(-math.inf))
+
+
+class KMeansSMOTE(BaseSMOTE):
+    """SMOTE inside the clusters where the class is well represented, most in the sparsest.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = KMeansSMOTE(random_state=0).fit_resample(*make_example("subclusters"))
+    >>> np.bincount(y).tolist()
+    [473, 473]
+
+    From Douzas, Bacao and Last, "Improving imbalanced learning through a heuristic oversampling
+    method based on k-means and SMOTE", 2018.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, k_neighbors, n_jobs, scale, passthrough
+        As for SMOTE.
+    kmeans_estimator : int or clusterer, optional
+        A number of clusters for MiniBatchKMeans (8 by default), or a clusterer.
+    cluster_balance_threshold : "auto" or float
+        The least share of a cluster that the class must hold. "auto" is half of the class's share
+        of all rows to be added.
+    density_exponent : "auto" or float
+        The power of a cluster's mean distance in its weight. "auto" grows with its size.
+
+    Attributes
+    ----------
+    kmeans_estimator_, cluster_balance_threshold_, nn_k_
+    """
+
+    _rules = BaseSMOTE._rules | {
+        "kmeans_estimator": optional(either(whole(1), has_methods("fit", "predict"))),
+        "cluster_balance_threshold": _AUTO_OR_NUMBER,
+        "density_exponent": _AUTO_OR_NUMBER,
+    }
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        k_neighbors: Any = 2,
+        n_jobs: int | None = None,
+        kmeans_estimator: Any = None,
+        cluster_balance_threshold: Any = "auto",
+        density_exponent: Any = "auto",
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.k_neighbors = k_neighbors
+        self.n_jobs = n_jobs
+        self.kmeans_estimator = kmeans_estimator
+        self.cluster_balance_threshold = cluster_balance_threshold
+        self.density_exponent = density_exponent
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        finder, points = self._own_class_finder(), task.view.points()
+        clusters = self._clusters(points)
+        for code, count in task.targets.items():
+            pools = self._pools(task, code, clusters, finder.k)
+            weights = self._weights([points.take(pool) for pool in pools])
+            for pool, weight, share in zip(pools, weights, apportion(count, weights), strict=True):
+                near = neighborhoods(finder, pool, points.take(pool))
+                # Drawing the rounded-up count gives imbalanced-learn's rows; the surplus then goes.
+                drawn = max(share, math.ceil(count * weight))
+                yield draw(task.view, near, drawn, self.random_state).select(np.arange(share))
+
+    def _clusters(self, points: Points) -> np.ndarray:
+        from sklearn.cluster import MiniBatchKMeans
+
+        given = min(8, len(points)) if self.kmeans_estimator is None else self.kmeans_estimator
+        if isinstance(given, Integral):
+            self.kmeans_estimator_ = MiniBatchKMeans(given, random_state=self.random_state)
+        else:
+            self.kmeans_estimator_ = clone(given)
+        single = getattr(self.kmeans_estimator_, "n_clusters", None) == 1
+        self.cluster_balance_threshold_ = -np.inf if single else self.cluster_balance_threshold
+        return self.kmeans_estimator_.fit_predict(points.as_matrix())
+
+    def _pools(self, task: Task, code: int, clusters: np.ndarray, k: int) -> list[np.ndarray]:
+        """The class's rows in each cluster that qualifies."""
+        rows, sizes = class_rows(task, code, k), np.bincount(clusters)
+        own = np.bincount(clusters[rows], minlength=len(sizes))
+        threshold = self.cluster_balance_threshold_
+        if threshold == "auto":
+            threshold = task.targets[code] / sum(task.targets.values()) / 2
+        chosen = np.flatnonzero((own > k) & (own / np.maximum(sizes, 1) >= threshold))
+        if not len(chosen):
+            warn(
+                f"Class {task.labels.label(code)!r} makes up {threshold:.0%} of no cluster, so all "
+                "its clusters are used. Lower `cluster_balance_threshold`, or use more clusters."
+            )
+            chosen = np.flatnonzero(own > k)
+        return [rows[clusters[rows] == cluster] for cluster in chosen] or [rows]
+
+    def _weights(self, clusters: list[Points]) -> np.ndarray:
+        """Each cluster's share of the new rows. Logarithms keep high powers from overflowing."""
+        if len(clusters) == 1:
+            return np.ones(1)
+        sizes = np.array([len(points) for points in clusters])
+        exponent = self.density_exponent
+        if exponent == "auto":
+            exponent = 0.16 * (np.log(sizes) / math.log(1.6)) ** 1.8
+        distances = np.array([_mean_distance(points) for points in clusters])
+        sparsity = exponent * np.log(np.maximum(distances, 1e-300)) - np.log(sizes)
+        weights = np.exp(sparsity - sparsity.max())
+        return weights / weights.sum()
+
+
+def _mean_distance(points: Points) -> float:
+    from lopsided._neighbors import reduce_distances
+
+    sums = reduce_distances(points, points, lambda _, squared: np.sqrt(squared, out=squared).sum())
+    return float(sum(sums)) / (len(points) * (len(points) - 1))

@@ -1,0 +1,102 @@
+"""Over-sampling by layers of distance from the other classes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lopsided._data import Points
+from lopsided._parameters import real, whole
+from lopsided._plan import Block
+from lopsided._sampling.finder import NEIGHBORS, Finder
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator
+from lopsided.over_sampling._interpolation import apportion, blend_pairs, class_rows
+from lopsided.over_sampling.base import BaseOverSampler
+
+
+class ProWSyn(BaseOverSampler):
+    """Peel the class into layers from the border inwards, and interpolate most in the outer ones.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = ProWSyn(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
+
+    A layer is the rows still left that are among the nearest of some row of another class. A new
+    row lies between two rows of one layer. From Barua, Islam and Murase, "ProWSyn", 2013.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, scale, passthrough
+        As for every sampler.
+    n_neighbors : int or estimator
+        How many rows each foreign row peels off at a time.
+    n_levels : int
+        The most layers; the last takes all that remain.
+    theta : float
+        Each layer's rows weigh `exp(-theta)` times as much as those of the one before.
+
+    Attributes
+    ----------
+    levels_ : dict by class of each of its rows' layer, from 0
+    nn_ : the neighbour estimator
+    """
+
+    _rules = {"n_neighbors": NEIGHBORS, "n_levels": whole(1), "theta": real(0)}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        n_neighbors: Any = 5,
+        n_levels: int = 5,
+        theta: float = 1.0,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.n_neighbors = n_neighbors
+        self.n_levels = n_levels
+        self.theta = theta
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        finder, points = Finder(self.n_neighbors, counts_itself=False), task.view.points()
+        self.nn_ = finder.estimator
+        self.levels_: dict[Any, np.ndarray] = {}
+        for code, count in task.targets.items():
+            pool, rng = class_rows(task, code), generator(self.random_state)
+            levels = self._peel(finder, points, pool, np.flatnonzero(task.labels.codes != code))
+            self.levels_[task.labels.label(code)] = levels
+            base = np.arange(len(pool)).repeat(apportion(count, np.exp(-self.theta * levels)))
+            partner = _partners(levels, base, rng)
+            yield blend_pairs(task.view, pool, base, partner, rng.random_sample(count))
+
+    def _peel(
+        self, finder: Finder, points: Points, pool: np.ndarray, foreign: np.ndarray
+    ) -> np.ndarray:
+        levels, left = np.zeros(len(points), np.int64), pool
+        for _ in range(self.n_levels - 1):
+            if len(left):
+                reached = np.zeros(len(points), bool)
+                reached[finder.between(points, left, foreign)[1]] = True
+                left = left[~reached[left]]
+                levels[left] += 1
+        return levels[pool]
+
+
+def _partners(levels: np.ndarray, base: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+    """For each base row, another row of its layer; one alone in its layer joins the one before."""
+    sizes = np.bincount(levels)
+    for level in np.flatnonzero(sizes == 1):
+        members = levels == level
+        if members.sum() == 1:
+            others = levels[~members]
+            levels = np.where(members, others[np.abs(others - level).argmin()], levels)
+    order, sizes = np.argsort(levels, kind="stable"), np.bincount(levels)
+    start, size = (np.cumsum(sizes) - sizes)[levels[base]], sizes[levels[base]]
+    return order[start + (order.argsort()[base] - start + rng.randint(1, size)) % size]

@@ -1,0 +1,89 @@
+"""Over-sampling by repeating rows."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lopsided._data import Kind
+from lopsided._data.view import moments
+from lopsided._parameters import either, instance_of, optional, real
+from lopsided._plan import Block, Literal, Take
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator
+from lopsided.exceptions import InputError
+from lopsided.over_sampling.base import BaseOverSampler
+
+
+class RandomOverSampler(BaseOverSampler):
+    """Repeat rows of the rare classes, chosen at random.
+
+    >>> RandomOverSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
+    ([[1], [2], [3], [9], [9], [9]], [0, 0, 0, 1, 1, 1])
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, passthrough
+        As for every sampler.
+    shrinkage : float or dict by class, optional
+        Adds Gaussian noise to the copies' numbers and dates, at this multiple of Silverman's
+        bandwidth: the smoothed bootstrap of Menardi and Torelli, 2014.
+
+    Attributes
+    ----------
+    sample_indices_ : the input row behind each output row
+    shrinkage_ : dict by class, or None
+    """
+
+    _rules = {"shrinkage": optional(either(real(0), instance_of(Mapping)))}
+    _selects_rows = True
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        shrinkage: Any = None,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.shrinkage = shrinkage
+        self.passthrough = passthrough
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        self.shrinkage_ = self._shrinkage_by_class()
+        rng = generator(self.random_state)
+        for code, count in task.targets.items():
+            pool = task.labels.rows(code)
+            base = rng.randint(0, len(pool), count)
+            if self.shrinkage_ is None:
+                yield Take(pool[base], repeats=True)
+            else:
+                yield _smoothed(task, pool, base, self.shrinkage_[task.labels.label(code)], rng)
+
+    def _shrinkage_by_class(self) -> Mapping[Any, float] | None:
+        if not isinstance(self.shrinkage, Mapping):
+            given = self.shrinkage is not None
+            return dict.fromkeys(self.sampling_strategy_, self.shrinkage) if given else None
+        for label in self.sampling_strategy_:
+            if not real(0).accepts(self.shrinkage.get(label)):
+                raise InputError(f"`shrinkage` needs a factor of at least 0 for class {label!r}.")
+        return self.shrinkage
+
+
+def _smoothed(
+    task: Task, pool: np.ndarray, base: np.ndarray, shrinkage: float, rng: np.random.RandomState
+) -> Literal:
+    view = task.view
+    places = [
+        at for at, column in enumerate(view.numeric) if view.table.kinds[column] != Kind.BOOLEAN
+    ]
+    numbers = view.numbers(pool)[:, places]
+    width = len(places)
+    bandwidth = (4 / ((width + 2) * len(task.labels))) ** (1 / (width + 4))
+    values = rng.standard_normal((len(base), width))
+    values *= shrinkage * bandwidth * moments(numbers)[1]
+    values += (numbers.toarray() if sparse.issparse(numbers) else numbers)[base]
+    return Literal(pool=pool, base=base, columns=[view.numeric[at] for at in places], values=values)

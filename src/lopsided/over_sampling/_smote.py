@@ -1,0 +1,87 @@
+"""SMOTE, on any mix of columns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lopsided._data import Points
+from lopsided._parameters import BOOLEAN
+from lopsided._plan import Block
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator
+from lopsided.over_sampling._interpolation import (
+    BaseSMOTE,
+    class_rows,
+    draw,
+    interpolate,
+    neighborhoods,
+)
+
+
+class SMOTE(BaseSMOTE):
+    """Make rows on the lines between rare rows and their nearest rare neighbours.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTE(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
+
+    Numbers, dates and booleans are interpolated and rounded to their type. A category takes the
+    level most common among the neighbours. Where either parent is blank, the first one's cell is
+    kept. From Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE", 2002.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, scale, passthrough
+        As for every sampler.
+    k_neighbors : int or estimator
+        How many neighbours a row may step towards.
+    evenly : bool
+        Start from every row equally often, as the paper does, and not from rows drawn at random.
+
+    Attributes
+    ----------
+    nn_k_ : the neighbour estimator
+    """
+
+    _rules = BaseSMOTE._rules | {"evenly": BOOLEAN}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        k_neighbors: Any = 5,
+        evenly: bool = False,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.k_neighbors = k_neighbors
+        self.evenly = evenly
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _add(self, task: Task) -> Iterator[Block]:
+        finder = self._own_class_finder()
+        for code, count in task.targets.items():
+            pool = class_rows(task, code, finder.k)
+            near = neighborhoods(finder, pool, self._points_of_class(task, code))
+            if not self.evenly:
+                yield draw(task.view, near, count, self.random_state)
+                continue
+            rng, k = generator(self.random_state), near.neighbors.shape[1]
+            pairs = spread_evenly(len(pool), count, rng) * k + rng.randint(0, k, count)
+            yield interpolate(task.view, near, pairs, rng.random_sample(count), rng)
+
+    def _points_of_class(self, task: Task, code: int) -> Points:
+        return task.view.points(task.labels.rows(code))
+
+
+def spread_evenly(choices: int, count: int, rng: np.random.RandomState) -> np.ndarray:
+    """`count` rising draws that use each choice equally often, give or take one."""
+    uses = np.full(choices, count // choices)
+    uses[rng.permutation(choices)[: count % choices]] += 1
+    return np.arange(choices).repeat(uses)

@@ -1,0 +1,32 @@
+"""SMOTE followed by a filter: the first plan, less the rows that the second drops."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn.base import clone
+
+from lopsided._data import Labels, Table, View, as_table
+from lopsided._parameters import instance_of, optional
+from lopsided._plan import Plan, write_table
+from lopsided._sampling.sampler import BaseSampler, Task
+from lopsided.over_sampling._smote import SMOTE
+
+
+class SMOTEThenClean(BaseSampler):
+    _sampling_type = "over-sampling"
+    _rules = {"smote": optional(instance_of(SMOTE))}
+    smote: SMOTE | None
+    random_state: Any
+
+    def _smote_then(self, task: Task, clean: Callable[[Table, Labels, View], Plan]) -> Plan:
+        """`clean` gets the over-sampled table and labels, and SMOTE's way of seeing columns."""
+        table = task.view.table
+        self.smote_ = (
+            SMOTE(sampling_strategy=self.sampling_strategy, random_state=self.random_state)
+            if self.smote is None
+            else clone(self.smote)
+        )
+        grown = self.smote_._fit_plan(table, task.labels, task.view)
+        self.sampling_strategy_ = self.smote_.sampling_strategy_
+        larger, labels = as_table(write_table(grown, table)), task.labels.take(grown.sources)
+        return grown.select(clean(larger, labels, self.smote_._view(larger, task.view)).sources)

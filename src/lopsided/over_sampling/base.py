@@ -1,0 +1,22 @@
+"""The base class of over-samplers."""
+
+from collections.abc import Iterable
+
+from lopsided._plan import Block, Plan, Take
+from lopsided._sampling.sampler import BaseSampler, Task
+
+__all__ = ["BaseOverSampler"]
+
+
+class BaseOverSampler(BaseSampler):
+    """Keeps every row, then adds rows class by class."""
+
+    _sampling_type = "over-sampling"
+
+    def _plan(self, task: Task) -> Plan:
+        wanted = {code: count for code, count in task.targets.items() if count}
+        added = self._add(task._replace(targets=wanted))
+        return Plan(Take(range(len(task.labels))), *added)
+
+    def _add(self, task: Task) -> Iterable[Block]:
+        raise NotImplementedError(f"{type(self).__name__} must define `_fit_resample(X, y)`.")

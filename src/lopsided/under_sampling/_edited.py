@@ -1,0 +1,249 @@
+"""Removing rows whose neighbours disagree with them, once or in rounds."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from lopsided._data import Labels
+from lopsided._parameters import BOOLEAN, one_of, whole
+from lopsided._plan import Plan
+from lopsided._sampling import strategy
+from lopsided._sampling.cleaning import sparing_classes
+from lopsided._sampling.finder import NEIGHBORS, Finder
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.votes import agreeing, majority_vote
+from lopsided.under_sampling._selection import class_by_class, targeted
+from lopsided.under_sampling.base import BaseCleaningSampler
+
+
+class Editor:
+    """A table that loses rows round by round. Only rows that lost a neighbour are searched again.
+
+    That also holds for a list that is right only in its classes: while its rows remain, they are
+    still nearer than any row of another class.
+    """
+
+    def __init__(self, task: Task, finder: Finder) -> None:
+        self._finder, self._points, self._labels = finder, task.view.points(), task.labels
+        self.kept = np.ones(len(task.labels), bool)
+        self._known = np.zeros(len(task.labels), bool)
+        self._lists = np.zeros((len(task.labels), min(finder.k, len(task.labels) - 1)), np.int64)
+
+    def neighbors(self, rows: np.ndarray) -> np.ndarray:
+        if len(unknown := rows[~self._known[rows]]):
+            members = np.flatnonzero(self.kept)
+            search = self._finder.by_class(self._points, self._labels.codes, members, len(unknown))
+            found = search(unknown)
+            self._lists = self._lists[:, : found.shape[1]]
+            self._lists[unknown], self._known[unknown] = found, True
+        return self._lists.take(rows, axis=0)
+
+    def outvoted(self, removable: np.ndarray, k: int, kind: str) -> np.ndarray:
+        """The rows of the removable classes that their k neighbours disagree with."""
+        classes = self._labels.codes
+        rows = np.flatnonzero(self.kept & removable[classes])
+        near = self.neighbors(rows)[:, :k]
+        if kind == "mode":
+            return rows[majority_vote(self._labels, near) != classes[rows]]
+        return rows[agreeing(classes[near], classes[rows]) < near.shape[1]]
+
+    def remove(self, rows: np.ndarray) -> bool:
+        """Drop rows, unless a class would vanish; return whether that had to be prevented."""
+        after = self.kept.copy()
+        after[rows] = False
+        self.kept, spared = sparing_classes(self._labels, self.kept, after)
+        for column in self._lists.T:
+            self._known &= self.kept[column]
+        return spared
+
+
+class _Editing(BaseCleaningSampler):
+    _rules = {"n_neighbors": NEIGHBORS, "kind_sel": one_of("all", "mode")}
+    _selects_rows = True
+    n_neighbors: Any
+    kind_sel: str
+
+    def _finder(self) -> Finder:
+        finder = Finder(self.n_neighbors)
+        self.nn_ = finder.estimator
+        return finder
+
+    def _edit(
+        self, task: Task, editor: Editor, sizes: Iterable[int], *, settle: bool, overtake: bool
+    ) -> tuple[Plan, int]:
+        """Edit once for each neighbourhood size; return the plan and the rounds run.
+
+        With `settle`, stop at a round that removes nothing. Without `overtake`, stop once another
+        class is smaller than the rarest was.
+        """
+        labels, rounds = task.labels, 0
+        for size in sizes:
+            dropped = editor.outvoted(targeted(task), size, self.kind_sel)
+            spared, rounds = editor.remove(dropped), rounds + 1
+            left = Labels(labels.codes[editor.kept], labels.classes)
+            overtaken = np.delete(left.counts, labels.rarest).min() < labels.counts.min()
+            if spared or (settle and not len(dropped)) or (overtaken and not overtake):
+                break
+            task = task._replace(
+                targets=strategy.resolve(self.sampling_strategy, left, strategy.CLEAN)
+            )
+        everyone = task._replace(targets=dict.fromkeys(range(len(labels.classes)), 0))
+        return class_by_class(everyone, lambda _, rows: rows[editor.kept[rows]]), rounds
+
+    def _show_one_round(self, k: int) -> None:
+        self.enn_ = EditedNearestNeighbours(
+            sampling_strategy=self.sampling_strategy, n_neighbors=k, kind_sel=self.kind_sel
+        )
+
+
+class EditedNearestNeighbours(_Editing):
+    """Remove rows whose nearest neighbours are not of their class.
+
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, 0, 0, 1, 0, 1]
+    >>> EditedNearestNeighbours(n_neighbors=2).fit_resample(X, y)
+    ([[0], [1], [2], [7], [9]], [0, 0, 0, 1, 1])
+
+    From Wilson, "Asymptotic properties of nearest neighbor rules using edited data", 1972.
+
+    Parameters
+    ----------
+    sampling_strategy, n_jobs, scale, passthrough
+        As for every sampler.
+    n_neighbors : int or estimator
+    kind_sel : "all" or "mode"
+        Whether a row stays only if all its neighbours agree with it, or if the most of them do.
+
+    Attributes
+    ----------
+    sample_indices_ : the input rows kept
+    nn_ : the neighbour estimator
+    """
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        n_neighbors: Any = 3,
+        kind_sel: str = "all",
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.n_neighbors = n_neighbors
+        self.kind_sel = kind_sel
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        finder = self._finder()
+        return self._edit(task, Editor(task, finder), [finder.k], settle=True, overtake=False)[0]
+
+
+class RepeatedEditedNearestNeighbours(_Editing):
+    """Edit until no row goes, or another class has become smaller than the rarest.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = RepeatedEditedNearestNeighbours().fit_resample(*make_example("overlap"))
+    >>> len(y) < 500
+    True
+
+    From Tomek, "An experiment with the edited nearest-neighbor rule", 1976.
+
+    Parameters
+    ----------
+    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough
+        As for EditedNearestNeighbours.
+    max_iter : int
+        The most rounds.
+
+    Attributes
+    ----------
+    n_iter_ : the rounds run
+    enn_ : an unfitted sampler for one round
+    sample_indices_, nn_
+    """
+
+    _rules = _Editing._rules | {"max_iter": whole(1)}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        n_neighbors: Any = 3,
+        max_iter: int = 100,
+        kind_sel: str = "all",
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.n_neighbors = n_neighbors
+        self.max_iter = max_iter
+        self.kind_sel = kind_sel
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        finder = self._finder()
+        self._show_one_round(finder.k)
+        sizes = (finder.k for _ in range(self.max_iter))
+        plan, self.n_iter_ = self._edit(
+            task, Editor(task, finder), sizes, settle=True, overtake=False
+        )
+        return plan
+
+
+class AllKNN(_Editing):
+    """Edit with one neighbour, then two, and so on up to `n_neighbors`.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = AllKNN().fit_resample(*make_example("overlap"))
+    >>> len(y) < 500
+    True
+
+    From Tomek, "An experiment with the edited nearest-neighbor rule", 1976.
+
+    Parameters
+    ----------
+    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough
+        As for EditedNearestNeighbours.
+    allow_minority : bool
+        Whether to go on once another class has become smaller than the rarest.
+
+    Attributes
+    ----------
+    enn_ : an unfitted sampler for the last round
+    sample_indices_, nn_
+    """
+
+    _rules = _Editing._rules | {"allow_minority": BOOLEAN}
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        n_neighbors: Any = 3,
+        kind_sel: str = "all",
+        allow_minority: bool = False,
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.n_neighbors = n_neighbors
+        self.kind_sel = kind_sel
+        self.allow_minority = allow_minority
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        finder = self._finder()
+        editor, sizes = Editor(task, finder), range(1, finder.k + 1)
+        plan, rounds = self._edit(task, editor, sizes, settle=False, overtake=self.allow_minority)
+        self._show_one_round(rounds)
+        return plan

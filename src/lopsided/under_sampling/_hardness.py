@@ -1,0 +1,101 @@
+"""Keeping the rows that a classifier finds easiest."""
+
+from typing import Any
+
+import numpy as np
+
+from lopsided._parameters import either, has_methods, optional, whole
+from lopsided._plan import Plan
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator, seeded_clone
+from lopsided._threads import run_all
+from lopsided.under_sampling._selection import class_by_class, smallest
+from lopsided.under_sampling.base import BaseUnderSampler
+
+
+class InstanceHardnessThreshold(BaseUnderSampler):
+    """Keep the rows whose own class a cross-validated classifier is surest of.
+
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from lopsided.datasets import make_example
+    >>> sampler = InstanceHardnessThreshold(estimator=GaussianNB(), random_state=0)
+    >>> np.bincount(sampler.fit_resample(*make_example("overlap"))[1]).tolist()
+    [26, 26]
+
+    Among rows of equal probability, chance decides. From Smith, Martinez and Giraud-Carrier, "An
+    instance level analysis of data complexity", 2014.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, n_jobs, scale, passthrough
+        As for every sampler.
+    estimator : classifier with `predict_proba`, optional
+        By default a random forest.
+    cv : int or splitter
+        The folds.
+
+    Attributes
+    ----------
+    sample_indices_, estimator_
+    """
+
+    _rules = {
+        "estimator": optional(has_methods("fit", "predict_proba")),
+        "cv": either(whole(2), has_methods("split")),
+    }
+    _selects_rows = True
+
+    def __init__(
+        self,
+        *,
+        estimator: Any = None,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        cv: Any = 5,
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.cv = cv
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        rng = generator(self.random_state)
+        sureness = self._probability_of_own_class(task, rng)
+
+        def choose(code: int, rows: np.ndarray) -> np.ndarray:
+            rows = rng.permutation(rows)
+            return np.sort(rows[smallest(-sureness[rows], task.targets[code])])
+
+        return class_by_class(task, choose)
+
+    def _probability_of_own_class(self, task: Task, rng: np.random.RandomState) -> np.ndarray:
+        from sklearn.base import clone
+        from sklearn.ensemble import RandomForestClassifier
+        from sklearn.model_selection import StratifiedKFold
+
+        if self.estimator is None:
+            self.estimator_ = RandomForestClassifier(random_state=self.random_state)
+        else:
+            self.estimator_ = seeded_clone(self.estimator, rng)
+        labels, matrix = task.labels, task.view.points().as_matrix()
+        y, cv = labels.as_array(), self.cv
+        if not hasattr(cv, "split"):
+            cv = StratifiedKFold(cv, shuffle=True, random_state=rng)
+        folds = [(clone(self.estimator_), *fold) for fold in cv.split(matrix, y)]
+        sureness = np.zeros(len(y))
+
+        def score(fold: tuple[Any, np.ndarray, np.ndarray]) -> None:
+            classifier, train, test = fold
+            probabilities = classifier.fit(matrix[train], y[train]).predict_proba(matrix[test])
+            own = classifier.classes_ == y[test, None]
+            sureness[test] = (probabilities * own).sum(axis=1)
+
+        # On small tables the time goes to Python itself, where threads only hinder each other.
+        run_all(score, folds, worthwhile=matrix.size > 20_000)
+        return sureness

@@ -1,0 +1,107 @@
+"""Keeping rows by their distance to the rarest class."""
+
+from typing import Any
+
+import numpy as np
+
+from lopsided._data import Points
+from lopsided._parameters import one_of
+from lopsided._plan import Plan
+from lopsided._sampling.finder import NEIGHBORS, Finder
+from lopsided._sampling.sampler import Task, warn
+from lopsided.under_sampling._selection import class_by_class, smallest
+from lopsided.under_sampling.base import BaseUnderSampler
+
+
+class NearMiss(BaseUnderSampler):
+    """Keep the rows that lie closest to the rarest class.
+
+    >>> NearMiss(n_neighbors=1).fit_resample([[0], [4], [8], [9]], [0, 0, 0, 1])
+    ([[8], [9]], [0, 1])
+
+    From Mani and Zhang, "kNN approach to unbalanced data distributions", 2003.
+
+    Parameters
+    ----------
+    sampling_strategy, n_jobs, scale, passthrough
+        As for every sampler.
+    version : 1, 2 or 3
+        1 keeps the rows closest to their nearest rare rows, and 2 those closest to their farthest.
+        3 shortlists each rare row's nearest, and keeps those farthest from their nearest rare rows.
+    n_neighbors : int or estimator
+        How many rare rows a distance is averaged over.
+    n_neighbors_ver3 : int or estimator
+        How many rows each rare row shortlists.
+
+    Attributes
+    ----------
+    sample_indices_ : the input rows kept
+    nn_, nn_ver3_ : the neighbour estimators
+    """
+
+    _rules = {"version": one_of(1, 2, 3), "n_neighbors": NEIGHBORS, "n_neighbors_ver3": NEIGHBORS}
+    _selects_rows = True
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        version: int = 1,
+        n_neighbors: Any = 3,
+        n_neighbors_ver3: Any = 3,
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.version = version
+        self.n_neighbors = n_neighbors
+        self.n_neighbors_ver3 = n_neighbors_ver3
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        finder, points = Finder(self.n_neighbors, counts_itself=False), task.view.points()
+        rare, self.nn_ = task.labels.rows(task.labels.rarest), finder.estimator
+
+        def closeness(rows: np.ndarray) -> np.ndarray:
+            return np.einsum("ij->i", finder.between(points, rare, rows)[0])
+
+        def choose(code: int, rows: np.ndarray) -> np.ndarray:
+            count = task.targets[code]
+            if self.version == 1:
+                return rows[smallest(closeness(rows), count)]
+            if self.version == 2:
+                return rows[smallest(_to_farthest(finder, points, rare, rows), count)]
+            shortlister = Finder(self.n_neighbors_ver3, counts_itself=False)
+            self.nn_ver3_ = shortlister.estimator
+            shortlist = np.unique(shortlister.between(points, rows, rare)[1])
+            kept = shortlist[smallest(-closeness(shortlist), count)]
+            if len(kept) == count:
+                return kept
+            warn(
+                f"NearMiss-3 shortlists {len(kept):,} rows of class {task.labels.label(code)!r}, "
+                f"so the next closest make up the {count:,}. Raise `n_neighbors_ver3`."
+            )
+            others = np.delete(rows, np.searchsorted(rows, kept))
+            return np.append(kept, others[smallest(closeness(others), count - len(kept))])
+
+        return class_by_class(task, choose)
+
+
+def _to_farthest(finder: Finder, points: Points, rare: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each row's summed distance to its farthest rare rows, a tile at a time."""
+    from lopsided._neighbors import reduce_distances
+
+    k = min(finder.k, len(rare))
+    if not finder.is_ours:
+        tiles = np.array_split(rows, 1 + len(rows) * len(rare) // 2**22)
+        lists = (finder.between(points, rare, tile, len(rare))[0] for tile in tiles if len(tile))
+        return np.concatenate([distances[:, -k:].sum(axis=1) for distances in lists])
+
+    def farthest(_: slice, squared: np.ndarray) -> np.ndarray:
+        squared.partition(-k, axis=1)
+        return np.sqrt(np.sort(squared[:, -k:], axis=1)).sum(axis=1)
+
+    return np.concatenate(list(reduce_distances(points.take(rows), points.take(rare), farthest)))

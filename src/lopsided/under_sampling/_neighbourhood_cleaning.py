@@ -1,0 +1,96 @@
+"""Editing that also clears the surroundings of misjudged rare rows."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from lopsided._parameters import has_methods, optional, real
+from lopsided._plan import Plan, Take
+from lopsided._sampling.finder import NEIGHBORS, Finder
+from lopsided._sampling.sampler import BaseSampler, Task
+from lopsided._sampling.votes import majority_vote
+from lopsided.under_sampling._edited import EditedNearestNeighbours, Editor
+from lopsided.under_sampling._selection import targeted
+from lopsided.under_sampling.base import BaseCleaningSampler
+
+
+class NeighbourhoodCleaningRule(BaseCleaningSampler):
+    """Remove outvoted rows, and the neighbours that outvote a row of the rarest class.
+
+    >>> X, y = [[0], [1], [2], [3], [20], [21], [22], [23]], [0, 0, 0, 0, 0, 1, 0, 0]
+    >>> NeighbourhoodCleaningRule().fit_resample(X, y)
+    ([[0], [1], [2], [3], [21]], [0, 0, 0, 0, 1])
+
+    No row votes for itself. From Laurikkala, "Improving identification of difficult small classes
+    by balancing class distribution", 2001.
+
+    Parameters
+    ----------
+    sampling_strategy, n_neighbors, n_jobs, scale, passthrough
+        As for EditedNearestNeighbours.
+    edited_nearest_neighbours : sampler, optional
+        Finds the outvoted rows. By default, editing by majority vote with `n_neighbors`.
+    threshold_cleaning : float
+        Neighbours go only from classes larger than this multiple of the rarest.
+
+    Attributes
+    ----------
+    classes_to_clean_ : the classes that pass that threshold
+    sample_indices_, edited_nearest_neighbours_, nn_
+    """
+
+    _rules = {
+        "edited_nearest_neighbours": optional(has_methods("fit_resample")),
+        "n_neighbors": NEIGHBORS,
+        "threshold_cleaning": real(0, above=True),
+    }
+    _selects_rows = True
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        edited_nearest_neighbours: Any = None,
+        n_neighbors: Any = 3,
+        threshold_cleaning: float = 0.5,
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.edited_nearest_neighbours = edited_nearest_neighbours
+        self.n_neighbors = n_neighbors
+        self.threshold_cleaning = threshold_cleaning
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        # A classifier's count is of voters, so it does not include the row itself.
+        finder = Finder(self.n_neighbors, counts_itself=not hasattr(self.n_neighbors, "predict"))
+        labels, editor, self.nn_ = task.labels, Editor(task, finder), finder.estimator
+        cleanable = targeted(task) & (labels.counts > labels.counts.min() * self.threshold_cleaning)
+        self.classes_to_clean_ = labels.classes[cleanable].tolist()
+        if self.edited_nearest_neighbours is None:
+            editor.neighbors(np.arange(len(labels)))  # One search serves both steps.
+        near = editor.neighbors(labels.rows(labels.rarest))
+        misleading = near[majority_vote(labels, near) != labels.rarest].ravel()
+        misleading = misleading[cleanable[labels.codes[misleading]]]
+        editor.remove(np.append(self._outvoted(task, editor, finder.k), misleading))
+        return Plan(Take(np.flatnonzero(editor.kept)))
+
+    def _outvoted(self, task: Task, editor: Editor, k: int) -> np.ndarray:
+        table, labels = task.view.table, task.labels
+        if self.edited_nearest_neighbours is None:
+            sampler = EditedNearestNeighbours(
+                sampling_strategy=self.sampling_strategy, n_neighbors=k, kind_sel="mode"
+            )
+            outvoted = editor.outvoted(targeted(task), k, "mode")
+            sampler.sample_indices_ = np.delete(np.arange(len(labels)), outvoted)
+        elif isinstance(sampler := clone(self.edited_nearest_neighbours), BaseSampler):
+            sampler._fit_plan(table, labels, task.view)
+        else:
+            sampler.fit_resample(table.data, labels.as_array())
+        self.edited_nearest_neighbours_ = sampler
+        return np.delete(np.arange(len(labels)), sampler.sample_indices_)

@@ -1,0 +1,56 @@
+"""Under-sampling at random."""
+
+from typing import Any
+
+import numpy as np
+
+from lopsided._parameters import BOOLEAN
+from lopsided._plan import Plan
+from lopsided._sampling.sampler import Task
+from lopsided._sampling.seeds import generator
+from lopsided.under_sampling._selection import class_by_class
+from lopsided.under_sampling.base import BaseUnderSampler
+
+
+class RandomUnderSampler(BaseUnderSampler):
+    """Keep rows of the common classes at random.
+
+    >>> RandomUnderSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
+    ([[3], [9]], [0, 1])
+
+    Parameters
+    ----------
+    sampling_strategy, random_state
+        As for every sampler.
+    replacement : bool
+        Whether a row may be drawn more than once.
+
+    Attributes
+    ----------
+    sample_indices_ : the input rows kept
+    """
+
+    _rules = {"replacement": BOOLEAN}
+    _selects_rows = True
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+        replacement: bool = False,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+        self.replacement = replacement
+
+    def _plan(self, task: Task) -> Plan:
+        rng = generator(self.random_state)
+
+        def choose(code: int, rows: np.ndarray) -> np.ndarray:
+            count = task.targets[code]
+            if self.replacement:
+                return rows[rng.randint(0, len(rows), count)]
+            return rng.permutation(rows)[:count].copy()
+
+        return class_by_class(task, choose)

@@ -1,0 +1,77 @@
+"""Removing Tomek links."""
+
+from typing import Any
+
+import numpy as np
+
+from lopsided._data import Labels, Points
+from lopsided._plan import Plan, Take
+from lopsided._sampling.cleaning import sparing_classes
+from lopsided._sampling.sampler import Task
+from lopsided.under_sampling._selection import targeted
+from lopsided.under_sampling.base import BaseCleaningSampler
+
+
+class TomekLinks(BaseCleaningSampler):
+    """Remove rows that are the nearest neighbour of their own nearest, which is of another class.
+
+    >>> TomekLinks().fit_resample([[0], [1], [5], [6]], [0, 0, 0, 1])
+    ([[0], [1], [6]], [0, 0, 1])
+
+    From Tomek, "Two modifications of CNN", 1976.
+
+    Parameters
+    ----------
+    sampling_strategy, n_jobs, scale, passthrough
+        As for every sampler. Only the ends of a link that are in a chosen class go.
+
+    Attributes
+    ----------
+    sample_indices_ : the input rows kept
+    """
+
+    _selects_rows = True
+
+    def __init__(
+        self,
+        *,
+        sampling_strategy: Any = "auto",
+        n_jobs: int | None = None,
+        scale: bool = False,
+        passthrough: Any = None,
+    ) -> None:
+        self.sampling_strategy = sampling_strategy
+        self.n_jobs = n_jobs
+        self.scale = scale
+        self.passthrough = passthrough
+
+    def _plan(self, task: Task) -> Plan:
+        return Plan(Take(without_links(task.view.points(), task.labels, targeted(task))))
+
+    @staticmethod
+    def is_tomek(y: Any, nn_index: Any, class_type: Any) -> np.ndarray:
+        """Which rows of the classes in `class_type` are in a link, given each row's nearest."""
+        y, nearest = np.asarray(y), np.asarray(nn_index)
+        return np.isin(y, list(class_type)) & _linked(y, nearest, np.arange(len(y)))
+
+
+def _linked(classes: np.ndarray, nearest: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return (classes[nearest[rows]] != classes[rows]) & (nearest[nearest[rows]] == rows)
+
+
+def without_links(points: Points, labels: Labels, removable: np.ndarray) -> np.ndarray:
+    """The rows left when links lose their ends in the classes marked `removable`."""
+    from lopsided._neighbors import ClassSearch
+
+    # Every link has an end outside the largest class, so most of that class is never asked.
+    classes, largest = labels.codes, labels.counts.argmax()
+    starts = np.flatnonzero(classes != largest)
+    search = ClassSearch(points, classes, 1, n_queries=len(starts))
+    nearest = np.full(len(points), -1)
+    nearest[starts] = search.neighbors(starts).rows[:, 0]
+    partners = np.unique(nearest[starts][classes[nearest[starts]] == largest])
+    nearest[partners] = search.neighbors(partners).rows[:, 0]
+    asked = np.concatenate([starts, partners])
+    every, kept = np.ones((2, len(points)), bool)
+    kept[asked] = ~(_linked(classes, nearest, asked) & removable[classes[asked]])
+    return np.flatnonzero(sparing_classes(labels, every, kept)[0])

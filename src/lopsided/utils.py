@@ -1,0 +1,45 @@
+"""Checks for people who write samplers of their own."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from lopsided._data.labels import is_one_hot, read_labels
+from lopsided._parameters import check_parameters, one_of
+from lopsided._sampling import strategy
+from lopsided._sampling.sampler import by_label
+from lopsided.neighbors import ExactNeighbors
+
+__all__ = ["check_neighbors_object", "check_sampling_strategy", "check_target_type"]
+
+
+def check_neighbors_object(nn_name: str, nn_object: Any, additional_neighbor: int = 0) -> Any:
+    """A neighbour estimator from a count, plus `additional_neighbor`, or a copy of one given."""
+    if isinstance(nn_object, Integral):
+        return ExactNeighbors(int(nn_object) + additional_neighbor)
+    return clone(nn_object)
+
+
+def check_target_type(y: Any, indicate_one_vs_all: bool = False) -> Any:
+    """y as a vector of labels; with `indicate_one_vs_all`, also whether it was one-hot."""
+    vector = read_labels(y).as_array() if is_one_hot(y) else np.ravel(y)
+    return (vector, is_one_hot(y)) if indicate_one_vs_all else vector
+
+
+def check_sampling_strategy(
+    sampling_strategy: Any, y: Any, sampling_type: str, **kwargs: Any
+) -> Any:
+    """For each class chosen, the rows to add (over-sampling) or to keep.
+
+    >>> dict(check_sampling_strategy(0.5, ["a"] * 10 + ["b"] * 2, "over-sampling"))
+    {'b': 3}
+    """
+    kinds = one_of(*strategy.RULES, *strategy.UNRESOLVED)
+    check_parameters("check_sampling_strategy", locals(), {"sampling_type": kinds})
+    labels = read_labels(y)
+    if sampling_type in strategy.UNRESOLVED:
+        return sampling_strategy
+    check_parameters(sampling_type, locals(), {"sampling_strategy": strategy.RULES[sampling_type]})
+    return by_label(strategy.resolve(sampling_strategy, labels, sampling_type, **kwargs), labels)
