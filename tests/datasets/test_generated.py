@@ -64,5 +64,5 @@ def test_make_imbalance_keeps_whole_rows_in_the_numbers_asked(capsys):
 
 @pytest.mark.parametrize("strategy", [None, "auto", {0: 51}, {0: -1}, lambda y: 3])
 def test_make_imbalance_refuses_impossible_counts(strategy):
-    with pytest.raises(ValueError, match=r"sampling_strategy|class"):
+    with pytest.raises(ValueError, match=r"sampling_strategy|Class 0"):
         make_imbalance(*load_iris(return_X_y=True), sampling_strategy=strategy)

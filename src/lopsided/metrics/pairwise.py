@@ -118,6 +118,5 @@ class ValueDifferenceMetric(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = True
-        tags.input_tags.categorical = True
         tags.target_tags.required = True
         return tags
