@@ -42,10 +42,15 @@ class ExactNeighbors(BaseEstimator):
         check_parameters("ExactNeighbors", vars(self), {"n_neighbors": whole(1), "n_jobs": JOBS})
         return self._remember(_points(X))
 
-    def _remember(self, points: Points) -> Self:
-        self._reference = points
-        self.n_samples_fit_, self.n_features_in_ = len(points), points.width
+    def _remember(self, points: Points, rows: np.ndarray | None = None) -> Self:
+        self._points, self._rows = points, rows
+        self.n_samples_fit_ = len(points if rows is None else rows)
+        self.n_features_in_ = points.width
         return self
+
+    @property
+    def _reference(self) -> Points:
+        return self._points if self._rows is None else self._points.take(self._rows)
 
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
@@ -53,7 +58,7 @@ class ExactNeighbors(BaseEstimator):
         """Distances and row numbers, nearest first. Without X, each fitted row's nearest others."""
         from lopsided._neighbors import nearest_among, nearest_in
 
-        if not hasattr(self, "_reference"):
+        if not hasattr(self, "_points"):
             raise NotFittedError("Call `fit` before asking for neighbours.")
         k = self.n_neighbors if n_neighbors is None else n_neighbors
         with using_jobs(self.n_jobs):
@@ -75,12 +80,12 @@ class ExactNeighbors(BaseEstimator):
 
     def _queries(self, X: Any) -> Points:
         numbers = _points(X).numbers
-        if numbers.shape[1] != self.n_features_in_ or self._reference.codes.size:
+        if numbers.shape[1] != self.n_features_in_ or self._points.codes.size:
             raise InputError(
                 f"X has {numbers.shape[1]} features, but ExactNeighbors is expecting "
                 f"{self.n_features_in_} features as input, all of them numbers."
             )
-        if self._reference.is_sparse:
+        if self._points.is_sparse:
             return Points.of_numbers(sparse.csr_matrix(numbers))
         return Points.of_numbers(numbers.toarray() if sparse.issparse(numbers) else numbers)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.neighbors import NearestNeighbors
 
 from lopsided._data.labels import is_one_hot, read_labels
 from lopsided._parameters import check_parameters, one_of
 from lopsided._sampling import strategy
 from lopsided._sampling.sampler import by_label
-from lopsided.neighbors import ExactNeighbors
 
 __all__ = ["check_neighbors_object", "check_sampling_strategy", "check_target_type"]
 
@@ -18,7 +18,7 @@ __all__ = ["check_neighbors_object", "check_sampling_strategy", "check_target_ty
 def check_neighbors_object(nn_name: str, nn_object: Any, additional_neighbor: int = 0) -> Any:
     """A neighbour estimator from a count, plus `additional_neighbor`, or a copy of one given."""
     if isinstance(nn_object, Integral):
-        return ExactNeighbors(int(nn_object) + additional_neighbor)
+        return NearestNeighbors(n_neighbors=int(nn_object) + additional_neighbor)
     return clone(nn_object)
 
 

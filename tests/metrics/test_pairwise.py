@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.utils.estimator_checks import check_estimator
 
-from lopsided.metrics import pairwise
+from lopsided._neighbors import value_difference
 from lopsided.metrics.pairwise import ValueDifferenceMetric
 
 random = np.random.default_rng(0)
@@ -21,7 +21,7 @@ def shares(column, code):
 @pytest.mark.parametrize(("k", "r"), [(1, 1), (1, 2), (2, 1), (3, 2)])
 @pytest.mark.parametrize("tile_cells", [1, 20, 2**16])
 def test_equals_the_definition_for_any_tile(k, r, tile_cells, monkeypatch):
-    monkeypatch.setattr(pairwise, "_TILE_CELLS", tile_cells)
+    monkeypatch.setattr(value_difference, "_TILE_CELLS", tile_cells)
 
     def distance(a, b):
         return sum(np.linalg.norm(shares(j, a[j]) - shares(j, b[j]), k) ** r for j in range(3))

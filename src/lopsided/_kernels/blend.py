@@ -23,7 +23,7 @@ def _between_integers(start, end, gap, limits):  # type: ignore[no-untyped-def]
     room = span
     if gap < 0:
         room = np.uint64(limits[1]) - origin if upwards else origin - np.uint64(limits[0])
-    step = min(np.uint64(min(abs(gap) * span + 0.5, 1.8e19)), room)
+    step = min(np.uint64(min(abs(gap) * span + 0.5, 2.0**64 - 2048)), room)
     return origin + step if upwards else origin - step
 
 

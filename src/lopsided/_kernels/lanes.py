@@ -99,9 +99,13 @@ def _multiply_add(builder: Any, a: Any, b: Any, total: Any) -> Any:
     return builder.call(fused, [a, b, total])
 
 
+def _lesser(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
 def _clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
     raised = builder.select(builder.fcmp_ordered(">", value, low), value, low)
-    return builder.select(builder.fcmp_ordered("<", raised, high), raised, high)
+    return _lesser(builder, raised, high)
 
 
 def _at_most(builder: Any, a: Any, b: Any) -> Any:
@@ -115,6 +119,7 @@ def _where_unequal(builder: Any, a: Any, b: Any, value: Any) -> Any:
 
 add = _of_two(lambda builder, a, b: builder.fadd(a, b))
 subtract = _of_two(lambda builder, a, b: builder.fsub(a, b))
+lesser = _of_two(_lesser)  # The second, where the first is NaN.
 at_most = _of_two(_at_most, types.int64)  # One bit for each lane; NaN gives 0.
 multiply_add = _of_three(_multiply_add)
 clamp = _of_three(_clamp)

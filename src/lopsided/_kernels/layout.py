@@ -78,6 +78,6 @@ class Scratch(NamedTuple):
     slack: np.ndarray
     lengths: np.ndarray
     members: np.ndarray
-    limits: np.ndarray
+    least: np.ndarray
     sums: np.ndarray
     stack: np.ndarray

@@ -7,6 +7,7 @@ and both squared lengths are lowered by more than that. So the rough value is a 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from lopsided._kernels.lanes import (
     clamp,
     constant,
     count_bits,
+    lesser,
     load,
     lowest_bit,
     multiply_add,
@@ -160,7 +162,7 @@ def _limit(tree: Tree, member: int, work: Scratch) -> float:
     """The reach in the terms of a tile's sums, which leave out the query's own length."""
     if work.reach[member] < 0:
         return -np.inf
-    return 0.5 * (work.reach[member] - work.lengths[member] * (1.0 - tree.error))
+    return np.float32(0.5 * (work.reach[member] - work.lengths[member] * (1.0 - tree.error)))
 
 
 @inlined
@@ -182,10 +184,10 @@ def _line_up(tree: Tree, width: int, node: int, active: int, work: Scratch) -> i
     while active:
         member = lowest_bit(active)
         active &= active - 1
-        work.members[count], work.limits[count] = member, _limit(tree, member, work)
+        work.members[count] = member
         count += 1
     for spare in range(count, count + TILE):
-        work.members[spare], work.limits[spare] = work.members[0], -np.inf
+        work.members[spare] = work.members[0]
     return count
 
 
@@ -195,10 +197,10 @@ def _start_of(member: int, columns: int) -> int:
 
 
 @inlined
-def _tile(tree: Tree, rows: Rows, panel: int, first: int, work: Scratch) -> bool:
-    """Six queries against sixteen rows. Keep the sums only if one is within its limit."""
+def _tile(tree: Tree, rows: Rows, panel: int, first: int, place: int, work: Scratch) -> None:
+    """Six queries against sixteen rows; the sums go to that `place` in each query's line."""
     width, columns = rows.numbers.shape[1], tree.low.shape[1]
-    members, centred, limits = work.members[first:], work.centred, work.limits
+    members, centred, line = work.members[first:], work.centred, work.sums.shape[1]
     q0, q1 = _start_of(members[0], columns), _start_of(members[1], columns)
     q2, q3 = _start_of(members[2], columns), _start_of(members[3], columns)
     q4, q5 = _start_of(members[4], columns), _start_of(members[5], columns)
@@ -223,23 +225,33 @@ def _tile(tree: Tree, rows: Rows, panel: int, first: int, work: Scratch) -> bool
         s3 = add(s3, where_unequal(spread(centred, q3 + at), values, cost))
         s4 = add(s4, where_unequal(spread(centred, q4 + at), values, cost))
         s5 = add(s5, where_unequal(spread(centred, q5 + at), values, cost))
-    within = (
-        at_most(s0, spread(limits, first))
-        | at_most(s1, spread(limits, first + 1))
-        | at_most(s2, spread(limits, first + 2))
-        | at_most(s3, spread(limits, first + 3))
-        | at_most(s4, spread(limits, first + 4))
-        | at_most(s5, spread(limits, first + 5))
-    )
-    if not within:
-        return False
-    store(work.sums, 0, s0)
-    store(work.sums, LANES, s1)
-    store(work.sums, 2 * LANES, s2)
-    store(work.sums, 3 * LANES, s3)
-    store(work.sums, 4 * LANES, s4)
-    store(work.sums, 5 * LANES, s5)
-    return True
+    store(work.sums, place, s0)
+    store(work.sums, place + line, s1)
+    store(work.sums, place + 2 * line, s2)
+    store(work.sums, place + 3 * line, s3)
+    store(work.sums, place + 4 * line, s4)
+    store(work.sums, place + 5 * line, s5)
+
+
+@inlined
+def _first_limit(least: Any, wanted: int, work: Scratch) -> float:
+    """The lowest of the lanes that has `wanted` of them at or below it."""
+    store(work.least, 0, least)
+    limit = np.float32(np.inf)
+    for lane in range(LANES):
+        enough = count_bits(at_most(least, spread(work.least, lane))) >= wanted
+        limit = min(limit, work.least[lane] if enough else limit)
+    return limit
+
+
+@inlined
+def _between(sums: np.ndarray, place: int, size: int, low: float, high: float) -> int:
+    """One bit for each of the next 64 sums: whether it is above `low` and at most `high`."""
+    bits = 0
+    for at in range(place, min(place + PACKET, size), LANES):
+        values = load(sums, at)
+        bits |= (at_most(values, constant(high)) & ~at_most(values, constant(low))) << (at - place)
+    return bits
 
 
 @inlined
@@ -254,25 +266,37 @@ def _scan_leaf(
     work: Scratch,
 ) -> None:
     count = _line_up(tree, rows.numbers.shape[1], node, active, work)
-    start, stop = tree.nodes[node, START], tree.nodes[node, STOP]
+    start, k = tree.nodes[node, START], lists.found.shape[1]
+    size = (tree.nodes[node, STOP] - start + LANES - 1) & -LANES
     for first in range(0, count, TILE):
-        for panel in range((stop - start + LANES - 1) // LANES):
-            if not _tile(tree, rows, tree.nodes[node, PANEL] + panel, first, work):
+        for place in range(0, size, LANES):
+            _tile(tree, rows, tree.nodes[node, PANEL] + (place >> 4), first, place, work)
+        for slot in range(first, min(first + TILE, count)):
+            sums, member = work.sums[slot - first], work.members[slot]
+            least = constant(np.inf)
+            for place in range(0, size, LANES):
+                least = lesser(load(sums, place), least)
+            limit = _limit(tree, member, work)
+            promising = count_bits(at_most(least, constant(limit)))
+            if not promising:
                 continue
-            for slot in range(first, min(first + TILE, count)):
-                member = work.members[slot]
-                query = packet[member]
-                sums = load(work.sums, (slot - first) * LANES)
-                shortlist = at_most(sums, spread(work.limits, slot))
-                while shortlist:
-                    row = tree.order[start + panel * LANES + lowest_bit(shortlist)]
-                    shortlist &= shortlist - 1
-                    if row == lists.itself[query]:
-                        continue
-                    if _offer(lists, query, row, _exact(queries, lists.source[query], rows, row)):
+            # Trying the likeliest rows first tightens the limit before the others are looked at.
+            query, low = packet[member], -np.inf
+            high = _first_limit(least, k + 1, work) if promising > k + 2 else np.inf
+            while low < limit:
+                for place in range(0, size, PACKET):
+                    shortlist = _between(sums, place, size, low, min(high, limit))
+                    while shortlist:
+                        row = tree.order[start + place + lowest_bit(shortlist)]
+                        shortlist &= shortlist - 1
+                        if row != lists.itself[query]:
+                            _offer(
+                                lists, query, row, _exact(queries, lists.source[query], rows, row)
+                            )
+                    if high == np.inf or place + PACKET >= size:
                         work.reach[member] = _reach(tree, lists, query, work.slack[member])
-                        work.limits[slot] = _limit(tree, member, work)
-                        shortlist &= at_most(sums, spread(work.limits, slot))
+                        limit = _limit(tree, member, work)
+                low, high = high, np.inf
 
 
 @inlined
@@ -329,7 +353,10 @@ def walk(
                 depth += 2
             elif active and not child:
                 if not at_home:
-                    for member in range(len(packet)):
+                    others = active
+                    while others:
+                        member = lowest_bit(others)
+                        others &= others - 1
                         active &= ~((home[member] == node) << member)
                     budget -= active != 0
                 if active:

@@ -76,9 +76,12 @@ def _middle_cut(
 @inlined
 def _partition(rows: Rows, members: np.ndarray, column: int, cut: float, spare: np.ndarray) -> int:
     """Move members at or below the cut to the front, keeping their order; return how many."""
+    # Reading in a loop of its own lets the cache misses overlap.
+    for at in range(len(members)):
+        spare[at] = _cell(rows, members[at], column) <= cut
     below = above = 0
-    for row in members:
-        is_below = _cell(rows, row, column) <= cut
+    for at in range(len(members)):
+        row, is_below = members[at], spare[at]
         members[below] = spare[above] = row
         below += is_below
         above += 1 - is_below
@@ -215,14 +218,14 @@ def enclose(tree: Tree) -> None:
 
 @kernel
 def find_homes(tree: Tree, queries: Rows, source: np.ndarray, homes: np.ndarray) -> None:
-    """The leaf that each query falls in."""
-    for at in range(len(source)):
-        node = 0
-        while tree.nodes[node, CHILD]:
-            column = tree.nodes[node, COLUMN]
-            above = column >= 0 and _cell(queries, source[at], column) > tree.cuts[node]
-            node = tree.nodes[node, CHILD] + above
-        homes[at] = node
+    """Move each query from the root to the leaf that it falls in."""
+    # A level at a time for a batch, as one query's steps would each wait for the last.
+    for first in range(0, len(source), 64):
+        for _ in range(tree.nodes[len(tree.nodes) - 1, DEPTH]):
+            for at in range(first, min(first + 64, len(source))):
+                node = tree.nodes[homes[at]]
+                above = _cell(queries, source[at], max(node[COLUMN], 0)) > tree.cuts[homes[at]]
+                homes[at] = node[CHILD] + above if node[CHILD] else homes[at]
 
 
 @kernel

@@ -66,7 +66,7 @@ def _aligned(*shape: int) -> np.ndarray:
     return raw[start : start + size].reshape(shape)
 
 
-def _scratch(columns: int) -> Scratch:
+def _scratch(columns: int, leaf_size: int) -> Scratch:
     rough, centred = _aligned(2, PACKET // LANES * columns, LANES).reshape(2, -1, columns, LANES)
     return Scratch(
         rough=rough,
@@ -75,15 +75,23 @@ def _scratch(columns: int) -> Scratch:
         slack=np.empty(PACKET),
         lengths=np.empty(PACKET, np.float32),
         members=np.empty(PACKET + TILE, np.int64),
-        limits=np.empty(PACKET + TILE, np.float32),
-        sums=np.empty(TILE * LANES, np.float32),
+        least=np.empty(LANES, np.float32),
+        sums=_aligned(1, TILE, (leaf_size // LANES + 1) * LANES)[0],
         stack=np.empty((layout.STACK, 2), np.int64),
     )
 
 
 def leaf_size_for(columns: int) -> int:
-    """Small leaves prune narrow data best; wide leaves must still fit the cache."""
-    return 32 if columns <= 4 else 96 if columns <= 10 else 384 if columns <= 128 else 128
+    """Small leaves prune narrow data best. Wide data prunes little, so large ones waste less."""
+    return 128 if columns <= 6 else 256 if columns <= 12 else 448
+
+
+def _worth_ordering(rows: Rows, members: np.ndarray, n_queries: int) -> bool:
+    """Ordering costs about as much as a thousand unpruned queries, but it also drops copies."""
+    if n_queries > 1000 or len(members) < 20_000:
+        return n_queries > 100
+    sample = members[:: len(members) // 64]
+    return len({rows.numbers[row].tobytes() + rows.codes[row].tobytes() for row in sample}) < 60
 
 
 class TreeIndex:
@@ -96,8 +104,7 @@ class TreeIndex:
         order = np.array(members, np.int64)
         capacity = 16 * (self.size // leaf_size + 1)
         nodes, cuts = np.zeros((capacity, layout.NODE_FIELDS), np.int64), np.zeros(capacity)
-        # Ordering costs about as much as a few hundred unpruned queries.
-        by_value = n_queries * columns > 1000 or n_queries > 200
+        by_value = _worth_ordering(rows, order, n_queries)
         space = np.empty(self.size + 1, np.int64), np.empty(columns), np.empty(2 * tree.SAMPLE)
         n_nodes, n_panels = tree.grow(rows, order, nodes, cuts, leaf_size, k + 1, by_value, *space)
         origin = np.empty(rows.numbers.shape[1])
@@ -143,8 +150,9 @@ class TreeIndex:
         known = np.full(len(chosen), -1) if homes is None else homes
 
         def work(span: slice) -> None:
-            plan = chosen[span], known[span], start_at_home, leaves, _scratch(self.columns)
-            search.walk(self.tree, self.rows, queries, lists, *plan)
+            plan = chosen[span], known[span], start_at_home, leaves
+            scratch = _scratch(self.columns, self.leaf_size)
+            search.walk(self.tree, self.rows, queries, lists, *plan, scratch)
 
         visited = min(self.size, (leaves + 1) * self.leaf_size)
         _over_queries(work, len(chosen), visited * self.columns + 10_000)

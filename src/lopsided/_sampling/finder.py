@@ -51,7 +51,7 @@ class Finder:
         if self.is_ours:
             from lopsided._neighbors import nearest_between
 
-            self.estimator._remember(points)
+            self.estimator._remember(points, reference)
             squared, rows = nearest_between(points, reference, queries, k)
             return np.sqrt(squared, out=squared), rows
         matrix = points.as_matrix()

@@ -161,6 +161,24 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         """Columns to treat as categories although their type does not say so."""
         return ()
 
+    def set_fit_resample_request(self, **aliases: bool | str | None) -> Self:
+        """Ask a pipeline to route this metadata to `fit_resample`."""
+        self._resample_requests: dict[str, Any] = getattr(self, "_resample_requests", {}) | aliases
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        # scikit-learn does not know `fit_resample`, so the pipeline reads the request for `fit`.
+        request = super().get_metadata_routing()
+        for name, alias in getattr(self, "_resample_requests", {}).items():
+            request.fit.add_request(param=name, alias=alias)
+        return request
+
+    def __sklearn_clone__(self) -> Self:
+        copy = super().__sklearn_clone__()
+        if hasattr(self, "_resample_requests"):
+            copy.set_fit_resample_request(**self._resample_requests)
+        return copy
+
     def __sklearn_tags__(self) -> Tags:
         return _TagsOfSampler(
             estimator_type="sampler",

@@ -3,13 +3,14 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
+from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 from lopsided._parameters import Rule, check_parameters, either, one_of, whole
+from lopsided._threads import run_all, spans
 from lopsided.exceptions import InputError
 
 __all__ = ["ValueDifferenceMetric"]
@@ -21,8 +22,6 @@ _RULES = {
     "k": whole(1),
     "r": whole(0),
 }
-# A tile of the output stays in the cache while every column is added to it.
-_TILE_CELLS = 2**16
 
 
 class ValueDifferenceMetric(BaseEstimator):
@@ -73,13 +72,9 @@ class ValueDifferenceMetric(BaseEstimator):
             )
         self._check_codes(X, "X")
 
-        classes, class_codes = np.unique(y, return_inverse=True)
-        self.proba_per_class_ = []
-        for column, n_categories in zip(X.T, self.n_categories_, strict=True):
-            cells = column.astype(np.intp) * len(classes) + class_codes
-            counts = np.bincount(cells, minlength=int(n_categories) * len(classes))
-            counts = counts.reshape(-1, len(classes))
-            self.proba_per_class_.append(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+        classes = np.unique(y, return_inverse=True)[1]
+        columns = zip(X.T, self.n_categories_, strict=True)
+        self.proba_per_class_ = [class_shares(codes, int(n), classes) for codes, n in columns]
         return self
 
     def pairwise(self, X: Any, Y: Any = None) -> np.ndarray:
@@ -87,16 +82,9 @@ class ValueDifferenceMetric(BaseEstimator):
         check_is_fitted(self)
         X = self._check_codes(X, "X")
         Y = X if Y is None else self._check_codes(Y, "Y")
-        categories_of_Y = [np.unique(column, return_inverse=True) for column in Y.T]
+        to_Y = ValueDifferences(self.proba_per_class_, Y, self.k, self.r)
         distances = np.zeros((len(X), len(Y)))
-        height = max(1, _TILE_CELLS // len(Y))
-        for start in range(0, len(X), height):
-            rows = slice(start, start + height)
-            for shares, column, (categories, positions) in zip(
-                self.proba_per_class_, X[rows].T, categories_of_Y, strict=True
-            ):
-                to_categories = cdist(shares[column], shares[categories], "minkowski", p=self.k)
-                distances[rows] += (to_categories**self.r).take(positions, axis=1)
+        run_all(lambda rows: to_Y.add_to(distances[rows], X[rows]), spans(len(X), to_Y.tile_height))
         return distances
 
     def _check_codes(self, table: Any, name: str) -> np.ndarray:

@@ -1,13 +1,17 @@
 """SMOTE where the user says which columns are categories."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
+from sklearn.exceptions import DataConversionWarning
 
 from lopsided._data import Kind, Points, Table
 from lopsided._data.base import Levels
+from lopsided._data.view import moments
 from lopsided._parameters import Rule, either, has_methods, one_of, optional
 from lopsided._plan import Blend, Block
 from lopsided._sampling.sampler import Task
@@ -107,7 +111,8 @@ class SMOTENC(SMOTE):
 
     def _points_of_class(self, task: Task, code: int) -> Points:
         points = super()._points_of_class(task, code)
-        self.median_std_[task.labels.label(code)] = points.mismatch**0.5
+        deviations = moments(points.numbers)[1][: len(task.view.numeric)]
+        self.median_std_[task.labels.label(code)] = float(np.median(deviations))
         return points
 
     @property
@@ -172,6 +177,9 @@ class SMOTEN(SMOTE):
         view, finder = task.view, self._own_class_finder()
         if not view.categorical:
             raise InputError("No column is left to measure distances on.")
+        if sparse.issparse(view.table.data):
+            message = "SMOTEN reads every cell of a sparse matrix, as 0 is a category like another."
+            warnings.warn(message, DataConversionWarning, stacklevel=2)
         levels = [view.table.columns[column].levels() for column in view.categorical]
         self._levels = [_seen(each) for each in levels]
         columns = [_sorted_codes(each) for each in levels]
@@ -198,7 +206,8 @@ class SMOTEN(SMOTE):
     def categorical_encoder_(self) -> Any:
         from sklearn.preprocessing import OrdinalEncoder
 
-        return _fitted_encoder(clone(self.categorical_encoder or OrdinalEncoder()), self._levels)
+        default = OrdinalEncoder(dtype=np.int32, encoded_missing_value=-1)
+        return _fitted_encoder(clone(self.categorical_encoder or default), self._levels)
 
 
 def _sorted_codes(levels: Levels) -> np.ndarray:

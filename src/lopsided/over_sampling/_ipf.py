@@ -85,11 +85,13 @@ class SMOTEIPF(SMOTEThenClean):
 
     def _filter(self, few: float, table: Table, labels: Labels, view: View) -> Plan:
         matrix, rng = view.points().as_matrix(), generator(self.random_state)
+        # A tied leaf predicts the lowest code, so codes must not follow the labels' spelling.
+        classes = labels.rarest_first.argsort()[labels.codes]
         kept, quiet_rounds, self.n_iter_ = np.ones(len(labels), bool), 0, 0
         while quiet_rounds < self.patience:
             rows = np.flatnonzero(kept)
             cleaned = kept.copy()
-            cleaned[rows[self._noisy(matrix[rows], labels.codes[rows], rng)]] = False
+            cleaned[rows[self._noisy(matrix[rows], classes[rows], rng)]] = False
             kept, spared = sparing_classes(labels, kept, cleaned)
             self.n_iter_ += 1
             quiet_rounds = quiet_rounds + 1 if len(rows) - kept.sum() < few else 0

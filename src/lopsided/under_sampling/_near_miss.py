@@ -77,15 +77,12 @@ class NearMiss(BaseUnderSampler):
             shortlister = Finder(self.n_neighbors_ver3, counts_itself=False)
             self.nn_ver3_ = shortlister.estimator
             shortlist = np.unique(shortlister.between(points, rows, rare)[1])
-            kept = shortlist[smallest(-closeness(shortlist), count)]
-            if len(kept) == count:
-                return kept
-            warn(
-                f"NearMiss-3 shortlists {len(kept):,} rows of class {task.labels.label(code)!r}, "
-                f"so the next closest make up the {count:,}. Raise `n_neighbors_ver3`."
-            )
-            others = np.delete(rows, np.searchsorted(rows, kept))
-            return np.append(kept, others[smallest(closeness(others), count - len(kept))])
+            if len(shortlist) < count:
+                warn(
+                    f"NearMiss-3 shortlists only {len(shortlist):,} of the {count:,} rows wanted "
+                    f"from class {task.labels.label(code)!r}. Raise `n_neighbors_ver3`."
+                )
+            return shortlist[smallest(-closeness(shortlist), count)]
 
         return class_by_class(task, choose)
 

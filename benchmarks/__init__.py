@@ -1,0 +1,1 @@
+"""Times Lopsided beside its peers. See docs/benchmarks.md."""

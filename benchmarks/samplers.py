@@ -1,0 +1,117 @@
+"""Every sampler beside imbalanced-learn's."""
+
+from functools import partial
+from importlib import import_module
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.harness import Case, Side
+
+SEED = {"random_state": 0}
+
+# The module, the class and its parameters, by the name shown.
+SAMPLERS = {
+    "RandomUnderSampler": ("under_sampling", "RandomUnderSampler", SEED),
+    "RandomOverSampler": ("over_sampling", "RandomOverSampler", SEED),
+    "SMOTE": ("over_sampling", "SMOTE", SEED),
+    "SMOTENC": ("over_sampling", "SMOTENC", SEED | {"categorical_features": "auto"}),
+    "SMOTEN": ("over_sampling", "SMOTEN", SEED),
+    "BorderlineSMOTE": ("over_sampling", "BorderlineSMOTE", SEED),
+    "ADASYN": ("over_sampling", "ADASYN", SEED),
+    "SVMSMOTE": ("over_sampling", "SVMSMOTE", SEED),
+    "KMeansSMOTE": ("over_sampling", "KMeansSMOTE", SEED | {"cluster_balance_threshold": 0.02}),
+    "TomekLinks": ("under_sampling", "TomekLinks", {}),
+    "ENN": ("under_sampling", "EditedNearestNeighbours", {}),
+    "Repeated ENN": ("under_sampling", "RepeatedEditedNearestNeighbours", {}),
+    "AllKNN": ("under_sampling", "AllKNN", {}),
+    "NCR": ("under_sampling", "NeighbourhoodCleaningRule", {}),
+    "CNN": ("under_sampling", "CondensedNearestNeighbour", SEED),
+    "OSS": ("under_sampling", "OneSidedSelection", SEED),
+    "NearMiss-1": ("under_sampling", "NearMiss", {}),
+    "NearMiss-2": ("under_sampling", "NearMiss", {"version": 2}),
+    "NearMiss-3": ("under_sampling", "NearMiss", {"version": 3}),
+    "ClusterCentroids": ("under_sampling", "ClusterCentroids", SEED),
+    "InstanceHardnessThreshold": ("under_sampling", "InstanceHardnessThreshold", SEED),
+    "SMOTEENN": ("combine", "SMOTEENN", SEED),
+    "SMOTETomek": ("combine", "SMOTETomek", SEED),
+}
+BOUND_BY_AN_ESTIMATOR = {"SVMSMOTE", "KMeansSMOTE", "ClusterCentroids", "InstanceHardnessThreshold"}
+# docs/migration.md gives the reason for each.
+DIFFERENT_ON_PURPOSE = {
+    "ADASYN", "InstanceHardnessThreshold", "KMeansSMOTE", "NCR", "NearMiss-3", "SMOTEN", "SMOTENC",
+    "SVMSMOTE",
+}  # fmt: skip
+
+
+def resample(library, name, X, y):
+    module, sampler, parameters = SAMPLERS[name]
+    return getattr(import_module(f"{library}.{module}"), sampler)(**parameters).fit_resample(X, y)
+
+
+def fingerprints(result):
+    """One number for each output row, from its numeric columns."""
+    X = result[0]
+    if hasattr(X, "select_dtypes"):
+        X = X.select_dtypes("number")
+    X = X if sparse.issparse(X) else np.asarray(X, np.float64, order="C")
+    return X @ np.random.default_rng(0).normal(size=X.shape[1])
+
+
+def same_rows(name, has_ties, mine, theirs):
+    if len(mine) == len(theirs) and np.allclose(mine, theirs, rtol=1e-9, atol=1e-9):
+        return "same"
+    shared = np.isin(np.float32(mine), np.float32(theirs)).sum() / max(len(mine), len(theirs))
+    counts = f"{len(mine):,} / {len(theirs):,} rows"
+    if name in DIFFERENT_ON_PURPOSE:
+        return f"by design: {counts}"
+    # The peer breaks ties between equal distances in no fixed way.
+    return f"{'ties' if has_ties else 'DIFFER'}: {counts}, {shared:.1%} shared"
+
+
+def case(name, table, target, peer_table=None):
+    ours, peer = (
+        Side(partial(resample, library, name), fingerprints) for library in ("lopsided", "imblearn")
+    )
+    agree = partial(same_rows, name, table.startswith(("fraud", "mammography")))
+    return Case(name, table, ours, "imbalanced-learn", peer, target, agree, peer_table)
+
+
+def on_public_tables():
+    for name, target in ("SMOTE", 4), ("RandomUnderSampler", 5), ("RandomOverSampler", 2):
+        yield case(name, "fraud; array", target)
+        yield case(name, "fraud; pandas", target)
+        yield case(name, "fraud; polars", target, "fraud; pandas")
+    for name in "BorderlineSMOTE", "ADASYN", "NearMiss-1", "NearMiss-2", "NearMiss-3":
+        yield case(name, "fraud; array; standardised", 3)
+        yield case(name, "fraud; array", 3)
+    for name in "SMOTENC", "SMOTEN":
+        yield case(name, "adult; categories", 10)
+        yield case(name, "fars; categories" + "; 25%" * (name == "SMOTEN"), 10)
+    yield case("CNN", "mammography; array", 20)
+
+
+def cleaning_the_fraud_table():
+    """Where the peer would take over ten minutes on the whole table, a share of it serves."""
+    for name, target, share in [
+        ("TomekLinks", 300, ""),
+        ("ENN", 100, ""),
+        ("NCR", 100, ""),
+        ("OSS", 100, ""),
+        ("AllKNN", 100, ""),
+        ("Repeated ENN", 100, "; 50%"),
+        ("SMOTEENN", 25, "; 50%"),
+        ("SMOTETomek", 25, "; 50%"),
+    ]:
+        yield case(name, f"fraud; array; standardised{share}", target)
+        yield case(name, f"fraud; array{share}", target)
+
+
+def on_other_shapes():
+    for table in "500 rows", "500 rows; pandas", "narrow", "wide", "sparse", "ratio 3":
+        for name in SAMPLERS:
+            if name in ("SMOTENC", "SMOTEN"):
+                continue
+            # The peer's CNN refits for every row kept, and takes hours on larger tables.
+            share = "; 15%" if name == "CNN" and not table.startswith("500") else ""
+            yield case(name, table + share, None if name in BOUND_BY_AN_ESTIMATOR else 2)
