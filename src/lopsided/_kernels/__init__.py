@@ -7,11 +7,27 @@ numba's cache does not notice a change to a callee in another file. Kernels that
 share a file; after editing `lanes.py`, delete this folder's `__pycache__`.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run to whoever listens to our log."""
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(__name__):
+            logging.getLogger("lopsided").info("Compiling for this machine; later runs skip this.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

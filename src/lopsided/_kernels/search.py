@@ -158,7 +158,7 @@ def _near_box(tree: Tree, rows: Rows, node: int, active: int, work: Scratch) -> 
 
 
 @inlined
-def _limit(tree: Tree, member: int, work: Scratch) -> float:
+def _limit(tree: Tree, member: int, work: Scratch) -> Any:
     """The reach in the terms of a tile's sums, which leave out the query's own length."""
     if work.reach[member] < 0:
         return -np.inf
@@ -234,7 +234,7 @@ def _tile(tree: Tree, rows: Rows, panel: int, first: int, place: int, work: Scra
 
 
 @inlined
-def _first_limit(least: Any, wanted: int, work: Scratch) -> float:
+def _first_limit(least: Any, wanted: int, work: Scratch) -> Any:
     """The lowest of the lanes that has `wanted` of them at or below it."""
     store(work.least, 0, least)
     limit = np.float32(np.inf)

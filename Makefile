@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test benchmarks
+
+demo: .venv/installed
+	mkdir -p demo
+	$(BIN)/python -c "from lopsided.datasets import make_loans; make_loans().write_csv('demo/loans.csv')"
+	$(BIN)/lopsided report demo/loans.csv --target status \
+		--miss-cost amount --false-alarm-cost interest \
+		--output demo/report.html --model demo/loans.model
+
+test: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+benchmarks: .venv/installed-benchmarks
+	$(BIN)/python -m benchmarks $(SUITES)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
