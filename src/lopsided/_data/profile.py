@@ -1,0 +1,155 @@
+"""What each column holds, and which ones describe nothing: ids, free text and constants.
+
+No rule looks at the order of the rows, so a shuffled table gets the same profile.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lopsided._data.base import Column, Kind, Table, Values
+
+LEFT_OUT = ("id", "text", "constant")
+
+_ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "unnamed"}
+# These also end the names of counts and measurements, so they need every value to differ.
+_WEAK_ID_WORDS = {"no", "nr", "number", "code", "ref", "reference"}
+
+_LEAST_ROWS = 20  # In fewer, all values may differ by chance.
+_MANY_LEVELS = 50
+_PROBE_ROWS = 200
+
+Verdict = tuple[str, str]  # A kind, and the reason for leaving it out.
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """`kind` is numeric, categorical, boolean, datetime, id, text or constant.
+
+    `missing` counts blanks. `reason` says why the column is left out, and is empty if it is used.
+    """
+
+    name: str
+    kind: str
+    missing: int
+    reason: str = ""
+
+    @property
+    def left_out(self) -> bool:
+        return self.kind in LEFT_OUT
+
+
+def profile_columns(table: Table) -> list[ColumnProfile]:
+    """A profile for each column, in order."""
+    if table.matrix is not None:
+        return _profile_matrix(table)
+    return [_profile(table.name_of(at), column) for at, column in enumerate(table.columns)]
+
+
+def _profile(name: str, column: Column) -> ColumnProfile:
+    if column.kind is Kind.CATEGORICAL:
+        codes, values = column.levels()
+        counts = np.bincount(codes + 1, minlength=len(values) + 1)
+        missing, used = int(counts[0]), values[counts[1:] > 0]
+        verdict = _constant(len(codes), missing, len(used) == 1)
+        verdict = verdict or _id_or_text(name, used, len(codes) - missing)
+    else:
+        cells = column.values()
+        missing = int(np.count_nonzero(cells.blank))
+        filled = cells.data[~cells.blank] if missing else cells.data
+        verdict = _constant(len(cells.data), missing, not (filled != filled[:1]).any())
+        if not verdict and column.kind is Kind.NUMERIC and _may_be_id(_probe(filled)):
+            verdict = _numeric_id(name, filled)
+    kind, reason = verdict or (column.kind.value, "")
+    return ColumnProfile(name, kind, missing, reason)
+
+
+def _profile_matrix(table: Table) -> list[ColumnProfile]:
+    """All columns at once, as visiting thousands one by one is slow."""
+    matrix, rows, width = table.matrix, table.n_rows, table.n_columns
+    if sparse.issparse(matrix):
+        missing = np.bincount(matrix.indices[matrix.data != matrix.data], minlength=width)
+        stored = np.bincount(matrix.indices, minlength=width)
+        same = (matrix.min(axis=0).toarray() == matrix.max(axis=0).toarray()).ravel()
+        may_be_id = stored >= rows / 2
+    else:
+        blank = matrix != matrix
+        missing = blank.sum(axis=0) if blank.any() else np.zeros(width, int)
+        probe = _probe(matrix)
+        same = (probe == matrix[0]).all(axis=0)
+        same[same] = (matrix[:, same] == matrix[0, same]).all(axis=0)
+        may_be_id = _may_be_id(probe)
+    profiles = []
+    for at in range(width):
+        name, verdict = table.name_of(at), _constant(rows, missing[at], same[at])
+        if not verdict and may_be_id[at] and table.kinds[at] is Kind.NUMERIC:
+            cells: Values = table.columns[at].values()
+            verdict = _numeric_id(name, cells.data[~cells.blank])
+        kind, reason = verdict or (table.kinds[at].value, "")
+        profiles.append(ColumnProfile(name, kind, int(missing[at]), reason))
+    return profiles
+
+
+def _constant(rows: int, missing: int, one_value: bool) -> Verdict | None:
+    if missing == rows:
+        return "constant", "it is blank in every row"
+    # With blanks too, a single value still tells rows apart.
+    return ("constant", "it has the same value in every row") if one_value and not missing else None
+
+
+def _probe(cells: np.ndarray) -> np.ndarray:
+    return cells[:: max(1, len(cells) // _PROBE_ROWS)]
+
+
+def _may_be_id(probe: np.ndarray) -> Any:
+    """For each column, whether a few of its cells are whole numbers and more than flags."""
+    probe = probe.astype(np.float64)
+    return ~((np.floor(probe) < probe).any(axis=0) | (np.abs(probe) <= 1).all(axis=0))
+
+
+def _name_words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
+
+
+def _named_as_id(name: str, distinct: int, filled: int) -> Verdict | None:
+    words = _name_words(name)
+    # Body mass index and price index are measurements.
+    clear = words[0] == "id" or (words[-1] in _ID_WORDS and (words[-1] != "index" or not words[1:]))
+    if clear and (distinct == filled or distinct >= max(_MANY_LEVELS, filled / 2)):
+        return "id", "its name and its many different values mark it as an identifier"
+    if words[-1] in _WEAK_ID_WORDS and distinct == filled >= _LEAST_ROWS:
+        return "id", "it is named like an identifier and differs in every row"
+    return None
+
+
+def _numeric_id(name: str, filled: np.ndarray) -> Verdict | None:
+    if filled.dtype.kind == "f" and not (np.isfinite(filled) & (np.floor(filled) == filled)).all():
+        return None
+    values, count = np.unique(filled), len(filled)
+    if len(values) < max(3, count / 2):
+        return None
+    if len(values) == count >= _LEAST_ROWS / 2 and int(values[-1]) - int(values[0]) == count - 1:
+        return "id", "it numbers the rows"
+    # Measured whole numbers repeat by chance, as birthdays do. Assigned ones avoid each other.
+    middle = values[len(values) // 4 : len(values) - len(values) // 4]
+    density = len(middle) / (int(middle[-1]) - int(middle[0]) + 1)
+    expected_repeats, repeats = len(values) * density / 2, count - len(values)
+    if expected_repeats >= 12 + 5 * repeats:
+        return "id", "its whole numbers are handed out one to a row, as identifiers are"
+    return _named_as_id(name, len(values), count)
+
+
+def _id_or_text(name: str, values: np.ndarray, filled: int) -> Verdict | None:
+    distinct = len(values)
+    if distinct >= 3 and (named := _named_as_id(name, distinct, filled)):
+        return named
+    unique = filled >= _LEAST_ROWS and distinct >= 0.9 * filled
+    if not unique and distinct <= _MANY_LEVELS:
+        return None
+    words = np.mean([len(str(value).split()) for value in values.tolist()])
+    if words >= 1.5 and distinct >= filled * (0.05 if words >= 5 else 0.3):
+        return "text", f"it is free text, with {distinct:,} different entries"
+    return ("id", "nearly every row has a code of its own") if unique else None

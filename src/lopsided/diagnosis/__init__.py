@@ -1,0 +1,5 @@
+"""Say why a table's rare class is hard to learn."""
+
+from lopsided.diagnosis.result import ClassSummary, Diagnosis, Factor, Finding, Suspect
+
+__all__ = ["ClassSummary", "Diagnosis", "Factor", "Finding", "Suspect"]
