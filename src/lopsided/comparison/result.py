@@ -1,0 +1,223 @@
+"""What `compare` returns: frozen results that turn into plain data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from lopsided.model import TableClassifier
+
+Verdict = Literal["treat", "untreated", "no_signal"]
+Status = Literal["recommended", "tied", "worse", "dropped", "failed"]
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Scores on rows that the model never saw; with several classes, means over the classes.
+
+    `calibration_error` is the mean gap between promised and seen rates in ten bins. `cost` is for
+    one row, and is None where no costs were given.
+    """
+
+    average_precision: Interval
+    roc_auc: Interval
+    brier: Interval
+    calibration_error: Interval
+    precision: Interval
+    recall: Interval
+    f1: Interval
+    g_mean: Interval
+    mcc: Interval
+    cost: Interval | None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A learner with a treatment, where "none" is no treatment.
+
+    `difference` is its average precision less that of the best untreated candidate on the same
+    rows; `treatment_effect` is the same against its own learner, untreated. Both intervals allow
+    for overlapping folds and for the number of candidates. A dropped candidate was scored only in
+    the quick first round, so judge it by these two. One that failed or ran out of time has no
+    scores. `reason` says why a candidate failed or was dropped.
+    """
+
+    name: str
+    learner: str
+    treatment: str
+    status: Status
+    reason: str | None = None
+    average_precision: Interval | None = None
+    scores: Scores | None = None
+    difference: Interval | None = None
+    treatment_effect: Interval | None = None
+    folds: int = 0
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """`sampler` is a class name in `module`, and `parameters` suit the whole table."""
+
+    name: str
+    description: str
+    sampler: str | None
+    module: str | None
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How probabilities become decisions.
+
+    `kind` is cost, capacity, min_recall, min_precision, f1 or balanced. `threshold` is None if it
+    differs by row (`per_row`), or if one of several classes is chosen without a threshold.
+    """
+
+    kind: str
+    description: str
+    threshold: float | None
+    per_row: bool
+
+
+@dataclass(frozen=True)
+class Promise:
+    """What to expect of the recommended model on new rows, free of the luck of being chosen.
+
+    Savings are for one row, and are None without costs. The counts are of the positive class.
+    """
+
+    scores: Scores
+    saving_against_nobody: Interval | None
+    saving_against_everybody: Interval | None
+    flagged_per_1000: Interval
+    caught_per_1000: Interval
+    missed_per_1000: Interval
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Points for the positive class of the candidate `name`.
+
+    `precision_recall` holds (recall, precision), `calibration` (mean probability, share positive,
+    rows), and `cost` (one threshold for all rows, cost per row); it is empty without costs.
+    """
+
+    name: str
+    precision_recall: tuple[tuple[float, float], ...]
+    calibration: tuple[tuple[float, float, int], ...]
+    cost: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Folds:
+    """`kind` is stratified, grouped or time."""
+
+    kind: str
+    count: int
+    description: str
+
+
+@dataclass(frozen=True)
+class Leak:
+    """Columns that may give the label away, and that the models did use."""
+
+    columns: tuple[str, ...]
+    message: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ClassCount:
+    label: Any
+    count: int
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """The outcome of `compare`.
+
+    `summary` is the verdict in words. `recommended` and `best_untreated` name candidates, which
+    come best first. `classes` come rarest first. `chance` is the average precision of guessing.
+    `curves` holds the winner's, then the best untreated candidate's if that is another.
+    `lopsided.model.TableClassifier(**recipe).fit(X, y)` makes `model` again.
+    """
+
+    leaks: tuple[Leak, ...]
+    verdict: Verdict
+    summary: str
+    positive: Any
+    recommended: str
+    best_untreated: str
+    rows: int
+    classes: tuple[ClassCount, ...]
+    chance: float
+    decision: Decision
+    promise: Promise
+    candidates: tuple[Candidate, ...]
+    treatments: tuple[Treatment, ...]
+    curves: tuple[Curves, ...]
+    folds: Folds
+    left_out: tuple[LeftOut, ...]
+    notes: tuple[str, ...]
+    recipe: dict[str, Any]
+    model: TableClassifier
+
+    @property
+    def winner(self) -> Candidate:
+        return next(each for each in self.candidates if each.name == self.recommended)
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the model, as data that strict JSON can hold."""
+        names = [field.name for field in fields(self) if field.name != "model"]
+        return {name: _plain(getattr(self, name)) for name in names}
+
+    def plot(self, kind: str = "candidates") -> Any:
+        return import_module("lopsided.report").plot_comparison(self, kind)
+
+    def _repr_html_(self) -> str:
+        return import_module("lopsided.report").notebook_html(self)
+
+    def __str__(self) -> str:
+        return import_module("lopsided.report").describe(self)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Comparison of {len(self.candidates)} candidates: {self.verdict}, "
+            f"{self.recommended!r}, average precision "
+            f"{self.promise.scores.average_precision.value:.3f}>"
+        )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, str | int) else str(value)
