@@ -103,3 +103,12 @@ def test_missing_replaces_the_usual_markers(opened):
 def test_day_numbers_are_pointed_out(opened):
     (note,) = opened("start_date,salary\n45306,45000\n45325,52000\n").notes
     assert "'start_date' is read as numbers" in note
+
+
+def test_a_full_stop_does_not_make_a_class(tmp_path):
+    path = tmp_path / "incomes.csv"
+    path.write_text("age,income\n30,low\n40,low.\n50,high.\n60,low\n70,high\n80,high\n")
+    assert open_table(path, target="income").frame["income"].unique().sort().to_list() == [
+        "high",
+        "low",
+    ]

@@ -59,6 +59,8 @@ def find_text_type(
     is_category = counts.height <= _FEW_VALUES or counts.height <= cells.count() / 2
     if not merges or not (is_target or is_category):
         return TextType(absent)
+    if is_target:  # A stray full stop would make a class, and the rarest at that.
+        counts = counts.with_columns(pl.col("key").str.strip_suffix("."))
     usual = pl.col("text").first().over("key")
     changes = counts.select("text", usual=usual).filter(pl.col("text") != pl.col("usual"))
     return TextType(absent, dict(changes.iter_rows()))
