@@ -57,6 +57,7 @@ class ClassSummary:
     cluster_columns: tuple[str, ...] = ()
     misplaced: int = 0
     corrected_overlap: float | None = None
+    balanced_error: float | None = None  # Only for the positive class and other rare ones.
     imbalance_impact: float | None = None
     n2: float | None = None
     n3: float | None = None
@@ -142,7 +143,7 @@ class Diagnosis:
             reason = f"lies deep among rows of class {host!r}, so its label may be wrong"
         else:
             score = details.outlier_score[row]
-            reason = f"lies {score:.3g} times as far out as is usual for its class"
+            reason = f"lies {score:.3g} times as far from the nearest class as is usual"
         return Suspect(row, self.classes[details.class_codes[row]].label, reason)
 
     def plot(self, kind: str = "map", color: str = "class") -> Any:

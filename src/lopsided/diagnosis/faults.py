@@ -1,0 +1,56 @@
+"""What spoils real tables: copied rows, useless columns and blank labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lopsided.diagnosis.result import Finding
+from lopsided.diagnosis.study import Study
+from lopsided.diagnosis.wording import counted, percent, quoted
+
+_LEFT_OUT = {
+    "id": (
+        "identifiers",
+        "Keep them away from models, which would learn the order of the file from them.",
+    ),
+    "text": ("free text", "To use such text, turn it into a few categories or numbers first."),
+    "constant": ("constant", "They can be dropped; if they should vary, check the export."),
+}
+
+
+def find_duplicates(study: Study, positive: int) -> Iterator[Finding]:
+    groups, repeated = study.shuffle.groups, study.shuffle.repeated
+    conflicting = np.bincount(groups[~repeated])[groups] > 1
+    members, label = study.members[positive], study.labels[positive]
+    parts = []
+    for marked, what in (
+        (repeated, "repeating another row of the same class"),
+        (conflicting, "equal to a row with a conflicting label"),
+    ):
+        if count := int(marked.sum()):
+            parts.append(f"{counted(count)} {what} ({marked[members].sum():,} in class {label!r})")
+    if not parts:
+        return
+    advice = (
+        "If they are the same case entered twice, keep one: copies on both sides of a split "
+        "flatter a model."
+    )
+    if conflicting.any():
+        advice += " No model can tell equal rows apart, so check the conflicting labels."
+    share = max((repeated | conflicting)[members].mean(), repeated.mean())
+    message = f"In the columns used, the table has {' and '.join(parts)}."
+    yield Finding("duplicates", "medium" if share >= 0.05 else "info", message, advice, label)
+
+
+def find_unused(study: Study) -> Iterator[Finding]:
+    for kind, (description, advice) in _LEFT_OUT.items():
+        if names := tuple(each.name for each in study.profiles if each.kind == kind):
+            message = f"Left out of all distances as {description}: {quoted(names)}."
+            study.note(message)
+            yield Finding(f"{kind}_columns", "info", message, advice, columns=names)
+    if blank := study.table.n_rows - study.size:
+        share = blank / study.table.n_rows
+        message = f"Left out for having no label: {counted(blank)} ({percent(share)})."
+        advice = "Find out why: if cases of one class go unlabelled more often, the ratio is wrong."
+        study.note(message)
+        yield Finding("blank_labels", "medium" if share >= 0.05 else "info", message, advice)

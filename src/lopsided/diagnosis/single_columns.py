@@ -1,0 +1,69 @@
+"""How well each column alone, and each column's blanks alone, tell a class from the others."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lopsided._data import Kind
+from lopsided.diagnosis.study import Study
+
+_CLASS_ROWS, _ALL_ROWS = 2000, 20_000
+
+
+class ColumnPower(NamedTuple):
+    """`auc` has a line for each of the table's columns `positions`, and an entry for each class."""
+
+    positions: list[int]
+    auc: np.ndarray
+    sample: np.ndarray
+
+    def best(self, code: int) -> tuple[int, float]:
+        at = int(self.auc[:, code].argmax())
+        return self.positions[at], float(self.auc[at, code])
+
+
+def measure_columns(study: Study) -> ColumnPower:
+    each = int(np.clip(_ALL_ROWS // len(study.counts), 20, _CLASS_ROWS))
+    parts = [members[:each] for members in study.members]
+    sample, sizes = np.concatenate(parts), np.array([len(part) for part in parts])
+    numbers = np.ascontiguousarray(study.numbers(sample)[:, : len(study.numeric)].T)
+    lines = [_number_auc(column, sizes) for column in numbers]
+    classes = study.classes[sample]
+    lines += [_category_auc(codes, classes, len(sizes)) for codes in study.scaled.codes[sample].T]
+    return ColumnPower([*study.numeric, *study.view.categorical], np.array(lines).round(9), sample)
+
+
+def _number_auc(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """By rank sums, in the better direction. The values come class by class."""
+    order = values.argsort()
+    rising = values[order]
+    starts = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
+    ranks = np.empty(len(values))
+    ranks[order] = np.repeat((starts[1:] + starts[:-1]) / 2, np.diff(starts))
+    means = np.add.reduceat(ranks, sizes.cumsum() - sizes) / sizes
+    return 0.5 + np.abs((means - sizes / 2) / (len(values) - sizes) - 0.5)
+
+
+def _category_auc(codes: np.ndarray, classes: np.ndarray, n_classes: int) -> np.ndarray:
+    """Levels are ranked on half the rows and judged on the others, or many levels would win."""
+    codes = np.unique(codes, return_inverse=True)[1]
+    cells, shape = codes * n_classes + classes, (codes.max() + 1, n_classes)
+    halves = [np.bincount(cells[at::2], minlength=np.prod(shape)).reshape(shape) for at in (0, 1)]
+    wins, pairs = np.zeros(n_classes), np.zeros(n_classes)
+    for learnt, judged in (halves, halves[::-1]):
+        rates = (learnt + learnt.sum(axis=0) / learnt.sum()) / (learnt.sum(axis=1)[:, None] + 1)
+        totals = judged.sum(axis=1)
+        for code in range(n_classes):
+            ranks = np.unique(rates[:, code], return_inverse=True)[1]
+            own = np.bincount(ranks, judged[:, code])
+            others = np.bincount(ranks, totals) - own
+            wins[code] += own @ (others.cumsum() - others / 2)
+            pairs[code] += own.sum() * others.sum()
+    return np.maximum(wins / np.maximum(pairs, 1), 0.5)
+
+
+def blank_counts(study: Study, position: int) -> np.ndarray:
+    """How many rows of each class are blank in a column."""
+    column = study.table.columns[position]
+    blank = column.levels().codes < 0 if column.kind is Kind.CATEGORICAL else column.values().blank
+    return np.bincount(study.classes[blank[study.input_rows]], minlength=len(study.counts))
