@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from lopsided.exceptions import InputError
+from lopsided.files import open_table
 
 
 def table_of(cells, separator=","):
