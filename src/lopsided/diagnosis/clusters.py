@@ -27,11 +27,17 @@ def find_clusters(study: Study, code: int, clusterer: Any) -> np.ndarray:
     if clusterer is not None:
         return _with_clusterer(study, members, clusterer)
     sample = study.features(members[:most], study.measured)
+    # The gaps between whole numbers are no valleys, so spread each value over its step.
+    dither = np.random.default_rng(0).random(sample.shape, np.float32) - np.float32(0.5)
+    sample += dither * study.steps[study.measured]
     plain = Whitener(sample.mean(axis=0), np.ones(sample.shape[1], np.float32), None)
     views = [plain]
     if study.size - len(members) >= max(len(members), 50):
         # Correlated columns can hide a gap, which shows once the table's usual spread is undone.
         views.append(Whitener.of(study.features(study.others(code, 1000), study.measured)))
+    if (lumpy := _two_humped(sample)).any() and not lumpy.all():
+        # Scaling hides a gap that all classes share among columns that are mere noise.
+        views.append(plain._replace(spread=np.where(lumpy, plain.spread, np.inf)))
     found = [_split(sample, view) for view in views]
     weights, centres, clusters = max(found, key=lambda each: len(set(each[2])))
     if len(set(clusters)) == 1:
@@ -39,6 +45,17 @@ def find_clusters(study: Study, code: int, clusterer: Any) -> np.ndarray:
     blocks = study.blocks(members, study.measured)
     pieces = [squared_distances(block @ weights, centres).argmin(axis=1) for block in blocks]
     return clusters[np.concatenate(pieces)]
+
+
+def _two_humped(sample: np.ndarray) -> np.ndarray:
+    """Kurtosis less squared skew is 1 for two points, and at least 1.5 for one peak (Klaassen)."""
+    centred = sample - sample.mean(axis=0)
+    spread = centred.std(axis=0)
+    standard = centred / np.maximum(spread, 1e-6)
+    squares = standard * standard
+    shape = (squares * squares).mean(axis=0) - (squares * standard).mean(axis=0) ** 2
+    # A flat column has 1.8, and few rows stray far from that by chance.
+    return (shape < min(1.5, 1.8 - 3.5 / len(sample) ** 0.5)) & (spread > 1e-6)
 
 
 def _split(sample: np.ndarray, view: Whitener) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -80,7 +97,10 @@ def without_rows(clusters: np.ndarray, dropped: np.ndarray) -> np.ndarray:
     """Clusters numbered from the largest, less some rows and the clusters made mostly of them."""
     before = np.bincount(clusters + 1)
     sizes = np.bincount(clusters[~dropped] + 1, minlength=len(before))
-    sizes[2 * sizes < before] = sizes[0] = 0
+    sizes[0] = 0
+    remnant = (2 * sizes < before) | ((sizes < before) & (sizes < LEAST_CLUSTER))
+    remnant[sizes.argmax()] = False
+    sizes[remnant] = 0
     numbers = np.where(sizes > 0, np.argsort(-sizes, kind="stable").argsort(), -1)
     return np.where(dropped, -1, numbers[clusters + 1])
 

@@ -46,8 +46,8 @@ def _imbalance(evidence: Evidence) -> Finding:
         own = evidence.classes[0]
     ratio, impact = largest.count / own.count, own.imbalance_impact
     message = (
-        f"Class {own.label!r} has {counted(own.count)}, one for every {ratio:,.{int(ratio < 100)}f} "
-        f"of class {largest.label!r}"
+        f"Class {own.label!r} has {counted(own.count)}, one for every "
+        f"{ratio:,.{int(ratio < 100)}f} of class {largest.label!r}"
     )
     if impact is not None and ratio >= 1.5:
         cost = f"{impact:.2f} on average" if impact >= 0.005 else "next to nothing"
@@ -81,6 +81,11 @@ def _overlap(evidence: Evidence, code: int) -> Finding:
         "Resampling cannot separate rows that look alike; it only trades misses for false alarms. "
         "Look for columns that tell them apart, and set the threshold from your costs."
     )
+    if (own.best_column_auc or 0) >= 0.75:
+        advice += (
+            f" The best column so far is {own.best_column!r} (AUC {own.best_column_auc:.2f}); "
+            "make sure that it is known before the outcome."
+        )
     return Finding("overlap", severity, message, advice, own.label)
 
 
@@ -124,7 +129,8 @@ def _subclusters(evidence: Evidence, code: int) -> Finding:
     )
     # Where the class is mixed with the rest, its lumps are mostly those of the whole table.
     distinct = (own.balanced_error or 0) < 2 * OVERLAP_ERROR
-    severity = _grade(True, distinct, own.cluster_sizes[-1] < _FEW_ROWS / 2)
+    in_small = sum(size for size in own.cluster_sizes if size < _FEW_ROWS / 2)
+    severity = _grade(True, distinct, in_small >= own.count / 4)
     return Finding("subclusters", severity, message + ".", advice, own.label, own.cluster_columns)
 
 
@@ -158,14 +164,14 @@ def _dimensionality(evidence: Evidence) -> Finding:
     own, width = evidence.classes[evidence.positive], evidence.width
     each = own.count / width
     # With a handful of rows any table is too wide, and the shortage of rows is the finding.
-    crowded = each < 5 if width > _MANY_COLUMNS else each <= 1 and own.count >= _FEW_ROWS
+    crowded = each < 5 if width > _MANY_COLUMNS else each <= 1 and own.count >= 30
     crowded = crowded and evidence.components > 10
     error, blurred = own.balanced_error, own.corrected_overlap or 0
     diluted = width >= 20 and error is not None and error < OVERLAP_ERROR / 2 and not own.misplaced
-    diluted = diluted and blurred >= 0.25 and own.count >= _FEW_ROWS
+    diluted = diluted and blurred >= 0.3 and own.count >= _FEW_ROWS
     message = (
-        f"There {'is' if width == 1 else 'are'} {counted(width, 'column')} for {counted(own.count)} "
-        f"of class {own.label!r}, and 95% of the variance takes "
+        f"There {'is' if width == 1 else 'are'} {counted(width, 'column')} for "
+        f"{counted(own.count)} of class {own.label!r}, and 95% of the variance takes "
         f"{counted(evidence.components, 'component')}"
     )
     if diluted:

@@ -28,6 +28,8 @@ def find_leaks(evidence: Evidence) -> Iterator[Finding]:
         unnatural = [at for at in strong if _looks_derived(evidence, at, code)]
         # A class that honest measurements set apart is good news, so that is only worth a look.
         shown = unnatural or (strong if code == evidence.positive else [])
+        if unnatural:  # Columns that come close are probably computed from the same leak.
+            shown += [at for at in np.flatnonzero(auc >= 0.93).tolist() if at not in unnatural]
         if not (shown := [at for at in shown if at not in named]):
             continue
         named.update(shown)
@@ -49,8 +51,8 @@ def _looks_derived(evidence: Evidence, at: int, code: int) -> bool:
     values = study.scaled.numbers[power.sample, study.view.numeric.index(power.positions[at])]
     values = values.toarray().ravel() if study.scaled.is_sparse else values
     inside = study.classes[power.sample] == code
-    own, others = (np.quantile(values[side], [0.16, 0.5, 0.84]) for side in (inside, ~inside))
-    spreads = (own[2] - own[0]) / 2, (others[2] - others[0]) / 2
+    own, others = (np.quantile(values[side], [0.1, 0.5, 0.9]) for side in (inside, ~inside))
+    spreads = (own[2] - own[0]) / 2.56, (others[2] - others[0]) / 2.56  # As deviations.
     if min(spreads) == 0:  # One value stands for a whole side.
         return True
     deviations = abs(own[1] - others[1]) / np.mean(spreads)
@@ -60,7 +62,7 @@ def _looks_derived(evidence: Evidence, at: int, code: int) -> bool:
     # Among columns that each tell a little, one that tells everything is out of character.
     rows = min(inside.sum(), (~inside).sum())
     chance = (np.sqrt(2 * np.log(2 * len(power.auc))) + 1.5) / np.sqrt(12 * rows)
-    return bool(deviations > (8 if runner_up > 0.5 + chance else 16))
+    return bool(deviations > (9 if runner_up > 0.5 + chance else 16))
 
 
 def find_telling_blanks(evidence: Evidence) -> Iterator[Finding]:

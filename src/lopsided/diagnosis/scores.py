@@ -12,44 +12,51 @@ import numpy as np
 from lopsided.diagnosis.geometry import Whitener, squared_distances
 
 Transform = Callable[[np.ndarray], np.ndarray]
+Rule = tuple[np.ndarray, Transform]  # The scores of the class, and how to score any other row.
 
 
 class Scorer(NamedTuple):
     own: np.ndarray  # The scores of the class's rows, each left out in turn.
-    score: Transform  # For rows that were in neither sample.
+    others: np.ndarray  # The rising scores of other rows, which it was not fitted to.
+    score: Transform
+    linear: bool  # Only then are gaps between scores gaps in space.
 
 
-def make_scorers(own: np.ndarray, others: np.ndarray) -> list[Scorer]:
+def make_scorers(own: np.ndarray, others: np.ndarray, held_out: np.ndarray) -> list[Scorer]:
     whitener = Whitener.of(others)
-    views: list[Transform] = [np.asarray, whitener.apply]
+    straight: list[Transform] = [whitener.apply]
     telling = _differing_columns(own, others)
     if 0 < len(telling) <= own.shape[1] / 2:
-        views.append(lambda rows: rows[:, telling] / whitener.spread[telling])
+        narrow = Whitener.of(others[:, telling])
+        straight.append(lambda rows: narrow.apply(rows[:, telling]))
+    nearby = others[: max(len(own), 150)]
+    rules = [_linear(own, view) for view in straight]
+    rules += [_by_neighbours(own, nearby, view) for view in (np.asarray, *straight)]
+    rules.append(_remoteness(own, whitener))
     return [
-        _linear(own, whitener),
-        _remoteness(own, whitener),
-        *(_by_neighbours(own, others[: max(len(own), 150)], view) for view in views),
+        Scorer(scores, np.sort(score(held_out)), score, at < len(straight))
+        for at, (scores, score) in enumerate(rules)
     ]
 
 
-def _linear(own: np.ndarray, whitener: Whitener) -> Scorer:
+def _linear(own: np.ndarray, whiten: Transform) -> Rule:
     """Fisher's discriminant, with the spread of the other rows."""
-    seen = whitener.apply(own)
+    seen = whiten(own)
     total = seen.sum(axis=0)
     left_out = np.einsum("ij,ij->i", seen, total - seen) / (len(own) - 1)
-    return Scorer(left_out, lambda rows: whitener.apply(rows) @ total / len(own))
+    return left_out, lambda rows: whiten(rows) @ total / len(own)
 
 
-def _remoteness(own: np.ndarray, whitener: Whitener) -> Scorer:
+def _remoteness(own: np.ndarray, whitener: Whitener) -> Rule:
     """For a class that surrounds the others."""
 
     def score(rows: np.ndarray) -> np.ndarray:
         return np.linalg.norm(whitener.apply(rows), axis=1)
 
-    return Scorer(score(own), score)
+    return score(own), score
 
 
-def _by_neighbours(own: np.ndarray, others: np.ndarray, view: Transform) -> Scorer:
+def _by_neighbours(own: np.ndarray, others: np.ndarray, view: Transform) -> Rule:
     """How much further the nearest other rows are than the nearest of the class."""
     k = min(int(np.clip(len(own) ** 0.5 / 2.5, 1, 8)), len(others))
     inside, outside = view(own), view(others)
@@ -63,7 +70,7 @@ def _by_neighbours(own: np.ndarray, others: np.ndarray, view: Transform) -> Scor
         seen = view(rows)
         return reach(seen, outside) - reach(seen, inside)
 
-    return Scorer(reach(inside, outside) - reach(inside, inside, skip=1), score)
+    return reach(inside, outside) - reach(inside, inside, skip=1), score
 
 
 def _differing_columns(own: np.ndarray, others: np.ndarray) -> np.ndarray:

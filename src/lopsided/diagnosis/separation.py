@@ -11,10 +11,11 @@ from lopsided.diagnosis.scores import Scorer, make_scorers
 from lopsided.diagnosis.study import Study
 
 OVERLAP_ERROR = 0.06  # That of two Gaussians whose centres are about three deviations apart.
-LEAST_ROWS = 5
 
-_OWN_ROWS, _FITTED_ROWS, _RANKED_ROWS, _MOST_VISITORS = 600, 1500, 1500, 3000
+_LEAST_ROWS = 5
+_OWN_ROWS, _OTHER_ROWS, _MOST_VISITORS = 600, 3000, 3000
 _EVIDENCE, _FIRM_EVIDENCE = 6, 20
+_CLEARANCE = 1.4
 _NO_ROWS = np.empty(0, np.int64)
 
 
@@ -28,70 +29,81 @@ def measure_separation(
     study: Study, around: Neighbourhoods, outlying: np.ndarray, code: int
 ) -> Separation | None:
     """None if either side has too few rows. Outliers are on no side, and take no part."""
-    members, others = study.members[code], study.others(code, _FITTED_ROWS + _RANKED_ROWS)
+    members, others = study.members[code], study.others(code, _OTHER_ROWS)
     members, others = members[~outlying[members]], others[~outlying[others]]
-    if len(members) < LEAST_ROWS or len(others) < 2 * LEAST_ROWS:
+    if len(members) < _LEAST_ROWS or len(others) < 2 * _LEAST_ROWS:
         return None
-    own, fitted, ranked = members[:_OWN_ROWS], others[::2], others[1::2]
-    scorers, held_out = (
-        make_scorers(study.features(own), study.features(fitted)),
-        study.features(ranked),
-    )
-    theirs = [np.sort(scorer.score(held_out)) for scorer in scorers]
-    places = [deviates(scorer.own, each) for scorer, each in zip(scorers, theirs, strict=True)]
-    best = int(np.argmax([each.mean() for each in places]))
-    scorer, reference = scorers[best], theirs[best]
-
-    error = min(_least_error(each.own, other) for each, other in zip(scorers, theirs, strict=True))
-    mixture, strays, core = (
-        fit_mixture(places[best], len(ranked)),
-        _NO_ROWS,
-        np.ones(len(own), bool),
-    )
-    cleaned = _least_error(scorer.own, reference, mixture.share)
-    apart = mixture.evidence > _EVIDENCE and cleaned < OVERLAP_ERROR
-    if apart or mixture.firm_evidence > _FIRM_EVIDENCE:
-        scores = np.concatenate([scorer.own, *map(scorer.score, study.blocks(members[len(own) :]))])
-        deep = deviates(scores, reference) <= mixture.limit
-        strays = members[deep][scores[deep].argsort(kind="stable")]
-        error, core = min(error, cleaned), ~deep[: len(own)]
-
-    visits = (around.classes == code).any(axis=1) & (study.classes != code) & ~outlying
-    visitors = study.shuffle.order[visits[study.shuffle.order]][:_MOST_VISITORS]
-    intruders = _intruders(
-        study, scorer._replace(own=scorer.own[core]), own[core], visitors, reference, code
-    )
-    false_alarms = len(intruders) / (study.size - study.counts[code])
-    return Separation(max(0.0, error - false_alarms / 2), strays, intruders)
+    own = members[:_OWN_ROWS]
+    scorers = make_scorers(*map(study.features, (own, others[::2], others[1::2])))
+    best = max(scorers, key=_strength)
+    linear = max((each for each in scorers if each.linear), key=_strength)
+    ruler = linear if _strength(linear) >= 0.75 * _strength(best) else best
+    error, strays = min(map(_least_error, scorers)), _NO_ROWS
+    if (found := _wrong_labels(best, ruler)) is not None:
+        limit, cleaned = found
+        scores = np.concatenate([best.own, *map(best.score, study.blocks(members[len(own) :]))])
+        deep = deviates(scores, best.others) <= limit
+        strays, error = members[deep][scores[deep].argsort(kind="stable")], min(error, cleaned)
+        core = ~deep[: len(own)]
+        own, best = own[core], best._replace(own=best.own[core])
+    n_others = study.size - study.counts[code]
+    intruders = _intruders(study, best, own, _visitors(study, around, code), n_others)
+    return Separation(max(0.0, error - len(intruders) / n_others / 2), strays, intruders)
 
 
-def _least_error(own: np.ndarray, others: np.ndarray, mislabelled: float = 0) -> float:
-    """The balanced error at the best threshold, if this share of `own` are really others."""
-    thresholds = np.sort(own)
-    misses = thresholds.searchsorted(thresholds) / len(own)
-    passed = others.searchsorted(thresholds) / len(others)
+def _least_error(scorer: Scorer, mislabelled: float = 0) -> float:
+    """The balanced error at the best threshold, if this share of the class are really others."""
+    thresholds = np.sort(scorer.own)
+    misses = thresholds.searchsorted(thresholds) / len(thresholds)
+    passed = scorer.others.searchsorted(thresholds) / len(scorer.others)
     true_misses = np.maximum(misses - mislabelled * passed, 0) / (1 - mislabelled)
     return float(min((true_misses + 1 - passed).min() / 2, 0.5))
 
 
+def _strength(scorer: Scorer) -> float:
+    return float(deviates(scorer.own, scorer.others).mean())
+
+
+def _wrong_labels(best: Scorer, ruler: Scorer) -> tuple[float, float] | None:
+    """If some labels are wrong, the deviate below which they lie and the error without them."""
+    places = deviates(best.own, best.others)
+    mixture = fit_mixture(places, len(best.others))
+    core = places > mixture.limit
+    if mixture.evidence < _EVIDENCE or not core.any():
+        return None
+    # A class that merely sticks out of the others splits the same way, but leaves no clear space.
+    low, edge = np.quantile(ruler.others, [0.1, 0.9])
+    clearance, reach = np.median(ruler.own[core]) - edge, _CLEARANCE * (edge - low) / 2
+    cleaned, firm = _least_error(best, mixture.share), mixture.firm_evidence > _FIRM_EVIDENCE
+    if firm and mixture.share > 0.6 and clearance > 1.5 * reach:
+        # Subtracting so large a share leaves mostly sampling error, so judge the core itself.
+        cleaned = _least_error(best._replace(own=best.own[core]))
+    tolerated = OVERLAP_ERROR * (2 if firm and mixture.share <= 0.3 else 1)
+    return (mixture.limit, cleaned) if clearance > reach and cleaned < tolerated else None
+
+
+def _visitors(study: Study, around: Neighbourhoods, code: int) -> np.ndarray:
+    """The other rows that are nearest to the class."""
+    rows = np.flatnonzero(study.classes[around.nearest_other] == code)
+    distances = around.other_distance[rows]
+    if len(rows) > _MOST_VISITORS:
+        rows = rows[distances < np.partition(distances, _MOST_VISITORS)[_MOST_VISITORS]]
+    return rows
+
+
 def _intruders(
-    study: Study,
-    scorer: Scorer,
-    core: np.ndarray,
-    visitors: np.ndarray,
-    theirs: np.ndarray,
-    code: int,
+    study: Study, scorer: Scorer, core: np.ndarray, visitors: np.ndarray, n_others: int
 ) -> np.ndarray:
     """The visitors in the heart of the class, if too few are on its rim to have spilt in.
 
     Rows that spill over from outside are densest at the rim, however many they are. Rows that have
     lost the class's label are spread as the class is: mostly in its heart.
     """
-    if len(core) < 2 * LEAST_ROWS or not len(visitors):
+    if len(core) < 2 * _LEAST_ROWS or not len(visitors):
         return _NO_ROWS
     heart, middle = np.quantile(scorer.own, [0.12, 0.5])
-    rim = heart - (middle - heart)
-    if np.mean(theirs > rim) > 0.25:
+    rim = middle - max(2 * (middle - heart), 0.4 * (middle - np.median(scorer.others)))
+    if np.mean(scorer.others > rim) > 0.25:
         return _NO_ROWS
     scores = np.concatenate([scorer.score(block) for block in study.blocks(visitors)])
     visitors, scores = visitors[scores > rim], scores[scores > rim]
@@ -103,9 +115,11 @@ def _intruders(
     usual = np.quantile(squared[: len(core), 3], 0.95)
     deep = (scores >= heart) & (squared[len(core) :, 2] <= usual)
     on_rim = float(np.count_nonzero(~deep))
-    # Where the others are very many, those on the rim have only each other as neighbours.
-    if (sampled := np.count_nonzero((theirs > rim) & (theirs < heart))) >= 4:
-        on_rim = max(on_rim, sampled / len(theirs) * (study.size - study.counts[code]) / 2)
+    # Where the others are very many, the rim holds more of them than were looked at.
+    if (
+        sampled := np.count_nonzero((scorer.others > rim) & (scorer.others < heart))
+    ) >= 4 + deep.sum() * len(scorer.others) / n_others:
+        on_rim = max(on_rim, sampled / len(scorer.others) * n_others / 2)
     if deep.sum() < 1.3 * on_rim + 1:
         return _NO_ROWS
     return visitors[deep][np.argsort(-scores[deep], kind="stable")]

@@ -120,13 +120,24 @@ class Study:
         return np.concatenate([self.numeric, blanks, categories]).astype(np.int64)
 
     @cached_property
+    def _gaps(self) -> np.ndarray:
+        return np.diff(np.sort(self._survey, axis=0), axis=0)
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """For each feature, the smallest difference seen between two of its values."""
+        steps = np.full(len(self.sources), np.sqrt(self.scaled.mismatch / 2), np.float32)
+        least = self._gaps.min(axis=0, where=self._gaps > 0, initial=np.inf)
+        steps[: len(least)] = np.nan_to_num(least, posinf=0)
+        return steps
+
+    @cached_property
     def measured(self) -> np.ndarray:
         """The features that are quantities, or all if none is.
 
         Flags and categories split any class into lumps, which says nothing about that class.
         """
-        ordered = np.sort(self._survey[:, : len(self.numeric)], axis=0)
-        varied = np.flatnonzero((ordered[1:] != ordered[:-1]).sum(axis=0) >= _FEW_VALUES)
+        varied = np.flatnonzero((self._gaps[:, : len(self.numeric)] > 0).sum(axis=0) >= _FEW_VALUES)
         return varied if len(varied) else np.arange(len(self.sources))
 
     def features(self, rows: np.ndarray | slice, columns: np.ndarray | None = None) -> np.ndarray:

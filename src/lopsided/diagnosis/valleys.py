@@ -14,7 +14,7 @@ from scipy.special import bdtr
 LEAST_CLUSTER = 5
 _MOST_PIECES = 14
 _SIGNIFICANCE = 5e-4
-_DEEPEST_SHARE = 0.25  # A valley's density, at most, as a share of the lower peak's.
+_DEEPEST_SHARE = 0.17  # A valley's density, at most, as a share of the lower peak's.
 
 # Windows on the line from one group's median, at 0, to the other's, at 1.
 _STARTS, _STOPS = np.array(
