@@ -10,7 +10,7 @@ from lopsided.diagnosis.study import Study
 
 _OWN_ROWS, _OTHER_ROWS = 1000, 2000
 _EXACT_ROWS = 2000
-_MOST_PAIRS = 10_000_000
+_MOST_PAIRS = 20_000_000
 
 
 def _nearer_others(

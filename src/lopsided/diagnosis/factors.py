@@ -167,6 +167,8 @@ def _dimensionality(evidence: Evidence) -> Finding:
     crowded = each < 5 if width > _MANY_COLUMNS else each <= 1 and own.count >= 30
     crowded = crowded and evidence.components > 10
     error, blurred = own.balanced_error, own.corrected_overlap or 0
+    if evidence.study.points is not evidence.study.scaled:
+        blurred = 0  # In the columns' own units, it may be the units that blur.
     diluted = width >= 20 and error is not None and error < OVERLAP_ERROR / 2 and not own.misplaced
     diluted = diluted and blurred >= 0.3 and own.count >= _FEW_ROWS
     message = (

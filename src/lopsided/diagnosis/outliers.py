@@ -54,7 +54,7 @@ def _cluster_shapes(study: Study, clusters: list[np.ndarray]) -> tuple[np.ndarra
             distances = distances[distances > 0]
             radii.append(np.median(distances) if len(distances) >= LEAST_CLUSTER else np.nan)
     known = np.array(radii, np.float32)[:, None]
-    usual = 1 if np.isnan(known).all() else np.nanmedian(known)
+    usual = 1 if np.isnan(known).all() else float(np.nanmedian(known))
     return np.array(centres), np.nan_to_num(known, nan=usual)
 
 

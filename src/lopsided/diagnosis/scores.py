@@ -31,7 +31,7 @@ def make_scorers(own: np.ndarray, others: np.ndarray, held_out: np.ndarray) -> l
         straight.append(lambda rows: narrow.apply(rows[:, telling]))
     nearby = others[: max(len(own), 150)]
     rules = [_linear(own, view) for view in straight]
-    rules += [_by_neighbours(own, nearby, view) for view in (np.asarray, *straight)]
+    rules += [_by_neighbours(own, nearby, view) for view in [lambda rows: rows, *straight]]
     rules.append(_remoteness(own, whitener))
     return [
         Scorer(scores, np.sort(score(held_out)), score, at < len(straight))

@@ -38,16 +38,21 @@ def measure_separation(
     best = max(scorers, key=_strength)
     linear = max((each for each in scorers if each.linear), key=_strength)
     ruler = linear if _strength(linear) >= 0.75 * _strength(best) else best
-    error, strays = min(map(_least_error, scorers)), _NO_ROWS
+    error, strays, core = min(map(_least_error, scorers)), _NO_ROWS, np.ones(len(own), bool)
     if (found := _wrong_labels(best, ruler)) is not None:
         limit, cleaned = found
         scores = np.concatenate([best.own, *map(best.score, study.blocks(members[len(own) :]))])
         deep = deviates(scores, best.others) <= limit
         strays, error = members[deep][scores[deep].argsort(kind="stable")], min(error, cleaned)
         core = ~deep[: len(own)]
-        own, best = own[core], best._replace(own=best.own[core])
+
     n_others = study.size - study.counts[code]
-    intruders = _intruders(study, best, own, _visitors(study, around, code), n_others)
+    visitors = _visitors(study, around, code)
+    found_by = [
+        _intruders(study, each._replace(own=each.own[core]), own[core], visitors, n_others)
+        for each in ([best] if ruler is best else [best, ruler])
+    ]
+    intruders = max(found_by, key=len)
     return Separation(max(0.0, error - len(intruders) / n_others / 2), strays, intruders)
 
 
@@ -122,4 +127,6 @@ def _intruders(
         on_rim = max(on_rim, sampled / len(scorer.others) * n_others / 2)
     if deep.sum() < 1.3 * on_rim + 1:
         return _NO_ROWS
+    if on_rim <= 0.6 * deep.sum():  # So thin a rim is just the edge of the same wrong labels.
+        deep = (scores >= 2 * heart - middle) & (squared[len(core) :, 2] <= 3 * usual)
     return visitors[deep][np.argsort(-scores[deep], kind="stable")]

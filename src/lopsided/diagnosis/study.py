@@ -125,10 +125,10 @@ class Study:
 
     @cached_property
     def steps(self) -> np.ndarray:
-        """For each feature, the smallest difference seen between two of its values."""
+        """For each feature, the median difference between its successive values."""
         steps = np.full(len(self.sources), np.sqrt(self.scaled.mismatch / 2), np.float32)
-        least = self._gaps.min(axis=0, where=self._gaps > 0, initial=np.inf)
-        steps[: len(least)] = np.nan_to_num(least, posinf=0)
+        middles = -1 - (self._gaps > 0).sum(axis=0, keepdims=True) // 2
+        steps[: middles.size] = np.take_along_axis(np.sort(self._gaps, axis=0), middles, 0)[0]
         return steps
 
     @cached_property

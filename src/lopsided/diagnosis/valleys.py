@@ -67,10 +67,14 @@ def _are_apart(first: np.ndarray, second: np.ndarray) -> bool:
     # A small cluster has too few rows to prove a valley by counting, but may lie very far off.
     if length > (5 + 60 / len(within)) * max(low.std(), high.std()) and low[-1] < high[0]:
         return True
-    return _has_valley((np.sort(np.concatenate([low, high])) - start) / length)
+    # Two halves of a ring also thin out between them, so long groups side by side need more proof.
+    longest = np.sqrt(np.linalg.eigvalsh(scatter)[-1] / len(within))
+    alongside = np.linalg.norm(centres[1] - centres[0]) < 2.3 * longest
+    places = (np.sort(np.concatenate([low, high])) - start) / length
+    return _has_valley(places, _SIGNIFICANCE**2 if alongside else _SIGNIFICANCE)
 
 
-def _has_valley(places: np.ndarray) -> bool:
+def _has_valley(places: np.ndarray, significance: float) -> bool:
     """Under one peak, no window is thinner than both a window to its left and one to its right."""
     between = places.searchsorted(_STOPS) - places.searchsorted(_STARTS)
     widths = _STOPS - _STARTS
@@ -79,7 +83,7 @@ def _has_valley(places: np.ndarray) -> bool:
         peak = places.searchsorted(centre + _PEAK_REACH) - places.searchsorted(centre - _PEAK_REACH)
         deep = between / widths <= _DEEPEST_SHARE * peak / (2 * _PEAK_REACH)
         chance = bdtr(between, between + peak, widths / (widths + 2 * _PEAK_REACH))
-        proven &= (deep & (chance < _SIGNIFICANCE) & (room + 1e-9 > _PEAK_REACH)).any(axis=1)
+        proven &= (deep & (chance < significance) & (room + 1e-9 > _PEAK_REACH)).any(axis=1)
         if not proven.any():
             return False
     return True
