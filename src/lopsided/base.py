@@ -9,7 +9,9 @@ from lopsided._data import Labels, Table, View
 from lopsided._parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
 from lopsided._sampling.sampler import BaseSampler, Task
 
-__all__ = ["BaseSampler", "FunctionSampler", "is_sampler"]
+__all__ = ["BaseSampler", "FunctionSampler", "SamplerMixin", "is_sampler"]
+
+SamplerMixin = BaseSampler  # imbalanced-learn has two classes where one serves.
 
 
 def is_sampler(estimator: Any) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_array
 
 from lopsided._data import Points, View, as_table
 from lopsided._parameters import JOBS, check_parameters, one_of, whole
@@ -17,9 +18,9 @@ __all__ = ["ExactNeighbors"]
 
 def _points(X: Any) -> Points:
     view = View(as_table(X))
-    numbers = None if view.categorical else view.numbers()
-    if numbers is None or np.isnan(numbers.data if sparse.issparse(numbers) else numbers).any():
-        raise InputError("ExactNeighbors takes numbers only, without blanks (NaN).")
+    numbers = check_array(X, dtype=np.float64) if view.categorical else view.numbers()
+    if np.isnan(numbers.data if sparse.issparse(numbers) else numbers).any():
+        raise InputError("ExactNeighbors takes numbers without blanks (NaN).")
     return Points.of_numbers(numbers)
 
 

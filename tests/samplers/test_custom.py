@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from lopsided import FunctionSampler
+from lopsided import FunctionSampler, show_versions
 from lopsided.base import BaseSampler, is_sampler
 from lopsided.over_sampling import SMOTE
+from lopsided.utils.estimator_checks import estimator_checks_generator, parametrize_with_checks
 from tests.samplers.catalogue import FRAME_CONTAINERS, cells_of, mixed_table, overlapping, schema_of
 
 
@@ -53,3 +54,27 @@ def test_a_function_can_skip_validation_and_take_arguments():
 def test_a_function_can_refuse_sparse_input():
     with pytest.raises(TypeError, match="dense data is required"):
         FunctionSampler(accept_sparse=False).fit_resample(sparse.eye(2, format="csr"), [0, 1])
+
+
+@parametrize_with_checks([EveryOther(), SMOTE(), FunctionSampler()])
+def test_sound_samplers_pass_the_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_checks_catch_a_careless_sampler():
+    def careless(X, y):
+        X *= 2
+        return X.astype(float)[y != 0], y[y != 0]
+
+    failures = []
+    for estimator, check in estimator_checks_generator(FunctionSampler(func=careless)):
+        try:
+            check(estimator)
+        except AssertionError as error:
+            failures.append(str(error).split(maxsplit=1)[1])
+    assert failures[:3] == ["lost or invented a class.", "changed its input.", "changed a dtype."]
+
+
+def test_versions_can_be_shown(capsys):
+    show_versions()
+    assert f"numpy: {np.__version__}" in capsys.readouterr().out

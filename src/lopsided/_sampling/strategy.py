@@ -70,7 +70,7 @@ def _from_counts(wanted: Mapping[Any, Any], labels: Labels, kind: str) -> dict[i
     return dict(sorted(targets.items()))
 
 
-def _whole(value: float) -> int:
+def round_down(value: float) -> int:
     """Round down, but not for a rounding error: 200 * 0.57 is 113.99999999999999."""
     return math.floor(value * (1 + 4 * np.finfo(float).eps))
 
@@ -82,7 +82,7 @@ def _from_ratio(ratio: float, labels: Labels, kind: str) -> dict[int, int]:
             f"{len(labels.classes)}. Give a dict of counts."
         )
     few, many = sorted(labels.counts.tolist())
-    change = _whole(many * ratio) - few if kind == OVER else many - _whole(few / ratio)
+    change = round_down(many * ratio) - few if kind == OVER else many - round_down(few / ratio)
     if change < 0:
         warnings.warn(
             f"The ratio is already {few / many:.3g}, above the {ratio:g} asked for, so no row is "

@@ -1,4 +1,4 @@
-"""Checks for people who write samplers of their own."""
+"""Read the arguments of a sampler as ours do."""
 
 from numbers import Integral
 from typing import Any
@@ -11,8 +11,6 @@ from lopsided._data.labels import is_one_hot, read_labels
 from lopsided._parameters import check_parameters, one_of
 from lopsided._sampling import strategy
 from lopsided._sampling.sampler import by_label
-
-__all__ = ["check_neighbors_object", "check_sampling_strategy", "check_target_type"]
 
 
 def check_neighbors_object(nn_name: str, nn_object: Any, additional_neighbor: int = 0) -> Any:
