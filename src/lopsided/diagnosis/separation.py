@@ -15,7 +15,8 @@ OVERLAP_ERROR = 0.06  # That of two Gaussians whose centres are about three devi
 _LEAST_ROWS = 5
 _OWN_ROWS, _OTHER_ROWS, _MOST_VISITORS = 600, 3000, 3000
 _EVIDENCE, _FIRM_EVIDENCE = 6, 20
-_CLEARANCE = 1.4
+_CLEARANCE = 1.4  # In half-widths of the other rows. Gaussians three deviations apart have 1.3.
+_LARGE_SHARE = 0.3  # Calling more of a class mislabelled takes firm evidence and a clean rest.
 _NO_ROWS = np.empty(0, np.int64)
 
 
@@ -41,9 +42,12 @@ def measure_separation(
     error, strays, core = min(map(_least_error, scorers)), _NO_ROWS, np.ones(len(own), bool)
     if (found := _wrong_labels(best, ruler)) is not None:
         limit, cleaned = found
-        scores = np.concatenate([best.own, *map(best.score, study.blocks(members[len(own) :]))])
+        scores, spaced = (_all_scores(study, each, members) for each in (best, ruler))
         deep = deviates(scores, best.others) <= limit
-        strays, error = members[deep][scores[deep].argsort(kind="stable")], min(error, cleaned)
+        # Ranks run out at the edge of the others, but clear space beyond it still tells.
+        start, end = np.median(ruler.others), np.median(spaced[~deep])
+        deep |= ruler.linear & (spaced < start + (end - start) / 3)
+        strays, error = members[deep][spaced[deep].argsort(kind="stable")], min(error, cleaned)
         core = ~deep[: len(own)]
 
     n_others = study.size - study.counts[code]
@@ -54,6 +58,11 @@ def measure_separation(
     ]
     intruders = max(found_by, key=len)
     return Separation(max(0.0, error - len(intruders) / n_others / 2), strays, intruders)
+
+
+def _all_scores(study: Study, scorer: Scorer, members: np.ndarray) -> np.ndarray:
+    unseen = study.blocks(members[len(scorer.own) :])
+    return np.concatenate([scorer.own, *map(scorer.score, unseen)])
 
 
 def _least_error(scorer: Scorer, mislabelled: float = 0) -> float:
@@ -80,10 +89,12 @@ def _wrong_labels(best: Scorer, ruler: Scorer) -> tuple[float, float] | None:
     low, edge = np.quantile(ruler.others, [0.1, 0.9])
     clearance, reach = np.median(ruler.own[core]) - edge, _CLEARANCE * (edge - low) / 2
     cleaned, firm = _least_error(best, mixture.share), mixture.firm_evidence > _FIRM_EVIDENCE
-    if firm and mixture.share > 0.6 and clearance > 1.5 * reach:
+    if mixture.share > _LARGE_SHARE and not firm:
+        return None
+    if mixture.share > 2 * _LARGE_SHARE and clearance > 1.5 * reach:
         # Subtracting so large a share leaves mostly sampling error, so judge the core itself.
         cleaned = _least_error(best._replace(own=best.own[core]))
-    tolerated = OVERLAP_ERROR * (2 if firm and mixture.share <= 0.3 else 1)
+    tolerated = OVERLAP_ERROR * (2 if firm and mixture.share <= _LARGE_SHARE else 1)
     return (mixture.limit, cleaned) if clearance > reach and cleaned < tolerated else None
 
 
