@@ -1,0 +1,54 @@
+"""Fit scikit-learn's AdaBoost of trees to the same result, without its checks in every round."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from lopsided._parameters import check_parameters
+from lopsided._sampling.seeds import generator
+from lopsided.ensemble._boosting import RULES, Round, boost, say_of, weighted_error
+from lopsided.ensemble._learners import Learner, TreeLearner, as_tree_input, is_plain_tree
+from lopsided.ensemble._stumps import tree_fitter
+
+
+def is_plain_adaboost(estimator: Any) -> bool:
+    return type(estimator) is AdaBoostClassifier and (
+        estimator.estimator is None or is_plain_tree(estimator.estimator)
+    )
+
+
+def stump_unless(estimator: Any) -> Any:
+    return DecisionTreeClassifier(max_depth=1) if estimator is None else estimator
+
+
+class AdaBoostLearner(Learner):
+    suits_threads = True
+
+    def __init__(self, estimator: Any) -> None:
+        check_parameters("AdaBoostClassifier", vars(estimator), RULES)
+        super().__init__(estimator)
+        self._trees = TreeLearner(stump_unless(estimator.estimator))
+
+    def prepare(self, X: Any) -> Any:
+        return as_tree_input(X, takes_blanks=False)
+
+    def fit(self, member: Any, X: Any, y: np.ndarray, weights: np.ndarray | None = None) -> Any:
+        member.estimator_ = stump_unless(member.estimator)
+        member.classes_, codes = np.unique(y, return_inverse=True)
+        member.n_classes_, member.n_features_in_ = len(member.classes_), X.shape[1]
+        rng, fit_tree = generator(member.random_state), tree_fitter(self._trees, X, y)
+
+        def play(weights: np.ndarray) -> Round | None:
+            tree = fit_tree(self._trees.new(rng), weights)
+            wrong = self._trees.positions(tree, X, member.classes_) != codes
+            error = weighted_error(wrong, weights)
+            if (say := say_of(error, member)) is None:
+                return None
+            # Rounding decides between equal splits, so this is scikit-learn's order of operations.
+            with np.errstate(over="ignore"):
+                return Round(tree, say, error, np.exp(np.log(weights) + say * wrong))
+
+        boost(member, play, np.ones(len(y)) if weights is None else weights)
+        return member

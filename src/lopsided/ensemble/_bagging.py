@@ -1,0 +1,121 @@
+"""Bagging with a sampler before each member."""
+
+from typing import Any, Self
+
+from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
+
+from lopsided._parameters import BOOLEAN, either, has_methods, optional, real, whole
+from lopsided._sampling import strategy
+from lopsided._sampling.sampler import warn
+from lopsided.ensemble._bagged import BaggedEnsemble, takes_strategy
+from lopsided.under_sampling import RandomUnderSampler
+
+_AMOUNT = either(whole(1), real(0, 1, above=True))
+
+
+class BalancedBaggingClassifier(BaggedEnsemble):
+    """Bagging in which each bag is balanced before its member learns from it.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = BalancedBaggingClassifier(random_state=0).fit(X, y)
+    >>> model.predict_proba(X).shape, list(model.estimators_[0].named_steps)
+    ((500, 2), ['sampler', 'classifier'])
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        By default a decision tree.
+    n_estimators, max_samples, max_features, bootstrap, bootstrap_features, oob_score, warm_start
+        As in scikit-learn's `BaggingClassifier`.
+    sampling_strategy
+        As for every sampler. It applies to each bag, and replaces that of `sampler`.
+    replacement : bool
+        Whether the default sampler may draw a row more than once.
+    n_jobs : int, optional
+        By default, scikit-learn's trees after random under-sampling use every core, and anything
+        else uses one.
+    random_state, verbose
+        The seed, and whether to print a line for each member.
+    sampler : sampler, optional
+        By default a `RandomUnderSampler`. With `SMOTE` this is SMOTEBagging.
+
+    Attributes
+    ----------
+    estimators_ : a fitted pipeline of "sampler" and "classifier" for each member
+    estimators_samples_, estimators_features_ : the row and column numbers of each bag
+    estimator_, sampler_ : the unfitted pipeline and its sampler
+    oob_score_, oob_decision_function_ : from the members whose bags lack each row
+
+    References
+    ----------
+    Wang and Yao, "Diversity analysis on imbalanced data sets by using ensemble models", 2009.
+    """
+
+    _rules = {
+        "max_samples": optional(_AMOUNT),
+        "max_features": _AMOUNT,
+        "bootstrap_features": BOOLEAN,
+        "oob_score": BOOLEAN,
+        "sampler": optional(has_methods("fit_resample")),
+        # Which of these apply is for the sampler to say.
+        "sampling_strategy": either(strategy.RULES[strategy.UNDER], strategy.RULES[strategy.OVER]),
+    }
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        n_estimators: int = 10,
+        *,
+        max_samples: float | None = 1.0,
+        max_features: float = 1.0,
+        bootstrap: bool = True,
+        bootstrap_features: bool = False,
+        oob_score: bool = False,
+        warm_start: bool = False,
+        sampling_strategy: Any = "auto",
+        replacement: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        sampler: Any = None,
+    ) -> None:
+        super().__init__(
+            estimator,
+            n_estimators,
+            max_samples=max_samples,
+            max_features=max_features,
+            bootstrap=bootstrap,
+            bootstrap_features=bootstrap_features,
+            oob_score=oob_score,
+            warm_start=warm_start,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+        self.sampling_strategy = sampling_strategy
+        self.replacement = replacement
+        self.sampler = sampler
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Draw the bags, balance each, and fit a member on it."""
+        X, labels = self._begin_fit(X, y)
+        self.sampler_ = self._own_sampler()
+        estimator = DecisionTreeClassifier() if self.estimator is None else self.estimator
+        self._fit_bags(X, labels, self.sampler_, estimator)
+        return self
+
+    def _own_sampler(self) -> Any:
+        if self.sampler is None:
+            sampler = RandomUnderSampler(replacement=self.replacement)
+        else:
+            sampler = clone(self.sampler)
+        if takes_strategy(sampler):
+            if sampler.sampling_strategy not in ("auto", self.sampling_strategy):
+                warn(
+                    f"The sampler's sampling_strategy={sampler.sampling_strategy!r} is replaced by "
+                    f"the ensemble's, {self.sampling_strategy!r}. Set it on the ensemble."
+                )
+            sampler.sampling_strategy = self.sampling_strategy
+        return sampler

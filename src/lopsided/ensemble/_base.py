@@ -1,0 +1,172 @@
+"""What the ensembles share: reading their input, growing members, and under-sampling."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import validate_data
+
+from lopsided._data import Labels, Table, read_labels
+from lopsided._parameters import (
+    BOOLEAN,
+    JOBS,
+    SEED,
+    Rule,
+    check_parameters,
+    has_methods,
+    optional,
+    whole,
+)
+from lopsided._sampling import strategy
+from lopsided._sampling.seeds import generator
+from lopsided._threads import in_threads, using_jobs
+from lopsided.ensemble._learners import SEED_LIMIT
+from lopsided.exceptions import InputError, ParameterError
+from lopsided.pipeline import Pipeline, make_pipeline
+from lopsided.under_sampling import RandomUnderSampler
+
+_SHARED_RULES = {
+    "estimator": optional(has_methods("fit", "predict")),
+    "n_estimators": whole(1),
+    "sampling_strategy": strategy.RULES[strategy.UNDER],
+    "replacement": BOOLEAN,
+    "bootstrap": BOOLEAN,
+    "warm_start": BOOLEAN,
+    "n_jobs": JOBS,
+    "random_state": SEED,
+    "verbose": whole(0),
+}
+
+# Drawn rows times the root of the columns. Smaller trees spend their time holding the GIL.
+_WORTH_THREADS = 1_500
+
+
+class BalancedEnsemble(BaseEstimator):
+    """The steps of `fit` that do not depend on how members are combined."""
+
+    _rules: ClassVar[dict[str, Rule]] = {}
+    estimators_: list[Any]
+    classes_: np.ndarray
+
+    @property
+    def _continues(self) -> bool:
+        return getattr(self, "warm_start", False) and hasattr(self, "estimators_")
+
+    def _read_matrix(self, X: Any, *, reset: bool) -> Any:
+        """X as an array or CSR matrix. Which values are allowed is the learner's affair."""
+        return validate_data(
+            self, X, accept_sparse="csr", dtype=None, ensure_all_finite=False, reset=reset
+        )
+
+    def _begin_fit(self, X: Any, y: Any) -> tuple[Any, Labels]:
+        """Check parameters and input, and record the columns and classes."""
+        check_parameters(type(self).__name__, vars(self), _SHARED_RULES | self._rules)
+        if getattr(self, "oob_score", False) and not self.bootstrap:
+            raise ParameterError("Out of bag estimation needs `bootstrap=True`.")
+        X = self._read_matrix(X, reset=not self._continues)
+        labels = read_labels(y if y is None else column_or_1d(y, warn=True), X.shape[0])
+        if self._continues and not np.array_equal(self.classes_, labels.classes):
+            raise InputError(
+                f"With `warm_start`, y must hold the classes of the first fit, "
+                f"{self.classes_.tolist()}, but it holds {labels.classes.tolist()}."
+            )
+        self.classes_, self.n_classes_ = labels.classes, len(labels.classes)
+        for stale in ("oob_score_", "oob_decision_function_", "pipelines_"):
+            self.__dict__.pop(stale, None)
+        return X, labels
+
+    def _seeds_of_new_members(self, each: int) -> list[list[int]]:
+        """Seeds for the members not yet fitted: the same whether or not the start is warm."""
+        have = len(self.estimators_) if self._continues else 0
+        if self.n_estimators < have:
+            raise ParameterError(
+                f"With `warm_start`, n_estimators={self.n_estimators} must be larger or equal to "
+                f"the {have} members already fitted."
+            )
+        if self.n_estimators == have:
+            warnings.warn(
+                "Warm-start fitting without increasing n_estimators does not add a member.",
+                UserWarning,
+                stacklevel=3,
+            )
+        seeds = generator(self.random_state).randint(SEED_LIMIT, size=(self.n_estimators, each))
+        return seeds[have:].tolist()
+
+    def _grow_members(
+        self, grow: Callable[..., Any], seeds: Sequence[Any], labels: Labels, *, threads: bool
+    ) -> list[Any]:
+        """`grow(*seeds)` for each member. Without `threads`, joblib follows `n_jobs`."""
+        if not threads:
+            parallel = Parallel(self.n_jobs, return_as="generator")
+            return self._collect(parallel(delayed(grow)(*each) for each in seeds), len(seeds))
+        size = labels.counts.min() * self.n_classes_ * self.n_features_in_**0.5
+        worthwhile = self.n_jobs is not None or size >= _WORTH_THREADS
+        with using_jobs(self.n_jobs):
+            grown = in_threads(lambda each: grow(*each), seeds, worthwhile=worthwhile)
+            return self._collect(grown, len(seeds))
+
+    def _collect(self, grown: Iterable[Any], count: int) -> list[Any]:
+        members = []
+        for member in grown:
+            members.append(member)
+            if self.verbose:
+                print(f"[{type(self).__name__}] Fitted member {len(members)} of {count}")
+        return members
+
+
+class EnsembleWithSamplers(BalancedEnsemble):
+    """An ensemble that lists its members' under-samplers apart from its members."""
+
+    samplers_: list[RandomUnderSampler]
+
+    def _new_sampler(self, seed: int | None = None) -> RandomUnderSampler:
+        return RandomUnderSampler(
+            sampling_strategy=self.sampling_strategy,
+            replacement=self.replacement,
+            random_state=seed,
+        )
+
+    @cached_property
+    def pipelines_(self) -> list[Pipeline]:
+        """A copy of each sampler followed by a copy of its member, made on first use."""
+        pairs = zip(self.samplers_, self.estimators_, strict=True)
+        return [make_pipeline(*deepcopy(pair)) for pair in pairs]
+
+
+def draw_rows(sampler: RandomUnderSampler, table: Table, labels: Labels) -> np.ndarray:
+    """Fit the sampler and return the row numbers that it keeps. No cell of the table is read."""
+    rows = sampler._fit_plan(table, labels).sources
+    refuse_empty_classes(sampler.sampling_strategy_)
+    return rows
+
+
+def refuse_empty_classes(counts: Any) -> None:
+    if 0 in counts.values():
+        raise InputError(
+            "`sampling_strategy` keeps no row of a class, so no member could learn it. "
+            "Ask for at least one, or drop the class from the table."
+        )
+
+
+def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+    """One float for each row, in an array of our own."""
+    if sample_weight is None:
+        return None
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight"
+    )
+    if weights.shape != (n_rows,):
+        raise InputError(f"`sample_weight` has shape {weights.shape}, but X has {n_rows:,} rows.")
+    if weights.min() < 0:
+        raise InputError("Negative values are not allowed in `sample_weight`.")
+    if not weights.any():
+        raise InputError("Every sample weight is zero; at least one must be above zero.")
+    return weights

@@ -1,0 +1,73 @@
+"""The rounds of SAMME (Zhu, Zou, Rosset and Hastie, "Multi-class AdaBoost", 2009)."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lopsided._parameters import real, whole
+from lopsided.exceptions import InputError
+
+RULES = {"n_estimators": whole(1), "learning_rate": real(0, above=True)}
+EPSILON = np.finfo(float).eps
+
+
+class Round(NamedTuple):
+    """A fitted member, its weight in the vote, its weighted error, and the rows' next weights."""
+
+    member: Any
+    say: float
+    error: float
+    weights: np.ndarray
+
+
+def weighted_error(wrong: np.ndarray, weights: np.ndarray) -> float:
+    return float((wrong * weights).sum() / weights.sum())
+
+
+def say_of(error: float, model: Any) -> float | None:
+    """The vote of a member with this error, or None if it is no better than chance."""
+    if error <= 0:
+        return 1.0
+    if error >= 1 - 1 / model.n_classes_:
+        return None
+    return model.learning_rate * (np.log((1 - error) / error) + np.log(model.n_classes_ - 1.0))
+
+
+def boost(model: Any, play: Callable[[np.ndarray], Round | None], weights: np.ndarray) -> None:
+    """Give an AdaBoost model its members, their weights and their errors.
+
+    `play(row weights)` fits the next member, or gives None if that is no better than chance.
+    """
+    model.estimators_ = []
+    model.estimator_weights_ = np.zeros(model.n_estimators)
+    model.estimator_errors_ = np.ones(model.n_estimators)
+    # Rows that count must not underflow to zero, from where they could never return.
+    floor = np.where(weights > 0, EPSILON, 0)
+    for number in range(model.n_estimators):
+        with np.errstate(over="ignore"):
+            total = weights.sum()
+        if not 0 < total < np.inf:
+            warnings.warn(
+                f"Boosting stopped after {number} round(s), as the rows' weights overflowed. "
+                "Lower `learning_rate`.",
+                UserWarning,
+                stacklevel=3,
+            )
+            break
+        played = play(np.maximum(weights / total, floor))
+        if played is None:
+            break
+        model.estimators_.append(played.member)
+        model.estimator_weights_[number] = played.say
+        model.estimator_errors_[number] = played.error
+        if played.error <= 0:
+            break
+        weights = played.weights
+    if not model.estimators_:
+        del model.estimators_
+        raise InputError(
+            "The first member is worse than random, so boosting cannot start. Use a stronger "
+            "`estimator`, such as a deeper tree."
+        )

@@ -1,0 +1,80 @@
+"""EasyEnsemble: boosted members, each on its own balanced sample."""
+
+from typing import Any, Self
+
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.utils import Tags, get_tags
+
+from lopsided.ensemble._bagged import BaggedEnsemble
+from lopsided.under_sampling import RandomUnderSampler
+
+
+class EasyEnsembleClassifier(BaggedEnsemble):
+    """Average AdaBoost classifiers that each see all rare rows and a few of the common ones.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = EasyEnsembleClassifier(3, random_state=0).fit(X, y)
+    >>> model.decision_function(X).shape, type(model.estimators_[0][-1]).__name__
+    ((500,), 'AdaBoostClassifier')
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of samples, and so of members.
+    estimator : classifier, optional
+        By default scikit-learn's `AdaBoostClassifier`.
+    warm_start, sampling_strategy, replacement, n_jobs, random_state, verbose
+        As in `BalancedBaggingClassifier`.
+
+    Attributes
+    ----------
+    estimators_, estimators_samples_, estimators_features_, estimator_
+        As in `BalancedBaggingClassifier`. Every bag is the whole table.
+
+    References
+    ----------
+    Liu, Wu and Zhou, "Exploratory undersampling for class-imbalance learning", 2009.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 10,
+        estimator: Any = None,
+        *,
+        warm_start: bool = False,
+        sampling_strategy: Any = "auto",
+        replacement: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        super().__init__(
+            estimator,
+            n_estimators,
+            max_samples=1.0,
+            bootstrap=False,
+            warm_start=warm_start,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+        self.sampling_strategy = sampling_strategy
+        self.replacement = replacement
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit each member on a random under-sample of the table."""
+        X, labels = self._begin_fit(X, y)
+        sampler = RandomUnderSampler(
+            sampling_strategy=self.sampling_strategy, replacement=self.replacement
+        )
+        self._fit_bags(X, labels, sampler, self._chosen_estimator())
+        return self
+
+    def _chosen_estimator(self) -> Any:
+        return AdaBoostClassifier() if self.estimator is None else self.estimator
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = get_tags(self._chosen_estimator()).input_tags.allow_nan
+        return tags

@@ -1,0 +1,145 @@
+"""RUSBoost: AdaBoost with random under-sampling in every round."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.utils import check_array
+from sklearn.utils.validation import has_fit_parameter
+
+from lopsided._data import as_table
+from lopsided._parameters import one_of
+from lopsided._sampling.seeds import generator
+from lopsided.ensemble._adaboost import stump_unless
+from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
+from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, say_of, weighted_error
+from lopsided.ensemble._learners import SEED_LIMIT, Learner, learner_for
+from lopsided.exceptions import ParameterError
+
+_FIRST_ROUND_TRIES = 10
+
+
+class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
+    """Boosting in which each member learns from a balanced sample and is judged on all rows.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = RUSBoostClassifier(n_estimators=5, learning_rate=0.1, random_state=0).fit(X, y)
+    >>> len(list(model.staged_predict(X)))
+    5
+
+    Boosting ends early at a member that is perfect, or no better than chance.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        It must take `sample_weight`. By default a tree of depth 1.
+    n_estimators, learning_rate, random_state
+        As in scikit-learn's `AdaBoostClassifier`.
+    algorithm : "SAMME" or "SAMME.R"
+        Deprecated. "SAMME.R" reweights rows by probabilities and gives members equal votes.
+    sampling_strategy, replacement
+        As in `RandomUnderSampler`.
+
+    Attributes
+    ----------
+    estimators_, estimator_weights_, estimator_errors_, feature_importances_, estimator_
+        As in scikit-learn's `AdaBoostClassifier`.
+    samplers_, pipelines_ : each member's fitted sampler, alone and followed by the member
+    base_sampler_ : the unfitted sampler
+
+    References
+    ----------
+    Seiffert, Khoshgoftaar, Van Hulse and Napolitano, "RUSBoost: a hybrid approach to alleviating
+    class imbalance", 2010.
+    """
+
+    _rules = RULES | {"algorithm": one_of("deprecated", "SAMME", "SAMME.R")}
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: int = 50,
+        learning_rate: float = 1.0,
+        algorithm: str = "deprecated",
+        sampling_strategy: Any = "auto",
+        replacement: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(
+            estimator,
+            n_estimators=n_estimators,
+            learning_rate=learning_rate,
+            random_state=random_state,
+        )
+        self.algorithm = algorithm
+        self.sampling_strategy = sampling_strategy
+        self.replacement = replacement
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Boost, starting from `sample_weight` or from equal weights."""
+        X, labels = self._begin_fit(X, y)
+        start = read_weights(sample_weight, len(labels))
+        learner = self._checked_learner()
+        # The inherited methods refuse blanks, so a model fitted on them could not be used.
+        X = check_array(learner.prepare(X), accept_sparse="csr", dtype=None, input_name="X")
+        table, rng = as_table(X), generator(self.random_state)
+        judge = self._judge_probabilities if self.algorithm == "SAMME.R" else self._judge_votes
+        self.estimator_, self.base_sampler_ = learner.prototype, self._new_sampler()
+        self.samplers_ = []
+
+        def play(weights: np.ndarray) -> Round | None:
+            # One unlucky sample should not leave the ensemble empty.
+            for _ in range(1 if self.samplers_ else _FIRST_ROUND_TRIES):
+                member, sampler = learner.new(rng), self._new_sampler(rng.randint(SEED_LIMIT))
+                rows = draw_rows(sampler, table, labels)
+                y_drawn = labels.classes[labels.codes[rows]]
+                learner.fit(member, table.take(rows), y_drawn, weights[rows])
+                if played := judge(learner, member, X, labels.codes, weights):
+                    self.samplers_.append(sampler)
+                    return played
+            return None
+
+        boost(self, play, np.ones(len(labels)) if start is None else start)
+        return self
+
+    def _checked_learner(self) -> Learner:
+        estimator = stump_unless(self.estimator)
+        name = type(estimator).__name__
+        if self.algorithm != "deprecated":
+            warnings.warn(
+                "`algorithm` parameter is deprecated. Leave it out to boost by SAMME.",
+                FutureWarning,
+                stacklevel=3,
+            )
+        if self.algorithm == "SAMME.R" and not hasattr(estimator, "predict_proba"):
+            raise ParameterError(f"SAMME.R needs `predict_proba`, which {name} lacks.")
+        if not has_fit_parameter(estimator, "sample_weight"):
+            raise ParameterError(f"{name} doesn't support sample_weight, which boosting needs.")
+        return learner_for(estimator)
+
+    def _judge_votes(
+        self, learner: Learner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
+    ) -> Round | None:
+        wrong = learner.positions(member, X, self.classes_) != codes
+        error = weighted_error(wrong, weights)
+        if (say := say_of(error, self)) is None:
+            return None
+        return Round(member, say, error, _scaled(weights, say * wrong))
+
+    def _judge_probabilities(
+        self, learner: Learner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
+    ) -> Round | None:
+        probabilities, count = learner.probabilities(member, X, self.classes_), self.n_classes_
+        error = weighted_error(probabilities.argmax(axis=1) != codes, weights)
+        truth = np.where(codes[:, None] == np.arange(count), 1, -1 / (count - 1))
+        agreement = (truth * np.log(probabilities.clip(EPSILON))).sum(axis=1)
+        step = -self.learning_rate * ((count - 1) / count)
+        return Round(member, 1.0, error, _scaled(weights, step * agreement))
+
+
+def _scaled(weights: np.ndarray, exponents: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore", invalid="ignore"):  # `boost` reports an overflow.
+        return weights * np.exp(exponents)

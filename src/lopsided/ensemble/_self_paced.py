@@ -1,0 +1,171 @@
+"""The self-paced ensemble."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, MetaEstimatorMixin
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from lopsided._data import as_table
+from lopsided._parameters import whole
+from lopsided._sampling import strategy
+from lopsided._sampling.seeds import generator
+from lopsided._threads import using_jobs
+from lopsided.ensemble._base import BalancedEnsemble, refuse_empty_classes
+from lopsided.ensemble._learners import SEED_LIMIT, learner_for
+from lopsided.over_sampling._interpolation import apportion
+
+
+class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedEnsemble):
+    """Average members whose common rows are chosen by how hard the earlier members found them.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = SelfPacedEnsembleClassifier(n_estimators=10, random_state=0).fit(X, y)
+    >>> model.predict_proba(X).shape, float(y[model.estimators_samples_[-1]].mean())
+    ((500, 2), 0.5)
+
+    A row's hardness is one less the mean probability that the members so far give its class. The
+    first member's rows are drawn at random. For member i of 0 to n - 1, a class is cut into bins of
+    equal width in hardness, and a bin supplies rows in proportion to 1 / (its mean hardness +
+    tan(pi/2 x i/(n - 1))). So easy rows dominate at first, and all bins count alike in the end.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        By default a decision tree. One without `predict_proba` casts whole votes.
+    n_estimators : int
+        The number of members.
+    k_bins : int
+        The number of bins of hardness.
+    sampling_strategy
+        As in `RandomUnderSampler`. Each class that it names is binned by itself.
+    n_jobs : int, optional
+        Threads for passing many rows down a tree; by default every core.
+    random_state : int or RandomState, optional
+
+    Attributes
+    ----------
+    estimators_ : the fitted members
+    estimators_samples_ : the source row numbers that each member learnt from
+    feature_importances_ : the members' mean, if they have it
+    estimator_ : the unfitted member
+
+    References
+    ----------
+    Liu, Cao, Gao, Bian, Chen, Chang and Liu, "Self-paced ensemble for highly imbalanced massive
+    data classification", 2020. As in the authors' code, the first member votes too.
+    """
+
+    _rules = {"k_bins": whole(1)}
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: int = 50,
+        k_bins: int = 10,
+        sampling_strategy: Any = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.k_bins = k_bins
+        self.sampling_strategy = sampling_strategy
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit the members one after another."""
+        X, labels = self._begin_fit(X, y)
+        targets = strategy.resolve(self.sampling_strategy, labels, strategy.UNDER)
+        refuse_empty_classes(targets)
+        learner, rng = learner_for(self._chosen_estimator()), generator(self.random_state)
+        table = as_table(learner.prepare(X))
+        own_class = np.arange(len(labels)) * self.n_classes_ + labels.codes
+        errors = np.zeros(len(labels))  # Summed over the members so far.
+
+        def choose(code: int, number: int) -> np.ndarray:
+            rows = labels.rows(code)
+            if code not in targets:
+                return rows
+            pace = np.tan(np.pi / 2 * number / max(self.n_estimators - 1, 1))
+            hardness = errors[rows] / max(number, 1)
+            return rows[draw_by_hardness(hardness, targets[code], self.k_bins, pace, rng)]
+
+        members, samples = [], []
+        for number in range(self.n_estimators):
+            rows = np.concatenate([choose(code, number) for code in labels.rarest_first.tolist()])
+            y_drawn = labels.classes[labels.codes[rows]]
+            members.append(learner.fit(learner.new(rng), table.take(rows), y_drawn))
+            samples.append(rows)
+            if number < self.n_estimators - 1:
+                with using_jobs(self.n_jobs):
+                    probabilities = learner.probabilities(members[-1], table.data, self.classes_)
+                errors += 1 - probabilities.take(own_class)
+        self.estimator_ = learner.prototype
+        self.estimators_, self.estimators_samples_ = members, samples
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The members' mean probability of each class."""
+        check_is_fitted(self, "estimators_")
+        learner = learner_for(self.estimator_)
+        X = learner.prepare(self._read_matrix(X, reset=False))
+        total = np.zeros((X.shape[0], self.n_classes_))
+        with using_jobs(self.n_jobs):
+            for member in self.estimators_:
+                total += learner.probabilities(member, X, self.classes_)
+        return total / len(self.estimators_)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class."""
+        positions = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[positions]
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """The members' mean importance of each column."""
+        check_is_fitted(self, "estimators_")
+        return np.mean([member.feature_importances_ for member in self.estimators_], axis=0)
+
+    def _chosen_estimator(self) -> Any:
+        return DecisionTreeClassifier() if self.estimator is None else self.estimator
+
+    def __sklearn_tags__(self) -> Tags:
+        tags, inputs = super().__sklearn_tags__(), get_tags(self._chosen_estimator()).input_tags
+        tags.input_tags.sparse, tags.input_tags.allow_nan = inputs.sparse, inputs.allow_nan
+        return tags
+
+
+def draw_by_hardness(
+    hardness: np.ndarray, count: int, k_bins: int, pace: float, rng: np.random.RandomState
+) -> np.ndarray:
+    """Exactly `count` distinct positions in `hardness`."""
+    # Unlike RandomState, this draws a few of many without shuffling them all.
+    draw = np.random.default_rng(rng.randint(SEED_LIMIT)).choice
+    low, span = hardness.min(), np.ptp(hardness)
+    if span == 0:
+        return draw(len(hardness), count, replace=False)
+    bins = np.minimum(((hardness - low) / span * k_bins).astype(np.intp), k_bins - 1)
+    sizes = np.bincount(bins)
+    means = np.bincount(bins, hardness) / np.maximum(sizes, 1)
+    quotas = _quotas(count, 1 / (means + pace), sizes)
+    return np.concatenate(
+        [
+            draw((bins == at).nonzero()[0], quotas[at], replace=False)
+            for at in quotas.nonzero()[0].tolist()
+        ]
+    )
+
+
+def _quotas(count: int, weights: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Share out `count` by weight. What a bin cannot supply goes to the others."""
+    quotas = np.zeros_like(sizes)
+    while missing := count - quotas.sum():
+        shares = apportion(missing, weights * (quotas < sizes))
+        quotas = np.minimum(quotas + shares, sizes)
+    return quotas
