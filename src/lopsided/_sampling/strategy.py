@@ -92,3 +92,11 @@ def _from_ratio(ratio: float, labels: Labels, kind: str) -> dict[int, int]:
         )
     [code] = _named_group("auto", labels.counts.tolist(), kind)
     return {code: max(change, 0) if kind == OVER else many - max(change, 0)}
+
+
+def apportion(total: int, weights: np.ndarray) -> np.ndarray:
+    """Whole numbers in proportion to the weights that add up to `total`, by largest remainder."""
+    exact = weights / weights.sum() * total
+    counts = exact.astype(np.int64)
+    counts[np.argsort(counts - exact, kind="stable")[: total - counts.sum()]] += 1
+    return counts

@@ -12,10 +12,10 @@ from lopsided._data import as_table
 from lopsided._parameters import whole
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import generator
+from lopsided._sampling.strategy import apportion
 from lopsided._threads import using_jobs
 from lopsided.ensemble._base import BalancedEnsemble, refuse_empty_classes
 from lopsided.ensemble._learners import SEED_LIMIT, learner_for
-from lopsided.over_sampling._interpolation import apportion
 
 
 class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedEnsemble):

@@ -9,8 +9,8 @@ from lopsided._plan import Block
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
+from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import (
-    apportion,
     class_rows,
     foreign_shares,
     interpolate,

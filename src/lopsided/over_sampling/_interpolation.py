@@ -56,14 +56,6 @@ def foreign_shares(finder: Finder, task: Task, points: Points) -> dict[int, np.n
     }
 
 
-def apportion(total: int, weights: np.ndarray) -> np.ndarray:
-    """Whole numbers in proportion to the weights that add up to `total`, by largest remainder."""
-    exact = weights / weights.sum() * total
-    counts = exact.astype(np.int64)
-    counts[np.argsort(counts - exact, kind="stable")[: total - counts.sum()]] += 1
-    return counts
-
-
 def draw(view: View, near: Neighborhoods, count: int, random_state: Any, reach: float = 1) -> Blend:
     """Rows at random places between a random seed and one of its neighbours."""
     rng = generator(random_state)

@@ -12,9 +12,9 @@ from lopsided._data import Points
 from lopsided._parameters import either, has_methods, one_of, optional, real, whole
 from lopsided._plan import Block
 from lopsided._sampling.sampler import Task, warn
+from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import (
     BaseSMOTE,
-    apportion,
     class_rows,
     draw,
     neighborhoods,

@@ -11,7 +11,8 @@ from lopsided._plan import Block
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
-from lopsided.over_sampling._interpolation import apportion, blend_pairs, class_rows
+from lopsided._sampling.strategy import apportion
+from lopsided.over_sampling._interpolation import blend_pairs, class_rows
 from lopsided.over_sampling.base import BaseOverSampler
 
 
