@@ -138,3 +138,10 @@ def test_units_order_and_spelling_change_nothing(cause):
 def test_known_faults_of_public_tables(name, target, code, columns):
     table = pl.read_parquet(shared_file(f"tables/{name}.parquet"))
     assert columns <= set(finding(diagnose(table.drop(target), table[target]), code).columns)
+
+
+def test_copies_are_serious_unless_chance_explains_them():
+    X, y = blobs(width=2)
+    assert finding(diagnose(X.round(), y), "duplicates").severity == "info"
+    X[20:40] = X[:20]
+    assert finding(diagnose(X, y), "duplicates").severity == "medium"

@@ -39,7 +39,23 @@ def find_duplicates(study: Study, positive: int) -> Iterator[Finding]:
         advice += " No model can tell equal rows apart, so check the conflicting labels."
     share = max((repeated | conflicting)[members].mean(), repeated.mean())
     message = f"In the columns used, the table has {' and '.join(parts)}."
-    yield Finding("duplicates", "medium" if share >= 0.05 else "info", message, advice, label)
+    serious, sizes = share >= 0.05, np.bincount(groups)
+    # Related columns make rows coincide several times as often as independent ones would.
+    if serious and 5 * _chance_pairs(study) >= sizes @ (sizes - 1) / 2:
+        serious, advice = False, f"With so few possible rows, many coincide by chance. {advice}"
+    yield Finding("duplicates", "medium" if serious else "info", message, advice, label)
+
+
+def _chance_pairs(study: Study) -> float:
+    """How many pairs of rows would be equal if the columns were independent."""
+    rows = study.shuffle.order[:2000]
+    pairs = study.size * (study.size - 1) / 2
+    for column in (*study.numbers(rows).T[: len(study.numeric)], *study.scaled.codes[rows].T):
+        counts = np.unique(column, return_counts=True)[1]
+        pairs *= counts @ (counts - 1) / (len(rows) * (len(rows) - 1))
+        if pairs < 0.1:
+            break
+    return float(pairs)
 
 
 def find_unused(study: Study) -> Iterator[Finding]:

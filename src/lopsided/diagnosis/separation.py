@@ -44,9 +44,10 @@ def measure_separation(
         limit, cleaned = found
         scores, spaced = (_all_scores(study, each, members) for each in (best, ruler))
         deep = deviates(scores, best.others) <= limit
-        # Ranks run out at the edge of the others, but clear space beyond it still tells.
-        start, end = np.median(ruler.others), np.median(spaced[~deep])
-        deep |= ruler.linear & (spaced < start + (end - start) / 3)
+        # With much clear space, a row on the edge of the others is one of them too.
+        start, edge = np.quantile(ruler.others, [0.5, 0.9])
+        reach = min(2 * (edge - start), (np.quantile(spaced[~deep], 0.2) - start) / 3)
+        deep |= ruler.linear & (spaced < start + reach)
         strays, error = members[deep][spaced[deep].argsort(kind="stable")], min(error, cleaned)
         core = ~deep[: len(own)]
 
@@ -89,9 +90,11 @@ def _wrong_labels(best: Scorer, ruler: Scorer) -> tuple[float, float] | None:
     low, edge = np.quantile(ruler.others, [0.1, 0.9])
     clearance, reach = np.median(ruler.own[core]) - edge, _CLEARANCE * (edge - low) / 2
     cleaned, firm = _least_error(best, mixture.share), mixture.firm_evidence > _FIRM_EVIDENCE
-    if mixture.share > _LARGE_SHARE and not firm:
+    wide_open = clearance > 1.5 * reach
+    evident = firm or (wide_open and ruler.linear and cleaned < OVERLAP_ERROR / 3)
+    if mixture.share > _LARGE_SHARE and not evident:
         return None
-    if mixture.share > 2 * _LARGE_SHARE and clearance > 1.5 * reach:
+    if mixture.share > 2 * _LARGE_SHARE and wide_open:
         # Subtracting so large a share leaves mostly sampling error, so judge the core itself.
         cleaned = _least_error(best._replace(own=best.own[core]))
     tolerated = OVERLAP_ERROR * (2 if firm and mixture.share <= _LARGE_SHARE else 1)
