@@ -2,7 +2,7 @@
 
 `python -m benchmarks.planted [--set tuning] [--tables N] [--seed S] [--misses]`
 
-The rules were shaped on the tuning set only. The held-out set has other shapes and seeds.
+Shape rules on the tuning set. The held-out set has other shapes and seeds, and is for reporting.
 """
 
 import argparse
