@@ -52,10 +52,10 @@ def _chance_pairs(study: Study) -> float:
     pairs = study.size * (study.size - 1) / 2
     for column in (*study.numbers(rows).T[: len(study.numeric)], *study.scaled.codes[rows].T):
         counts = np.unique(column, return_counts=True)[1]
-        pairs *= counts @ (counts - 1) / (len(rows) * (len(rows) - 1))
+        pairs *= int(counts @ (counts - 1)) / (len(rows) * (len(rows) - 1))
         if pairs < 0.1:
             break
-    return float(pairs)
+    return pairs
 
 
 def find_unused(study: Study) -> Iterator[Finding]:
