@@ -1,0 +1,193 @@
+"""`compare`: from a table to a verdict and a model."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from time import monotonic
+from typing import Any
+
+from lopsided._parameters import JOBS, check_parameters, instance_of, optional, real, whole
+from lopsided._progress import step
+from lopsided._threads import using_jobs
+from lopsided.comparison import wording
+from lopsided.comparison.curves import make_curves
+from lopsided.comparison.evidence import Evidence
+from lopsided.comparison.field import Entry, Field, make_field
+from lopsided.comparison.folds import Split, make_split
+from lopsided.comparison.goal import Goal, read_goal
+from lopsided.comparison.problem import Problem, read_problem
+from lopsided.comparison.race import Race, run_race
+from lopsided.comparison.result import ClassCount, Comparison, Leak, Verdict
+from lopsided.comparison.selection import Choice, choose_on_all, replay
+from lopsided.comparison.standings import Standings
+from lopsided.model import TableClassifier
+from lopsided.model.members import steady_fitting
+from lopsided.model.rule import Rule
+
+_RACE_SHARE = 0.75  # Of a time limit; the rest is for judging and the last fit.
+_SHARE = optional(real(0, 1, above=True))
+_RULES = {
+    "capacity": _SHARE,
+    "min_recall": _SHARE,
+    "min_precision": _SHARE,
+    "class_costs": optional(instance_of(Mapping)),
+    "time_limit": optional(real(0, above=True)),
+    "random_state": whole(0),
+    "n_jobs": JOBS,
+}
+
+
+def compare(
+    X: Any,
+    y: Any,
+    *,
+    positive: Any = None,
+    miss_cost: Any = None,
+    false_alarm_cost: Any = None,
+    capacity: float | None = None,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    class_costs: Mapping[Any, Any] | None = None,
+    groups: Any = None,
+    time: Any = None,
+    learners: Any = None,
+    samplers: Any = None,
+    diagnosis: Any = None,
+    time_limit: float | None = None,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+) -> Comparison:
+    """Find which treatment and learner suit a table, where to cut, and what to expect.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners=["logistic"], samplers=["smote"])
+    >>> found.verdict, found.decision.threshold
+    ('untreated', 0.1)
+
+    Parameters
+    ----------
+    X, y
+        Raw columns in any container, and their labels. Rows with a blank label are left out.
+    positive : label
+        The class to flag; the rarest by default.
+    miss_cost, false_alarm_cost : number, column name, or one value for each row
+        The price of each error. A cost column stays a feature, as it is known when deciding.
+    capacity, min_recall, min_precision : float
+        At most one: the largest share of rows to flag, or the least recall or precision.
+    class_costs : dict
+        For each label, the price of getting one of its rows wrong.
+    groups, time : column name, or one value for each row
+        Keep each group in one fold; test on later rows only. Neither column is a feature.
+    learners, samplers : list, or dict by name
+        Built-in names or your own objects, in place of the usual ones. Untreated is always tried.
+    diagnosis : Diagnosis or False
+        The source of suspected leaks and further treatments. It is made here unless given or False.
+    time_limit : float
+        Seconds after which the best so far is returned. The first learner always finishes.
+    random_state, n_jobs : int
+        Without a time limit, a seed gives the same result on any number of cores.
+    """
+    check_parameters("compare", locals(), _RULES)
+    deadline = inf if time_limit is None else monotonic() + _RACE_SHARE * time_limit
+    limits = {"capacity": capacity, "min_recall": min_recall, "min_precision": min_precision}
+    with using_jobs(n_jobs):
+        problem = read_problem(X, y, positive, groups, time)
+        goal = read_goal(problem, miss_cost, false_alarm_cost, class_costs, limits)
+        split = make_split(problem, random_state)
+        findings = _findings(problem, diagnosis, random_state)
+        field = make_field(learners, samplers, findings)
+        with steady_fitting():
+            race = run_race(problem, split, field, random_state, deadline)
+            leaks = _leaks(problem, findings)
+            return _conclude(problem, goal, split, field, race, leaks, int(random_state))
+
+
+def _findings(problem: Problem, diagnosis: Any, seed: int) -> Sequence[Any]:
+    if diagnosis is None or diagnosis is True:
+        from lopsided.diagnosis import diagnose
+
+        diagnosis = diagnose(problem.table.data, problem.labels.as_array(), random_state=seed)
+    return diagnosis.findings if diagnosis else ()
+
+
+def _leaks(problem: Problem, findings: Sequence[Any]) -> tuple[Leak, ...]:
+    unused = {column.name for column in problem.left_out}
+    return tuple(
+        Leak(tuple(each.columns), each.message, each.advice)
+        for each in findings
+        if each.code == "leakage" and not (each.columns and unused.issuperset(each.columns))
+    )
+
+
+def _conclude(
+    problem: Problem,
+    goal: Goal,
+    split: Split,
+    field: Field,
+    race: Race,
+    leaks: tuple[Leak, ...],
+    seed: int,
+) -> Comparison:
+    labels, positive = problem.labels, problem.labels.label(problem.positive)
+    comparisons = len(field.pairs) - 1
+    with step("Judging the candidates"):
+        full = Evidence(race.full, split, labels.codes, goal)
+        quick = Evidence(race.quick, split, labels.codes, goal) if race.quick else None
+        choice, honest = choose_on_all(full, race, comparisons), replay(full, race, comparisons)
+        verdict: Verdict = "treat" if choice.winner.treated else "untreated"
+        if not full.judge.finds_signal(honest.probabilities):
+            verdict, choice = "no_signal", Choice(choice.untreated, choice.untreated)
+        candidates = Standings(field, race, full, quick, choice, comparisons).candidates()
+        promise, rule = full.judge.promise(honest), full.rule(choice.winner, full.folds)
+    recipe = _recipe(problem, goal, field, full, choice.winner, rule) | {"random_state": seed}
+    with step("Fitting the recommended model"):
+        model = TableClassifier(**recipe).fit(problem.table.data, labels.as_array())
+
+    treatments, chance = field.describe_treatments(labels, seed), full.judge.chance
+    notes = [*problem.notes, *goal.notes, *wording.cautions(problem, goal, promise)]
+    if race.out_of_time:
+        notes.append("The time limit ended the search early, so a better candidate may exist.")
+    return Comparison(
+        leaks=leaks,
+        verdict=verdict,
+        summary=wording.summarise(verdict, candidates[0], treatments, promise, chance),
+        positive=positive,
+        recommended=choice.winner.name,
+        best_untreated=choice.untreated.name,
+        rows=len(labels),
+        classes=tuple(
+            ClassCount(labels.label(code), int(labels.counts[code])) for code in labels.rarest_first
+        ),
+        chance=chance,
+        decision=wording.describe_decision(goal, rule, positive),
+        promise=promise,
+        candidates=candidates,
+        treatments=treatments,
+        curves=tuple(
+            make_curves(entry.name, full.outcome(entry).probabilities, full.judge, goal)
+            for entry in dict.fromkeys(choice)
+        ),
+        folds=split.summary,
+        left_out=tuple(problem.left_out),
+        notes=tuple(notes),
+        recipe=recipe,
+        model=model,
+    )
+
+
+def _recipe(
+    problem: Problem, goal: Goal, field: Field, evidence: Evidence, winner: Entry, rule: Rule
+) -> dict[str, Any]:
+    recipe = {
+        "members": [field.member(pair) for pair in winner.pairs],
+        "calibration": evidence.calibration(winner, evidence.folds).tolist(),
+        "positive": problem.labels.label(problem.positive),
+        "drop": [column.name for column in problem.left_out],
+    }
+    if goal.priced or goal.kind == "balanced":
+        recipe["costs"] = goal.stated
+    if rule.threshold is not None:
+        recipe["threshold"] = rule.threshold
+    if rule.min_saving:
+        recipe["min_saving"] = rule.min_saving
+    return recipe

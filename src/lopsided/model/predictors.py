@@ -1,0 +1,132 @@
+"""Fitted learners as plain arrays. Each gives a probability for every class that it saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from lopsided._kernels import frozen, kernel
+
+LEAF = -1
+_BLOCK_ROWS = 256
+
+
+class Predictor(Protocol):
+    def predict_proba(self, matrix: np.ndarray, /) -> np.ndarray: ...
+
+
+def count_outputs(n_classes: int) -> int:
+    """Of two classes only the second needs a score."""
+    return 1 if n_classes == 2 else n_classes
+
+
+def with_complement(second: np.ndarray) -> np.ndarray:
+    """Both classes' probabilities from one column; more columns are left as they are."""
+    return np.hstack([1 - second, second]) if second.shape[1] == 1 else second
+
+
+def from_log_odds(scores: np.ndarray) -> np.ndarray:
+    return with_complement(expit(scores)) if scores.shape[1] == 1 else softmax(scores, axis=1)
+
+
+@dataclass(frozen=True)
+class Linear:
+    """`weights` has a column for each class, or for the second of two."""
+
+    weights: np.ndarray
+    intercept: np.ndarray
+
+    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        return from_log_odds(matrix @ self.weights + self.intercept)
+
+
+class Tree(NamedTuple):
+    """Nodes, each before its children. Rows at most `threshold` go left.
+
+    At a leaf, `feature` is LEAF and `left` is a row of `values`, which is added to the outputs
+    from `output` onwards.
+    """
+
+    feature: np.ndarray
+    threshold: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    values: np.ndarray
+    output: int = 0
+
+
+@dataclass(frozen=True)
+class Trees:
+    """Trees laid end to end. Their sum with `base` is log-odds if `boosted`, else probabilities."""
+
+    roots: np.ndarray
+    outputs: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    values: np.ndarray
+    base: np.ndarray
+    boosted: bool
+
+    @classmethod
+    def join(cls, trees: Sequence[Tree], base: np.ndarray, *, boosted: bool) -> Self:
+        nodes = np.array([len(tree.feature) for tree in trees])
+        leaves = np.array([len(tree.values) for tree in trees])
+        roots = nodes.cumsum() - nodes
+        *arrays, outputs = zip(*trees, strict=True)
+        feature, threshold, left, right, values = map(np.concatenate, arrays)
+        first_node, first_leaf = roots.repeat(nodes), (leaves.cumsum() - leaves).repeat(nodes)
+        leaf = feature == LEAF
+        return cls(
+            roots=roots,
+            outputs=np.array(outputs),
+            feature=feature.astype(np.int32),
+            threshold=np.where(leaf, 0.0, threshold),
+            left=(left + np.where(leaf, first_leaf, first_node)).astype(np.int32),
+            right=np.where(leaf, 0, right + first_node).astype(np.int32),
+            values=values,
+            base=base,
+            boosted=boosted,
+        )
+
+    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        sums = np.tile(self.base, (len(matrix), 1))
+        links = (self.roots, self.outputs, self.feature, self.left, self.right)
+        _add_leaves(
+            frozen(matrix, np.float32),
+            *(frozen(each, np.int32) for each in links),
+            frozen(self.threshold, np.float64),
+            frozen(self.values, np.float64),
+            sums,
+        )
+        return from_log_odds(sums) if self.boosted else with_complement(sums)
+
+
+@kernel
+def _add_leaves(
+    matrix: Any,
+    roots: Any,
+    outputs: Any,
+    feature: Any,
+    left: Any,
+    right: Any,
+    threshold: Any,
+    values: Any,
+    sums: Any,
+) -> None:
+    # A block of rows and one tree fit the cache together.
+    for start in range(0, len(matrix), _BLOCK_ROWS):
+        for tree in range(len(roots)):
+            for row in range(start, min(start + _BLOCK_ROWS, len(matrix))):
+                # Unsigned positions spare numba its test for negative ones.
+                node = np.uint32(roots[tree])
+                while feature[node] != LEAF:
+                    if matrix[row, np.uint32(feature[node])] <= threshold[node]:
+                        node = np.uint32(left[node])
+                    else:
+                        node = np.uint32(right[node])
+                for column in range(values.shape[1]):
+                    sums[row, outputs[tree] + column] += values[left[node], column]
