@@ -139,7 +139,8 @@ def _conclude(
             verdict, choice = "no_signal", Choice(choice.untreated, choice.untreated)
         candidates = Standings(field, race, full, quick, choice, comparisons).candidates()
         promise, rule = full.judge.promise(honest), full.rule(choice.winner, full.folds)
-    recipe = _recipe(problem, goal, field, full, choice.winner, rule) | {"random_state": seed}
+    recipe = _recipe(problem, goal, field, full, choice.winner, rule)
+    recipe["random_state"] = seed
     with step("Fitting the recommended model"):
         model = TableClassifier(**recipe).fit(problem.table.data, labels.as_array())
 

@@ -36,9 +36,9 @@ class Judge:
         self._classes = np.unique(self.codes).tolist() if several else [goal.positive]
 
         units = split.units[self.rows]
-        cases = [np.count_nonzero(np.bincount(units[self.codes == c])) for c in self._classes]
+        cases = [len(np.bincount(units[self.codes == c]).nonzero()[0]) for c in self._classes]
         self._cases = len(cases) ** 2 / sum(1 / max(count, 1) for count in cases)
-        self._units = np.count_nonzero(np.bincount(units))
+        self._units = int(np.count_nonzero(np.bincount(units)))
         degrees = max(1, min(self._n_buckets, round(self._cases), self._units - 1) - 1)
         tested = len(self.rows) / np.mean([len(split.folds[fold].train) for fold in folds])
         self._single = Jackknife(degrees, 1 + tested / len(folds))
