@@ -119,4 +119,4 @@ def _later_folds(problem: Problem, times: np.ndarray, units: np.ndarray) -> list
 
 
 def _can_learn(problem: Problem, fold: Fold) -> bool:
-    return np.count_nonzero(np.bincount(problem.labels.codes[fold.train])) >= 2
+    return bool(np.count_nonzero(np.bincount(problem.labels.codes[fold.train])) >= 2)
