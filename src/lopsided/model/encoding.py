@@ -79,7 +79,7 @@ class Encoder:
         with np.errstate(over="ignore", invalid="ignore"):
             scale = np.where(third > first, (third - first) / 1.349, measures.std(axis=0))
             scale = _positive(np.where(two_valued, high - low, scale))
-            centre = np.where(two_valued, low, fill)
+            centre = np.asarray(np.where(two_valued, low, fill))
             spread = _positive(_draw_in((measures - centre) / scale).std(axis=0))
         with_blanks = np.flatnonzero(blank[:, : len(numbers)].any(axis=0))
         return cls(numbers, dates, categories, fill, centre, scale, spread, two_valued, with_blanks)
