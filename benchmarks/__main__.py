@@ -4,12 +4,17 @@ import argparse
 import re
 import sys
 
-from benchmarks import harness, samplers, search
+from benchmarks import command, comparison, diagnosis, ensembles, harness, samplers, search
 
 SUITES = {
     "search": search.cases,
     "samplers": samplers.on_public_tables,
     "shapes": samplers.on_other_shapes,
+    "ensembles": ensembles.cases,
+    "metrics": ensembles.metric_cases,
+    "diagnosis": diagnosis.cases,
+    "comparison": comparison.cases,
+    "command": command.cases,
     "cleaning": samplers.cleaning_the_fraud_table,
 }
 

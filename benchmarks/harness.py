@@ -20,6 +20,7 @@ class Side(NamedTuple):
 
     run: Callable[..., Any]
     summary: Callable[[Any], Any]
+    always_warm_up: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def measure(side, table):
     """
     warnings.simplefilter("ignore")
     X, y = tables.load(table)
+    if side.always_warm_up:
+        side.run(X, y)
     gc.collect()
     on_linux = Path("/proc/self/clear_refs").exists()
     times, result, peak = [], None, float("nan")

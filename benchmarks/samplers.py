@@ -98,10 +98,10 @@ def cleaning_the_fraud_table():
         ("ENN", 100, ""),
         ("NCR", 100, ""),
         ("OSS", 100, ""),
-        ("AllKNN", 100, ""),
-        ("Repeated ENN", 100, "; 50%"),
-        ("SMOTEENN", 25, "; 50%"),
-        ("SMOTETomek", 25, "; 50%"),
+        ("AllKNN", 100, "; 25%"),
+        ("Repeated ENN", 100, "; 25%"),
+        ("SMOTEENN", 25, "; 25%"),
+        ("SMOTETomek", 25, "; 25%"),
     ]:
         yield case(name, f"fraud; array; standardised{share}", target)
         yield case(name, f"fraud; array{share}", target)

@@ -49,6 +49,7 @@ def compare(
     class_costs: Mapping[Any, Any] | None = None,
     groups: Any = None,
     time: Any = None,
+    drop: Any = None,
     learners: Any = None,
     samplers: Any = None,
     diagnosis: Any = None,
@@ -78,6 +79,8 @@ def compare(
         For each label, the price of getting one of its rows wrong.
     groups, time : column name, or one value for each row
         Keep each group in one fold; test on later rows only. Neither column is a feature.
+    drop : list of columns
+        Not to be features, such as a cost column that would give the label away.
     learners, samplers : list, or dict by name
         Built-in names or your own objects, in place of the usual ones. Untreated is always tried.
     diagnosis : Diagnosis or False
@@ -91,7 +94,7 @@ def compare(
     deadline = inf if time_limit is None else monotonic() + _RACE_SHARE * time_limit
     limits = {"capacity": capacity, "min_recall": min_recall, "min_precision": min_precision}
     with using_jobs(n_jobs):
-        problem = read_problem(X, y, positive, groups, time)
+        problem = read_problem(X, y, positive, groups, time, drop)
         goal = read_goal(problem, miss_cost, false_alarm_cost, class_costs, limits)
         split = make_split(problem, random_state)
         findings = _findings(problem, diagnosis, random_state)
@@ -106,7 +109,8 @@ def _findings(problem: Problem, diagnosis: Any, seed: int) -> Sequence[Any]:
     if diagnosis is None or diagnosis is True:
         from lopsided.diagnosis import diagnose
 
-        diagnosis = diagnose(problem.table.data, problem.labels.as_array(), random_state=seed)
+        y, positive = problem.labels.as_array(), problem.labels.label(problem.positive)
+        diagnosis = diagnose(problem.table.data, y, positive=positive, random_state=seed)
     return diagnosis.findings if diagnosis else ()
 
 

@@ -39,7 +39,7 @@ class Problem:
     notes: list[str]
 
 
-def read_problem(X: Any, y: Any, positive: Any, groups: Any, time: Any) -> Problem:
+def read_problem(X: Any, y: Any, positive: Any, groups: Any, time: Any, drop: Any) -> Problem:
     table = whole = as_table(X)
     labels = read_labels(y, whole.n_rows, allow_blank=True)
     rows, notes = np.flatnonzero(labels.codes >= 0), []
@@ -55,6 +55,7 @@ def read_problem(X: Any, y: Any, positive: Any, groups: Any, time: Any) -> Probl
     times = None if time is None else _times(_column(time, whole, "time"), rows)
 
     reasons = {each.name: each.reason for each in profile_columns(table) if each.left_out}
+    reasons |= {table.name_of(at): "it was dropped" for at in table.positions_of(drop)}
     if isinstance(groups, str):
         reasons[groups] = "it names the groups, and new rows will come from other groups"
     if isinstance(time, str):

@@ -8,7 +8,8 @@ from lopsided.model.cells import Cells
 from lopsided.model.encoding import even_sample
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_CROWD = 20  # So many equal rows, and ten times the usual number, are a common case and no copies.
+_CROWD = 20  # More equal rows than this may be a common case and no copies.
+_FEW_KINDS = 30
 
 
 def find_units(cells: Cells, codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
@@ -40,7 +41,10 @@ def _copies(cells: Cells, codes: np.ndarray) -> np.ndarray:
     stacked = int(np.gcd.reduce(sizes)) if len(sizes) >= 8 else 1
     found = counts[repeated]
     expected = _expected_counts(cells, firsts[repeated]) / stacked
-    crowded = found > max(_CROWD * stacked, min(10 * np.median(counts), len(codes) / 20))
+    # Numbers alone prove nothing, as the rare rows may have been over-sampled beforehand.
+    mixed = sizes[alike[firsts[repeated]]] < found
+    common = mixed | (found > len(codes) / 10) | (len(counts) <= _FEW_KINDS)
+    crowded = common & (found > _CROWD * stacked)
     natural = np.zeros(len(counts), bool)
     natural[repeated] = (expected >= 1) | crowded
     places = np.empty(len(codes), np.intp)

@@ -1,5 +1,6 @@
 """A table as it was read from a file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,10 @@ import polars as pl
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Cells, Layout
 from lopsided.files._columns import ColumnType
+from lopsided.files._missing import NOT_A_VALUE
 from lopsided.files._names import fold, resolve, resolve_column
 from lopsided.files._numbers import NumberType
+from lopsided.files._words import folded
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,16 @@ class TableFile:
     def column(self, name: str | int) -> str:
         """The column that a user means: any letter case, or a number where there is no header."""
         return resolve_column(name, self.frame.columns, self.layout.header_line > 0)
+
+    def as_categories(
+        self, name: str, known: Sequence[str], missing: Sequence[str] | None = None
+    ) -> pl.Series:
+        """A column that was read as text, with null for each "no value" that is not `known`."""
+        column = self.frame[name]
+        if self.cells is None:
+            return column
+        blanks = set(NOT_A_VALUE if missing is None else map(fold, missing)) - set(map(fold, known))
+        return column.set(folded(column).is_in(list(blanks)).fill_null(False), None)
 
     def label(self, text: object) -> Any:
         """The class that a user means, as the value that the target column holds."""

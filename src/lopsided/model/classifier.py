@@ -80,6 +80,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     classes_, positive_
     columns_ : list of (name, kind)
         The columns that `predict` needs.
+    categories_ : dict
+        The levels seen in each categorical column, in lower case.
     """
 
     def __init__(
@@ -220,6 +222,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.positive_ = fitted.classes.tolist()[fitted.positive]
         costs = [InputColumn(name, "numeric") for name in fitted.cost_columns if name is not None]
         self.columns_ = list({each.name: each for each in costs + fitted.features}.values())
+        encoded = fitted.encoder.categories
+        self.categories_ = {fitted.features[each.position].name: each.keys for each in encoded}
         self.n_features_in_ = len(fitted.names)
         self.__dict__.pop("feature_names_in_", None)
         if fitted.named:

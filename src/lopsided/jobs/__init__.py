@@ -1,0 +1,1 @@
+"""What each command does between reading a file and writing one. Nothing here prints."""

@@ -1,0 +1,114 @@
+"""Numbers and names as the text and the page both say them."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+FACTOR_TITLES = {
+    "imbalance": "Imbalance",
+    "overlap": "Overlap",
+    "small_sample": "Sample size",
+    "subclusters": "Clusters",
+    "noise": "Label noise",
+    "dimensionality": "Dimensions",
+    "outliers": "Outliers",
+}
+VERDICT_TITLES = {
+    "treat": "Treating the imbalance helps",
+    "untreated": "No treatment helps: use the table as it is",
+    "no_signal": "No model beats guessing",
+}
+SCORE_TITLES = {
+    "average_precision": "Average precision",
+    "roc_auc": "ROC AUC",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "g_mean": "G-mean",
+    "mcc": "MCC",
+    "brier": "Brier score",
+    "calibration_error": "Calibration error",
+    "cost": "Cost per row",
+}
+
+
+def title_of(code: str) -> str:
+    return FACTOR_TITLES.get(code, code.replace("_", " ").capitalize())
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    """About `digits` significant digits, never in exponent form."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    places = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value:,.{min(max(places, 0), 6)}f}"
+
+
+def short(value: float) -> str:
+    """The same without zeros at the end, for counts and ratios."""
+    text = figure(value, 3 if abs(value) >= 100 else 2)
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def score(value: float) -> str:
+    return f"{value:.3f}" if abs(value) >= 0.01 or not value else figure(value, 2)
+
+
+def signed(value: float) -> str:
+    return f"{value:+.3f}"
+
+
+def percent(share: float) -> str:
+    if 0.99 < share < 1:  # Nearly all must not read as all.
+        return f"{100 - float(figure(100 * (1 - share), 2)):g}%"
+    return short(100 * share) + "%"
+
+
+def span(interval: Any, form: Callable[[float], str] = score) -> str:
+    return f"{form(interval.low)} to {form(interval.high)}"
+
+
+def estimate(interval: Any, form: Callable[[float], str] = score) -> str:
+    """A value with its interval."""
+    return "–" if interval is None else f"{form(interval.value)} ({span(interval, form)})"
+
+
+def clipped(value: Any, width: int = 40) -> str:
+    """A name or label on one short line."""
+    text = " ".join(str(value).split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def class_name(label: Any, width: int = 40) -> str:
+    """A bare number beside a count would be hard to read."""
+    return clipped(
+        label if isinstance(label, str) and label[:1].isalpha() else f"class {label}", width
+    )
+
+
+def hard_because(diagnosis: Any) -> list[Any]:
+    """The most serious finding of each kind that matters."""
+    firsts: dict[str, Any] = {}
+    for finding in diagnosis.findings:
+        if finding.severity != "info":
+            firsts.setdefault(finding.code, finding)
+    return list(firsts.values())
+
+
+def promised_scores(comparison: Any) -> list[tuple[str, str]]:
+    found = ((name, getattr(comparison.promise.scores, name)) for name in SCORE_TITLES)
+    return [
+        (SCORE_TITLES[name], estimate(value, figure if name == "cost" else score))
+        for name, value in found
+        if value is not None
+    ]
+
+
+def savings(comparison: Any) -> list[tuple[str, Any]]:
+    """What the model saves on each row, against each way of doing without one."""
+    promise = comparison.promise
+    both = (
+        ("nobody", promise.saving_against_nobody),
+        ("everybody", promise.saving_against_everybody),
+    )
+    return [(whom, saving) for whom, saving in both if saving is not None]

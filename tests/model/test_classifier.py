@@ -1,0 +1,117 @@
+import gzip
+import json
+import pickle
+import warnings
+
+import lightgbm
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.model_selection import cross_val_score
+
+from lopsided import load_model
+from lopsided.datasets import make_loans
+from lopsided.exceptions import InputError
+from lopsided.model import DriftWarning, TableClassifier
+from lopsided.model.file import sealed
+from lopsided.model.learners import boosted_trees
+from lopsided.model.predictors import Trees
+from lopsided.model.treatments import TREATMENTS
+
+LOANS = make_loans(800)
+X, Y = LOANS.drop("status"), LOANS["status"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    members = [("logistic", "pca"), ("boosting-shallow", "smote"), ("forest-smooth", "none")]
+    return TableClassifier(members, costs=["amount", "interest"]).fit(X, Y)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_our_trees_score_as_lightgbm_does(classes):
+    rng = np.random.default_rng(0)
+    matrix, y = rng.normal(size=(500, 5)).astype(np.float32), rng.integers(0, classes, 500)
+    theirs = lightgbm.LGBMClassifier(n_estimators=10, verbose=-1, n_jobs=1).fit(matrix, y)
+    width = 1 if classes == 2 else classes
+    ours = Trees.join(boosted_trees(theirs.booster_, width), np.zeros(width), boosted=True)
+    expected = theirs.booster_.predict(matrix).reshape(500, -1)
+    np.testing.assert_allclose(ours.predict_proba(matrix)[:, -width:], expected)
+
+
+@pytest.mark.parametrize("treatment", TREATMENTS)
+def test_every_treatment_saves_and_loads_with_several_classes(treatment, tmp_path):
+    features, y = X.drop("home_ownership"), X["home_ownership"]
+    fitted = TableClassifier([("boosting-shallow", treatment)]).fit(features, y)
+    fitted.save(tmp_path / "m")
+    np.testing.assert_array_equal(
+        load_model(tmp_path / "m").predict_proba(X), fitted.predict_proba(X)
+    )
+
+
+def test_it_is_a_scikit_learn_classifier(model):
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
+    simple = clone(model).set_params(members=[("logistic", "none")])
+    assert cross_val_score(simple, X.to_pandas(), Y.to_numpy(), cv=2, scoring="roc_auc").min() > 0.6
+
+
+@pytest.mark.filterwarnings("error")
+def test_container_order_and_spelling_change_nothing(model):
+    retyped = X.with_columns(pl.col("purpose").str.to_uppercase() + " ", pl.col("amount").cast(str))
+    for other in X.to_pandas(), X.to_arrow(), retyped.select(X.columns[::-1]).rename(str.upper):
+        np.testing.assert_allclose(model.predict_proba(other), model.predict_proba(X), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (pl.lit("boat").alias("purpose"), "'purpose' has categories unseen.*'boat'"),
+        (pl.col("income") * 100, "'income' has shifted"),
+        (pl.lit(None, pl.Float64).alias("rate"), "'rate' is blank"),
+    ],
+)
+def test_drift_brings_a_warning(model, change, message):
+    with pytest.warns(DriftWarning, match=message):
+        model.predict(X.with_columns(change))
+
+
+def test_a_missing_column_is_named(model):
+    with pytest.raises(InputError, match="'credit_score'"):
+        model.predict(X.drop("credit_score"))
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "m"
+    members = [("logistic", "pca"), ("boosting-shallow", "random-under")]
+    TableClassifier(members, costs=["amount", 1]).fit(X, Y).save(path)
+    return path, path.read_bytes()
+
+
+def test_a_newer_file_asks_for_an_upgrade(saved, tmp_path):
+    (tmp_path / "m").write_bytes(saved[1].replace(b"model 1", b"model 2", 1))
+    with pytest.raises(InputError, match="newer Lopsided"):
+        load_model(tmp_path / "m")
+
+
+@given(
+    st.randoms(use_true_random=False), st.sampled_from([None, -1, 0, 3, 10**6, 0.5, "x", [], {}])
+)
+def test_a_file_with_a_wrong_value_is_refused_or_still_scores(saved, random, value):
+    path, whole = saved
+    content = json.loads(gzip.decompress(whole.partition(b"\n")[2]))
+    parent, key = content, "model"
+    while isinstance(parent[key], dict | list) and parent[key] and random.random() < 0.9:
+        parent = parent[key]
+        key = random.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+    parent[key] = value
+    path.write_bytes(sealed(json.dumps(content)))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            scored = len(load_model(path).predict(X[:20]))
+    except InputError:
+        scored = None
+    assert scored in (20, None)
