@@ -54,7 +54,7 @@ def _imbalance(evidence: Evidence) -> Finding:
         message += f"; the ratio alone lowers the probability given to its rows by {cost}"
     advice = (
         "Judge models by average precision, not accuracy, and choose the threshold from your "
-        "costs. `compare` shows whether resampling adds anything to that."
+        "costs. The comparison shows whether resampling adds anything to that."
     )
     severity = _grade(ratio >= 1.5, ratio >= RARE_RATIO, ratio >= 10 and (impact or 0) >= 0.2)
     return Finding("imbalance", severity, message + ".", advice, own.label)
@@ -176,6 +176,8 @@ def _dimensionality(evidence: Evidence) -> Finding:
         f"{counted(own.count)} of class {own.label!r}, and 95% of the variance takes "
         f"{counted(evidence.components, 'component')}"
     )
+    if evidence.study.view.categorical:
+        message += ", counting each level of a category"
     if diluted:
         message += (
             f"; the class is separable, yet useless columns put another class nearest to "

@@ -42,7 +42,7 @@ def _style() -> Any:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return {
         "font.family": ["DejaVu Sans", *[name for name in _CHINESE_FONTS if name in installed][:1]],
-        "font.size": 9.5,
+        "font.size": 10.5,
         "text.parse_math": False,  # A label such as "$5 to $10" is text.
         "text.usetex": False,
         "axes.spines.top": False,

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.ticker import FuncFormatter
 
 from lopsided._parameters import check_parameters, one_of
-from lopsided.comparison.result import Comparison
+from lopsided.comparison.result import Candidate, Comparison, Interval
 from lopsided.exceptions import InputError
 from lopsided.report.canvas import BLUE, GREY, INK, VERMILION, drawing, legend
 from lopsided.report.wording import clipped, percent, short
@@ -35,22 +35,32 @@ def plot(comparison: Comparison, kind: str) -> Any:
     return axes.figure
 
 
+def _leading(comparison: Comparison) -> list[tuple[Candidate, Interval]]:
+    """The winner, the best untreated, and the best of each treatment and of each learner."""
+    leading, seen = [], set[str]()
+    for each in comparison.candidates:
+        kinds = {each.treatment, each.learner.partition("-")[0]}
+        if each.difference and (kinds - seen or each.name == comparison.best_untreated):
+            leading.append((each, each.difference))
+            seen |= kinds
+    return leading
+
+
 def _candidates(comparison: Comparison) -> Any:
     """Names stand above their intervals, so that the picture stays narrow."""
-    shown = [(each, each.difference) for each in comparison.candidates if each.difference]
-    with drawing(1.0 + 0.3 * len(shown)) as axes:
+    shown = _leading(comparison)
+    with drawing(1.0 + 0.36 * len(shown)) as axes:
         axes.axvline(0, color=GREY, linewidth=1)
         for place, (candidate, difference) in enumerate(shown):
             _, colour, marker = _STATUS_MARKS[candidate.status]
             axes.plot([difference.low, difference.high], [place] * 2, color=colour, linewidth=1.6)
             axes.plot(difference.value, place, marker, color=colour, markersize=5)
+            axes.axhline(place + 0.3, color="#e6e9ec", linewidth=0.8, zorder=0)
             weight = "bold" if candidate.status == "recommended" else "normal"
             where = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False}
-            axes.text(
-                0, place - 0.12, clipped(candidate.name, 55), size=8.5, weight=weight, **where
-            )
+            axes.text(0, place - 0.12, clipped(candidate.name, 55), size=9, weight=weight, **where)
         axes.set(yticks=[], ylim=(len(shown) - 0.5, -0.8))
-        axes.set_xlabel("Average precision, less the best untreated model's")
+        axes.set_xlabel("Difference in average precision")
         axes.spines["left"].set_visible(False)
         axes.locator_params(axis="x", nbins=6)
         used = {candidate.status for candidate, _ in shown}

@@ -43,7 +43,8 @@ def draw_map(layers: Sequence[Layer], limits: np.ndarray | None = None) -> Any:
     limits = frame_around(layers) if limits is None else limits
     inset = 0.015 * (limits[1] - limits[0])
     entries, front = [], 0
-    with drawing(3.5 + 0.2 * ((len(layers) + 1) // 2)) as axes:
+    key_lines = (sum(len(layer.points) > 0 for layer in layers) + 1) // 2
+    with drawing(3.5 + 0.22 * key_lines) as axes:
         for layer in layers:
             behind = layer.colour == GREY
             colour, marker = layer.colour or SERIES[front], "o" if behind else MARKERS[front]

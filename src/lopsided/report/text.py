@@ -86,7 +86,12 @@ def _diagnosis(diagnosis: Any) -> list[list[str]]:
     findings = ["Findings"]
     for finding in diagnosis.findings:
         findings += [_finding(finding), _wrapped(finding.advice, " " * 10 + "-> ")]
-    return [[_heading(diagnosis)], counts, findings, _bullets("Notes", diagnosis.notes)]
+    return [
+        [_heading(diagnosis)],
+        counts,
+        findings,
+        _bullets("Notes", wording.other_notes(diagnosis)),
+    ]
 
 
 def _leaks(comparison: Any) -> list[str]:

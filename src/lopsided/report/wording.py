@@ -14,9 +14,9 @@ FACTOR_TITLES = {
     "outliers": "Outliers",
 }
 VERDICT_TITLES = {
-    "treat": "Treating the imbalance helps",
-    "untreated": "No treatment helps: use the table as it is",
-    "no_signal": "No model beats guessing",
+    "treat": "Treat the imbalance: it helps here",
+    "untreated": "Use the table as it is, without resampling",
+    "no_signal": "Do not rely on a model of this table",
 }
 SCORE_TITLES = {
     "average_precision": "Average precision",
@@ -93,6 +93,12 @@ def hard_because(diagnosis: Any) -> list[Any]:
         if finding.severity != "info":
             firsts.setdefault(finding.code, finding)
     return list(firsts.values())
+
+
+def other_notes(diagnosis: Any) -> list[str]:
+    """The notes that no finding repeats."""
+    said = {finding.message for finding in diagnosis.findings}
+    return [note for note in diagnosis.notes if note not in said]
 
 
 def promised_scores(comparison: Any) -> list[tuple[str, str]]:
