@@ -47,9 +47,9 @@ def _megabytes(field):
 
 
 def measure(side, table):
-    """The median time of up to 15 runs within 2 s, and the memory a run adds at its peak.
+    """The median time of up to 15 runs within 0.7 s, and the memory a run adds at its peak.
 
-    A first run of under 5 s is a warm-up, and is not counted.
+    A first run of under 3 s is a warm-up, and is not counted.
     """
     warnings.simplefilter("ignore")
     X, y = tables.load(table)
@@ -59,7 +59,7 @@ def measure(side, table):
     on_linux = Path("/proc/self/clear_refs").exists()
     times, result, peak = [], None, float("nan")
     while not times or (
-        times[0] < 5 and (len(times) < 2 or sum(times[1:]) < 2) and len(times) < 16
+        times[0] < 3 and (len(times) < 2 or sum(times[1:]) < 0.7) and len(times) < 16
     ):
         del result
         if on_linux and len(times) < 2:

@@ -58,12 +58,12 @@ def fingerprints(result):
     return X @ np.random.default_rng(0).normal(size=X.shape[1])
 
 
-def same_rows(name, has_ties, mine, theirs):
+def same_rows(on_purpose, has_ties, mine, theirs):
     if len(mine) == len(theirs) and np.allclose(mine, theirs, rtol=1e-9, atol=1e-9):
         return "same"
     shared = np.isin(np.float32(mine), np.float32(theirs)).sum() / max(len(mine), len(theirs))
     counts = f"{len(mine):,} / {len(theirs):,} rows"
-    if name in DIFFERENT_ON_PURPOSE:
+    if on_purpose:
         return f"by design: {counts}"
     # The peer breaks ties between equal distances in no fixed way.
     return f"{'ties' if has_ties else 'DIFFER'}: {counts}, {shared:.1%} shared"
@@ -73,7 +73,14 @@ def case(name, table, target, peer_table=None):
     ours, peer = (
         Side(partial(resample, library, name), fingerprints) for library in ("lopsided", "imblearn")
     )
-    agree = partial(same_rows, name, table.startswith(("fraud", "mammography")))
+    # Among so many columns, the peer's SMOTEENN erases the common class.
+    on_purpose = name in DIFFERENT_ON_PURPOSE or (name, table) == ("SMOTEENN", "wide")
+    # The centre of two rows is equally near both, and sparse input keeps the nearest row.
+    has_ties = table.startswith(("fraud", "mammography")) or (name, table) == (
+        "ClusterCentroids",
+        "sparse",
+    )
+    agree = partial(same_rows, on_purpose, has_ties)
     return Case(name, table, ours, "imbalanced-learn", peer, target, agree, peer_table)
 
 

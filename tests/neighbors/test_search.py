@@ -13,6 +13,7 @@ from lopsided._kernels import layout
 from lopsided._neighbors import (
     ClassSearch,
     by_class,
+    farthest_between,
     index,
     nearest_among,
     nearest_in,
@@ -121,6 +122,16 @@ def test_blanks_and_categories_follow_their_definition(seed, scale):
     np.fill_diagonal(expected, np.inf)
     found = nearest_among(View(as_table(frame), scale=scale).points(), 4)
     np.testing.assert_allclose(found.squared, np.sort(expected)[:, :4], rtol=1e-5, atol=1e-6)
+
+
+@given(points(), st.integers(1, 4), st.booleans())
+def test_the_farthest_rows(points, k, as_sparse):
+    reference, rows = np.arange(0, len(points), 3), np.arange(len(points))
+    every = naive.squared_distances(points, points.take(reference))
+    if as_sparse and np.abs(points.numbers).max(initial=0) < 100:
+        points = Points(sparse.csr_matrix(points.numbers), points.codes, points.mismatch)
+    found = farthest_between(points, reference, rows, k)
+    np.testing.assert_allclose(found.squared, -np.sort(-every)[:, :k], atol=1e-13 * every.max())
 
 
 @given(points())

@@ -39,10 +39,17 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(**options)(function)
 
 
+# Parts of kernels, which Python does not call.
+_PART: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+
+
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A part of a kernel, which Python does not call."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return numba.njit(error_model="numpy", forceinline=True, **options)(function)
+    return numba.njit(error_model="numpy", forceinline=True, **_PART)(function)
+
+
+def apart(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a loop that needs every register, and so is better not inlined."""
+    return numba.njit(error_model="numpy", **_PART)(function)
 
 
 def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:

@@ -66,20 +66,24 @@ def blend_sparse_rows(
     limits: np.ndarray,
     out: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> None:
-    """The same for compressed rows (values, columns, starts); the pool's values end in a 0."""
+    """The same for compressed rows: (values, columns, starts).
+
+    The pool's values start with an extra 0, and its columns end with one.
+    """
     (values, columns, starts), (made_values, made_columns, made_starts) = pool, out
-    zero, count = values[len(values) - 1], 0
+    count = 0
     for row in range(len(base)):
         a, a_stop = starts[base[row]], starts[base[row] + 1]
         b, b_stop = starts[neighbor[row]], starts[neighbor[row] + 1]
-        while a < a_stop or b < b_stop:
-            column_a = columns[a] if a < a_stop else 2**62
-            column_b = columns[b] if b < b_stop else 2**62
+        while (a < a_stop) | (b < b_stop):
+            # Arithmetic on truths spares branches that would be guessed wrong half the time.
+            column_a = columns[np.uint64(a)] + ((a == a_stop) << 32)
+            column_b = columns[np.uint64(b)] + ((b == b_stop) << 32)
             in_a, in_b = column_a <= column_b, column_b <= column_a
-            start, end = values[a] if in_a else zero, values[b] if in_b else zero
-            made_values[count] = _between(start, end, gap[row], limits)
-            made_columns[count] = min(column_a, column_b)
-            count += made_values[count] != 0
+            start, end = values[np.uint64((a + 1) * in_a)], values[np.uint64((b + 1) * in_b)]
+            made_values[np.uint64(count)] = _between(start, end, gap[row], limits)
+            made_columns[np.uint64(count)] = min(column_a, column_b)
+            count += made_values[np.uint64(count)] != 0
             a += in_a
             b += in_b
         made_starts[row + 1] = count

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._kernels import inlined, kernel
+from lopsided._kernels import apart, inlined, kernel
 from lopsided._kernels.lanes import (
     LANES,
     add,
@@ -120,17 +120,22 @@ def _load_packet(
     for member in range(len(packet)):
         group, lane = member // LANES, member % LANES
         source = lists.source[packet[member]]
-        length = 0.0
+        numbers, rough = queries.numbers[source], work.rough[group]
         for column in range(width):
-            value = (queries.numbers[source, column] - tree.origin[column]) * tree.zoom
-            value = min(max(value, -ROUGH_LIMIT), ROUGH_LIMIT)
-            work.rough[group, column, lane] = value
-            length += value * value
+            value = (numbers[column] - tree.origin[column]) * tree.zoom
+            rough[column, lane] = min(max(value, -ROUGH_LIMIT), ROUGH_LIMIT)
         for column in range(queries.codes.shape[1]):
             code = queries.codes[source, column]
             work.rough[group, width + column, lane] = code
             work.centred[group, width + column, lane] = code
-        work.slack[member] = 2.0**-22 * math.sqrt(length)
+    for group in range(GROUPS):
+        length = constant(0.0)
+        for column in range(width):
+            values = load(work.rough[group], column * LANES)
+            length = multiply_add(values, values, length)
+        store(work.lengths, group * LANES, length)
+    for member in range(len(packet)):
+        work.slack[member] = 2.0**-22 * math.sqrt(work.lengths[member])
         work.reach[member] = _reach(tree, lists, packet[member], work.slack[member])
 
 
@@ -196,41 +201,47 @@ def _start_of(member: int, columns: int) -> int:
     return (member >> 4) * columns * LANES + (member & (LANES - 1))
 
 
-@inlined
-def _tile(tree: Tree, rows: Rows, panel: int, first: int, place: int, work: Scratch) -> None:
-    """Six queries against sixteen rows; the sums go to that `place` in each query's line."""
-    width, columns = rows.numbers.shape[1], tree.low.shape[1]
-    members, centred, line = work.members[first:], work.centred, work.sums.shape[1]
+@apart
+def _tiles(
+    panels: np.ndarray,
+    centred: np.ndarray,
+    members: np.ndarray,
+    width: int,
+    mismatch: float,
+    sums: np.ndarray,
+) -> None:
+    """Six queries against a leaf, sixteen rows at a time. Each fills its line of `sums`."""
+    columns, line, cost = panels.shape[1] - 1, sums.shape[1], constant(0.5 * mismatch)
     q0, q1 = _start_of(members[0], columns), _start_of(members[1], columns)
     q2, q3 = _start_of(members[2], columns), _start_of(members[3], columns)
     q4, q5 = _start_of(members[4], columns), _start_of(members[5], columns)
-    base = panel * (columns + 1) * LANES
-    s0 = s1 = s2 = s3 = s4 = s5 = load(tree.panels, base)
-    for column in range(width):
-        at = column * LANES
-        values = load(tree.panels, base + LANES + at)
-        s0 = multiply_add(spread(centred, q0 + at), values, s0)
-        s1 = multiply_add(spread(centred, q1 + at), values, s1)
-        s2 = multiply_add(spread(centred, q2 + at), values, s2)
-        s3 = multiply_add(spread(centred, q3 + at), values, s3)
-        s4 = multiply_add(spread(centred, q4 + at), values, s4)
-        s5 = multiply_add(spread(centred, q5 + at), values, s5)
-    cost = constant(0.5 * _rough_mismatch(tree, rows))
-    for column in range(width, columns):
-        at = column * LANES
-        values = load(tree.panels, base + LANES + at)
-        s0 = add(s0, where_unequal(spread(centred, q0 + at), values, cost))
-        s1 = add(s1, where_unequal(spread(centred, q1 + at), values, cost))
-        s2 = add(s2, where_unequal(spread(centred, q2 + at), values, cost))
-        s3 = add(s3, where_unequal(spread(centred, q3 + at), values, cost))
-        s4 = add(s4, where_unequal(spread(centred, q4 + at), values, cost))
-        s5 = add(s5, where_unequal(spread(centred, q5 + at), values, cost))
-    store(work.sums, place, s0)
-    store(work.sums, place + line, s1)
-    store(work.sums, place + 2 * line, s2)
-    store(work.sums, place + 3 * line, s3)
-    store(work.sums, place + 4 * line, s4)
-    store(work.sums, place + 5 * line, s5)
+    for panel in range(len(panels)):
+        base, place = panel * (columns + 1) * LANES, panel * LANES
+        s0 = s1 = s2 = s3 = s4 = s5 = load(panels, base)
+        for column in range(width):
+            at = column * LANES
+            values = load(panels, base + LANES + at)
+            s0 = multiply_add(spread(centred, q0 + at), values, s0)
+            s1 = multiply_add(spread(centred, q1 + at), values, s1)
+            s2 = multiply_add(spread(centred, q2 + at), values, s2)
+            s3 = multiply_add(spread(centred, q3 + at), values, s3)
+            s4 = multiply_add(spread(centred, q4 + at), values, s4)
+            s5 = multiply_add(spread(centred, q5 + at), values, s5)
+        for column in range(width, columns):
+            at = column * LANES
+            values = load(panels, base + LANES + at)
+            s0 = add(s0, where_unequal(spread(centred, q0 + at), values, cost))
+            s1 = add(s1, where_unequal(spread(centred, q1 + at), values, cost))
+            s2 = add(s2, where_unequal(spread(centred, q2 + at), values, cost))
+            s3 = add(s3, where_unequal(spread(centred, q3 + at), values, cost))
+            s4 = add(s4, where_unequal(spread(centred, q4 + at), values, cost))
+            s5 = add(s5, where_unequal(spread(centred, q5 + at), values, cost))
+        store(sums, place, s0)
+        store(sums, place + line, s1)
+        store(sums, place + 2 * line, s2)
+        store(sums, place + 3 * line, s3)
+        store(sums, place + 4 * line, s4)
+        store(sums, place + 5 * line, s5)
 
 
 @inlined
@@ -268,9 +279,10 @@ def _scan_leaf(
     count = _line_up(tree, rows.numbers.shape[1], node, active, work)
     start, k = tree.nodes[node, START], lists.found.shape[1]
     size = (tree.nodes[node, STOP] - start + LANES - 1) & -LANES
+    panels = tree.panels[tree.nodes[node, PANEL] :][: size // LANES]
+    width, mismatch = rows.numbers.shape[1], _rough_mismatch(tree, rows)
     for first in range(0, count, TILE):
-        for place in range(0, size, LANES):
-            _tile(tree, rows, tree.nodes[node, PANEL] + (place >> 4), first, place, work)
+        _tiles(panels, work.centred, work.members[first:], width, mismatch, work.sums)
         for slot in range(first, min(first + TILE, count)):
             sums, member = work.sums[slot - first], work.members[slot]
             least = constant(np.inf)
@@ -365,15 +377,20 @@ def walk(
 
 @inlined
 def _exact_sparse(queries: SparseRows, query: int, rows: SparseRows, row: int) -> float:
-    a, a_stop = queries.starts[query], queries.starts[query + 1]
-    b, b_stop = rows.starts[row], rows.starts[row + 1]
+    a, a_stop = np.uint64(queries.starts[query]), np.uint64(queries.starts[query + 1])
+    b, b_stop = np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
     total = 0.0
-    while a < a_stop or b < b_stop:
-        in_a = b == b_stop or (a < a_stop and queries.positions[a] <= rows.positions[b])
-        in_b = a == a_stop or (b < b_stop and rows.positions[b] <= queries.positions[a])
-        total += ((queries.values[a] if in_a else 0.0) - (rows.values[b] if in_b else 0.0)) ** 2
+    while a < a_stop and b < b_stop:
+        # Multiplying by a truth spares a branch that would be guessed wrong half the time.
+        in_a = np.uint64(queries.positions[a] <= rows.positions[b])
+        in_b = np.uint64(rows.positions[b] <= queries.positions[a])
+        total += (queries.values[a] * np.int64(in_a) - rows.values[b] * np.int64(in_b)) ** 2
         a += in_a
         b += in_b
+    for value in queries.values[a:a_stop]:
+        total += value**2
+    for value in rows.values[b:b_stop]:
+        total += value**2
     return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])
 
 
@@ -398,14 +415,26 @@ def scan_sparse(
             column, value = queries.positions[entry], 2.0 * queries.values[entry]
             for at in range(by_column.starts[column], by_column.starts[column + 1]):
                 products[np.uint64(by_column.positions[at])] -= value * by_column.values[at]
-        worst = lists.squared[query, last]
-        for at in range(len(members)):
-            if products[at] <= worst and members[at] != lists.itself[query]:
-                distance = _exact_sparse(queries, source, rows, members[at])
-                _offer(lists, query, members[at], distance)
-                worst = lists.squared[query, last]
-                if worst < lists.enough[query]:
-                    break
+        # As in a leaf, the likeliest rows go first: `high` admits one from each stretch.
+        low, high, stretch = -np.inf, -np.inf, len(members) // (last + 2) + 1
+        for start in range(0, len(members), stretch):
+            least = np.inf
+            for at in range(start, min(start + stretch, len(members))):
+                least = min(least, products[np.uint64(at)])
+            high = max(high, least)
+        while low < lists.squared[query, last]:
+            limit = min(high, lists.squared[query, last])
+            for at in range(len(members)):
+                if (
+                    products[at] <= limit
+                    and products[at] > low
+                    and members[at] != lists.itself[query]
+                ):
+                    _offer(
+                        lists, query, members[at], _exact_sparse(queries, source, rows, members[at])
+                    )
+                    limit = min(high, lists.squared[query, last])
+            low, high = high, np.inf
 
 
 @kernel
@@ -421,6 +450,24 @@ def fill_sparse_distances(queries: SparseRows, rows: SparseRows, squared: np.nda
     for query in range(squared.shape[0]):
         for row in range(squared.shape[1]):
             squared[query, row] = _exact_sparse(queries, query, rows, row)
+
+
+@kernel
+def measure_lists(rows: Rows, lists: Lists) -> None:
+    """Fill in the distances to rows that were found some other way."""
+    for query in range(len(lists.source)):
+        for at in range(lists.found.shape[1]):
+            lists.squared[query, at] = _exact(
+                rows, lists.source[query], rows, lists.found[query, at]
+            )
+
+
+@kernel
+def measure_sparse_lists(rows: SparseRows, lists: Lists) -> None:
+    for query in range(len(lists.source)):
+        source, found = lists.source[query], lists.found[query]
+        for at in range(len(found)):
+            lists.squared[query, at] = _exact_sparse(rows, source, rows, found[at])
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lopsided._kernels import inlined, kernel
-from lopsided._kernels.lanes import LANES
+from lopsided._kernels.lanes import LANES, constant, load, multiply_add, spread, store, subtract
 from lopsided._kernels.layout import (
     CHILD,
     COLUMN,
@@ -42,9 +42,9 @@ def _widest_column(rows: Rows, members: np.ndarray, stride: int, spreads: np.nda
             spreads[width + column] += rows.codes[a, column] != rows.codes[b, column]
     widest, most = -1, 0.0
     for column in range(len(spreads)):
-        spread = spreads[column] * (1.0 if column < width else math.sqrt(rows.mismatch))
-        if spread > most:
-            widest, most = column, spread
+        extent = spreads[column] * (1.0 if column < width else math.sqrt(rows.mismatch))
+        if extent > most:
+            widest, most = column, extent
     return widest
 
 
@@ -187,16 +187,16 @@ def pack_leaves(rows: Rows, tree: Tree, first: int, last: int, leaf: np.ndarray)
             centre[column] /= len(members)
         for start in range(0, len(members), LANES):
             panel = tree.panels[tree.nodes[node, PANEL] + start // LANES]
-            for lane in range(LANES):
-                panel[0, lane] = 0.0
+            sixteen, length = leaf[start:], constant(0.0)
+            for column in range(columns):
+                line = panel[1 + column]
+                for lane in range(LANES):
+                    line[lane] = sixteen[lane, column]
             for column in range(width):
-                for lane in range(LANES):
-                    offset = centre[column] - leaf[start + lane, column]
-                    panel[1 + column, lane] = offset
-                    panel[0, lane] += offset * offset
-            for column in range(width, columns):
-                for lane in range(LANES):
-                    panel[1 + column, lane] = leaf[start + lane, column]
+                offset = subtract(spread(centre, column), load(panel, (1 + column) * LANES))
+                store(panel, (1 + column) * LANES, offset)
+                length = multiply_add(offset, offset, length)
+            store(panel, 0, length)
             for lane in range(LANES):
                 # NaN fails every comparison, so the lanes past the last row are never chosen.
                 filled = start + lane < len(members)

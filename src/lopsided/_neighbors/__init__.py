@@ -15,6 +15,7 @@ Importing this package loads numba, so code that may not need it imports it late
 """
 
 from lopsided._neighbors.by_class import ClassSearch
+from lopsided._neighbors.farthest import farthest_between
 from lopsided._neighbors.nearest import (
     Neighbors,
     nearest_among,
@@ -26,6 +27,7 @@ from lopsided._neighbors.nearest import (
 __all__ = [
     "ClassSearch",
     "Neighbors",
+    "farthest_between",
     "nearest_among",
     "nearest_between",
     "nearest_in",

@@ -12,7 +12,7 @@ _LEAST_ROWS = 2000
 _LEAST_SHARE = 0.1
 
 # Most queries settle within a few leaves. Regrouping the rest keeps their packets full.
-_LEAF_BUDGETS = (8, 64, EVERY_LEAF)
+_LEAF_BUDGETS = (8, 64)
 
 
 class ClassSearch:
@@ -66,7 +66,9 @@ class ClassSearch:
         chosen = asked[order]
         # Rows of the own class close by bound the distance, which prunes the other classes.
         crowded = sum(index.size for index in others) > 10 * _LEAST_ROWS
-        first = EVERY_LEAF if group == 0 else _LEAF_BUDGETS[0] if crowded else 0
+        # A round starts afresh, so a limited one pays only if it sees a small part of the class.
+        budgets = [*(each for each in _LEAF_BUDGETS if 4 * each < own.n_leaves), EVERY_LEAF]
+        first = EVERY_LEAF if group == 0 else budgets[0] if crowded and budgets[1:] else 0
         own.improve(rows, lists, chosen, homes, start_at_home=True, leaves=first)
         for index in others:
             index.improve(rows, lists, chosen)
@@ -75,7 +77,7 @@ class ClassSearch:
         # From here the other classes can only drop out of a list.
         foreign = self._groups.take(lists.found[chosen], mode="clip") != group
         lists.enough[chosen] = np.where(foreign, lists.squared[chosen], np.inf).min(axis=1)
-        for leaves in _LEAF_BUDGETS:
+        for leaves in budgets:
             if leaves > first:
                 unsettled = lists.squared[chosen, -1] >= lists.enough[chosen]
                 chosen, homes = chosen[unsettled], homes[unsettled]

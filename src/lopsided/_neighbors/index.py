@@ -25,8 +25,12 @@ def kernel_rows(points: Points) -> Any:
     codes, mismatch = frozen(points.codes, np.int32), float(points.mismatch)
     if not points.is_sparse:
         return Rows(frozen(points.numbers, np.float64), codes, mismatch)
-    lengths = np.asarray(points.numbers.multiply(points.numbers).sum(axis=1)).ravel()
-    return _compressed(points.numbers.sorted_indices(), lengths, codes, mismatch)
+    matrix = (
+        points.numbers if points.numbers.has_sorted_indices else points.numbers.sorted_indices()
+    )
+    owners = np.arange(len(points)).repeat(np.diff(matrix.indptr))
+    lengths = np.bincount(owners, matrix.data**2, len(points)).astype(np.float64)
+    return _compressed(matrix, lengths, codes, mismatch)
 
 
 def _compressed(matrix: Any, lengths: np.ndarray, codes: np.ndarray, mismatch: float) -> SparseRows:
@@ -51,8 +55,9 @@ def _over_queries(work: Callable[[slice], None], n_queries: int, cost_each: int)
     if n_queries * cost_each < _WORTH_THREADS:
         work(slice(0, n_queries))
         return
-    size = min(n_queries // (4 * thread_count()), int(_ONE_TASK // cost_each))
-    tasks = spans(n_queries, max(1, size // PACKET) * PACKET)
+    threads = thread_count()
+    size = min(n_queries // (4 * threads), int(_ONE_TASK // cost_each))
+    tasks = spans(n_queries, size // PACKET * PACKET or min(PACKET, -(-n_queries // (2 * threads))))
     with step("Searching neighbours", len(tasks)) as advance:
         for _ in in_threads(work, tasks):
             advance(1)
@@ -89,7 +94,7 @@ def leaf_size_for(columns: int) -> int:
 def _worth_ordering(rows: Rows, members: np.ndarray, n_queries: int) -> bool:
     """Ordering costs about as much as a thousand unpruned queries, but it also drops copies."""
     if n_queries > 1000 or len(members) < 20_000:
-        return n_queries > 100
+        return n_queries > 100 + rows.numbers.shape[1]
     sample = members[:: len(members) // 64]
     return len({rows.numbers[row].tobytes() + rows.codes[row].tobytes() for row in sample}) < 60
 
@@ -107,6 +112,7 @@ class TreeIndex:
         by_value = _worth_ordering(rows, order, n_queries)
         space = np.empty(self.size + 1, np.int64), np.empty(columns), np.empty(2 * tree.SAMPLE)
         n_nodes, n_panels = tree.grow(rows, order, nodes, cuts, leaf_size, k + 1, by_value, *space)
+        self.n_leaves = (n_nodes + 1) // 2
         origin = np.empty(rows.numbers.shape[1])
         zoom = tree.choose_origin(rows, order, origin)
         low, high, centre = np.empty((3, n_nodes, columns), np.float32)
@@ -119,7 +125,7 @@ class TreeIndex:
         tree.enclose(self.tree)
 
     def _pack(self, nodes: slice) -> None:
-        leaf = np.zeros((self.leaf_size + LANES, self.columns), np.float32)
+        leaf = np.zeros((min(self.leaf_size, self.size) + LANES, self.columns), np.float32)
         tree.pack_leaves(self.rows, self.tree, nodes.start, nodes.stop, leaf)
 
     def arrange(self, queries: Rows, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -161,9 +167,13 @@ class TreeIndex:
 class SparseIndex:
     """Sparse rows, listed by column. It has no leaves: a search is whole or does nothing."""
 
+    n_leaves = 0
+
     def __init__(self, points: Points, rows: SparseRows, members: np.ndarray) -> None:
         self.rows, self.members, self.size = rows, frozen(members, np.int64), len(members)
-        transposed = points.numbers[members].tocsc()
+        transposed = (
+            points.numbers if self.size == len(points) else points.numbers[members]
+        ).tocsc()
         self.by_column = _compressed(transposed, rows.lengths[members], rows.codes, rows.mismatch)
 
     def arrange(self, queries: SparseRows, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -184,7 +194,7 @@ class SparseIndex:
             search.scan_sparse(*sides, lists, chosen[span], np.empty(self.size))
 
         if leaves == EVERY_LEAF:
-            _over_queries(work, len(chosen), 100 * self.size)
+            _over_queries(work, len(chosen), 30 * self.size)
 
 
 Index = TreeIndex | SparseIndex

@@ -33,8 +33,8 @@ def _blend(block: Blend, pool: Any) -> Any:
     from lopsided._kernels.blend import blend_sparse_rows
 
     limits, sizes = cells.limits_of(pool.dtype), np.diff(pool.indptr)
-    values = frozen(np.append(pool.data, pool.dtype.type(0)), limits.dtype)
-    source = values, frozen(pool.indices, np.int32), frozen(pool.indptr, np.int64)
+    values = frozen(np.append(pool.dtype.type(0), pool.data), limits.dtype)
+    source = values, frozen(np.append(pool.indices, 0), np.int32), frozen(pool.indptr, np.int64)
     room = int(sizes[block.base].sum(dtype=np.int64) + sizes[block.neighbor].sum(dtype=np.int64))
     out = np.empty(room, limits.dtype), np.empty(room, np.int32), np.zeros(len(block) + 1, np.int64)
     steps = frozen(block.base), frozen(block.neighbor), frozen(block.gap)

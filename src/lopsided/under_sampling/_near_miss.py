@@ -88,17 +88,12 @@ class NearMiss(BaseUnderSampler):
 
 
 def _to_farthest(finder: Finder, points: Points, rare: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Each row's summed distance to its farthest rare rows, a tile at a time."""
-    from lopsided._neighbors import reduce_distances
+    """Each row's summed distance to its farthest rare rows."""
+    from lopsided._neighbors import farthest_between
 
     k = min(finder.k, len(rare))
     if not finder.is_ours:
         tiles = np.array_split(rows, 1 + len(rows) * len(rare) // 2**22)
         lists = (finder.between(points, rare, tile, len(rare))[0] for tile in tiles if len(tile))
         return np.concatenate([distances[:, -k:].sum(axis=1) for distances in lists])
-
-    def farthest(_: slice, squared: np.ndarray) -> np.ndarray:
-        squared.partition(-k, axis=1)
-        return np.sqrt(np.sort(squared[:, -k:], axis=1)).sum(axis=1)
-
-    return np.concatenate(list(reduce_distances(points.take(rows), points.take(rare), farthest)))
+    return np.einsum("ij->i", np.sqrt(farthest_between(points, rare, rows, k).squared))

@@ -1,0 +1,45 @@
+"""The farthest rows, as the nearest ones in a mirror."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lopsided._data.points import Points
+from lopsided._kernels import search
+from lopsided._neighbors.index import empty_lists, kernel_rows
+from lopsided._neighbors.nearest import Neighbors, nearest_in
+
+
+def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:
+    """For the points at `rows`, the k farthest of those at `reference`, farthest first.
+
+    Raise each reference point r to the height sqrt(2 (M - |r|^2)), where M is the largest |r|^2.
+    Its squared distance from the mirrored query -x is then 2 |x|^2 + 2 M - |x - r|^2, so the
+    nearest is the farthest from x. Rows whose distances agree to rounding may swap places.
+    """
+    # From amid the reference points, lengths are of the size of the distances sought.
+    centred = points.numbers
+    if not points.is_sparse:
+        centred = centred - centred[reference].mean(axis=0)
+    matrix = Points(centred, points.codes, points.mismatch).as_matrix()
+    far = matrix[reference]
+    if sparse.issparse(matrix):
+        raised = sparse.hstack([far, _heights(far.multiply(far).sum(axis=1))], format="csr")
+        mirrored = -matrix[rows]
+        mirrored.resize(len(rows), raised.shape[1])
+    else:
+        raised = np.hstack([far, _heights(np.einsum("ij,ij->i", far, far))])
+        mirrored = np.zeros((len(rows), raised.shape[1]))
+        np.negative(matrix[rows], out=mirrored[:, :-1])
+    lists = empty_lists(rows, k, own_rows=False)
+    found = nearest_in(Points.of_numbers(raised), Points.of_numbers(mirrored), k).rows
+    lists.found[:] = reference[found]
+    measure = search.measure_sparse_lists if points.is_sparse else search.measure_lists
+    measure(kernel_rows(points), lists)
+    return Neighbors(lists.squared, lists.found)
+
+
+def _heights(squared_lengths: Any) -> np.ndarray:
+    column = np.asarray(squared_lengths).reshape(-1, 1)
+    return np.sqrt(2 * (column.max() - column))
