@@ -85,7 +85,7 @@ def same_measures(mine, theirs):
 
 
 def cases():
-    for table, target in [("fraud", 30), ("adult", None), ("fars", None), ("hiva", None)]:
+    for table, target in [("fraud", 30), ("adult", 2), ("fars", 2), ("hiva", 2)]:
         sides = Side(ours, our_counts), "scikit-learn's search", Side(scikit_learn, dict)
         yield Case("diagnose", table, *sides, target, same_counts)
     if find_spec("pycol_complexity"):

@@ -23,7 +23,7 @@ from lopsided.files._table import TableFile
 
 _TEXT_EXTENSIONS = (".csv", ".tsv", ".tab", ".txt", ".data")
 _OTHER_FORMATS = {".parquet": "parquet", ".xlsx": "excel", ".arff": "arff", ".dat": "keel"}
-_BLOCK_CELLS = 2_000_000
+_BLOCK_CELLS = 500_000
 
 
 def check_output(path: AnyPath, inputs: Iterable[AnyPath] = (), *, table: bool = True) -> None:
@@ -165,8 +165,14 @@ def _write_text(
                     pl.DataFrame([names], dict.fromkeys(frame.columns, pl.String), orient="row")
                 )
             )
-        for block in frame.iter_slices(max(1, _BLOCK_CELLS // max(1, frame.width))):
-            stream.write(encoded(block))
+        # One block goes to the disk while the next is formatted.
+        with ThreadPoolExecutor(1) as disk:
+            written = disk.submit(stream.write, b"")
+            for block in frame.iter_slices(max(1, _BLOCK_CELLS // max(1, frame.width))):
+                data = encoded(block)
+                written.result()
+                written = disk.submit(stream.write, data)
+            written.result()
 
 
 def _packing(file: io.BufferedWriter) -> gzip.GzipFile:
