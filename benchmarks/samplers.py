@@ -94,7 +94,7 @@ def on_public_tables():
         yield case(name, "fraud; array", 3)
     for name in "SMOTENC", "SMOTEN":
         yield case(name, "adult; categories", 10)
-        yield case(name, "fars; categories" + "; 25%" * (name == "SMOTEN"), 10)
+        yield case(name, "fars; categories" + "; 25%; no tiny class" * (name == "SMOTEN"), 10)
     yield case("CNN", "mammography; array", 20)
 
 

@@ -71,6 +71,9 @@ def load(description):
         if form.endswith("%"):
             rows = np.random.default_rng(0).random(len(y)) < float(form[:-1]) / 100
             X, y = X[rows], y[rows]
+        elif form == "no tiny class":  # The peer refuses a class of under six rows.
+            rows = y.map(y.value_counts()) >= 6
+            X, y = X[rows], y[rows]
         elif form == "array":
             X, y = np.ascontiguousarray(X, np.float64), np.asarray(y)
         elif form == "standardised":

@@ -94,5 +94,5 @@ def test_a_suspected_leak_comes_first_and_ids_stay_out():
     frame = pd.DataFrame(X).assign(row=np.arange(400), refund=y * np.abs(X[:, 0]))
     found = compare(frame, y, learners="logistic", samplers=[])
     assert [leak.columns for leak in found.leaks] == [("refund",)]
-    assert str(found).startswith("Suspected leaks")
+    assert str(found).startswith("Suspected leak")
     assert [each.name for each in found.left_out] == ["row"]

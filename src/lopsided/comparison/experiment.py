@@ -117,7 +117,7 @@ def _findings(problem: Problem, diagnosis: Any, seed: int) -> Sequence[Any]:
 def _leaks(problem: Problem, findings: Sequence[Any]) -> tuple[Leak, ...]:
     unused = {column.name for column in problem.left_out}
     return tuple(
-        Leak(tuple(each.columns), each.message, each.advice)
+        Leak(tuple(each.columns), each.severity, each.message, each.advice)
         for each in findings
         if each.code == "leakage" and not (each.columns and unused.issuperset(each.columns))
     )

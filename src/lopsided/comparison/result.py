@@ -134,9 +134,13 @@ class Folds:
 
 @dataclass(frozen=True)
 class Leak:
-    """Columns that may give the label away, and that the models did use."""
+    """Columns that may give the label away, and that the models did use.
+
+    `severity` is that of the finding: "info" where a column may just be a very good one.
+    """
 
     columns: tuple[str, ...]
+    severity: str
     message: str
     advice: str
 

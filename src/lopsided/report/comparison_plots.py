@@ -49,7 +49,7 @@ def _leading(comparison: Comparison) -> list[tuple[Candidate, Interval]]:
 def _candidates(comparison: Comparison) -> Any:
     """Names stand above their intervals, so that the picture stays narrow."""
     shown = _leading(comparison)
-    with drawing(1.0 + 0.36 * len(shown)) as axes:
+    with drawing(1.2 + 0.36 * len(shown)) as axes:
         axes.axvline(0, color=GREY, linewidth=1)
         for place, (candidate, difference) in enumerate(shown):
             _, colour, marker = _STATUS_MARKS[candidate.status]
@@ -65,7 +65,7 @@ def _candidates(comparison: Comparison) -> Any:
         axes.locator_params(axis="x", nbins=6)
         used = {candidate.status for candidate, _ in shown}
         legend(
-            axes, [marks for status, marks in _STATUS_MARKS.items() if status in used], columns=4
+            axes, [marks for status, marks in _STATUS_MARKS.items() if status in used], columns=2
         )
     return axes.figure
 

@@ -96,7 +96,7 @@ def _diagnosis(diagnosis: Any) -> list[list[str]]:
 
 def _leaks(comparison: Any) -> list[str]:
     leaks = [f"{leak.message} {leak.advice}" for leak in comparison.leaks]
-    return _bullets("Suspected leaks: until they are settled, trust none of the scores", leaks)
+    return _bullets(wording.leak_heading(comparison), leaks)
 
 
 def _decision(comparison: Any) -> list[list[str]]:

@@ -95,6 +95,12 @@ def hard_because(diagnosis: Any) -> list[Any]:
     return list(firsts.values())
 
 
+def leak_heading(comparison: Any) -> str:
+    if all(leak.severity == "info" for leak in comparison.leaks):
+        return "Check first: a column is good enough to be a leak"
+    return "Suspected leak: trust none of these figures until it is settled"
+
+
 def other_notes(diagnosis: Any) -> list[str]:
     """The notes that no finding repeats."""
     said = {finding.message for finding in diagnosis.findings}
