@@ -34,6 +34,11 @@ class Labels:
     def rarest(self) -> int:
         return int(self.counts.argmin())
 
+    @property
+    def seldom_repeat(self) -> bool:
+        """Whether there are so many labels that they must be ids or measurements."""
+        return bool(len(self.classes) > max(20, self.counts.sum() / 2))
+
     @cached_property
     def rarest_first(self) -> np.ndarray:
         """The codes by rising count; equal counts go by first appearance, not by spelling."""

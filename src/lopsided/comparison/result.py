@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
+from lopsided._json_data import json_data
 
 if TYPE_CHECKING:
     from lopsided.model import TableClassifier
@@ -194,7 +192,7 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """All but the model, as data that strict JSON can hold."""
         names = [field.name for field in fields(self) if field.name != "model"]
-        return {name: _plain(getattr(self, name)) for name in names}
+        return {name: json_data(getattr(self, name)) for name in names}
 
     def plot(self, kind: str = "candidates") -> Any:
         return import_module("lopsided.report").plot_comparison(self, kind)
@@ -211,17 +209,3 @@ class Comparison:
             f"{self.recommended!r}, average precision "
             f"{self.promise.scores.average_precision.value:.3f}>"
         )
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, Mapping):
-        return {str(key): _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if value is None or isinstance(value, str | int) else str(value)

@@ -1,12 +1,12 @@
 """What a diagnosis holds. Everything here is plain data; drawing and wording live in `report`."""
 
 from dataclasses import asdict, dataclass, field
-from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lopsided._data.profile import ColumnProfile
+from lopsided._json_data import json_data
 from lopsided._parameters import check_parameters, whole
 
 FACTORS = (
@@ -119,7 +119,7 @@ class Diagnosis:
     def to_dict(self) -> dict[str, Any]:
         """Everything but the single rows, as data that strict JSON can hold."""
         parts = ("columns", "classes", "findings", "factors")
-        return _plain(
+        return json_data(
             {"rows": self.rows, "imbalance_ratio": self.imbalance_ratio, "positive": self.positive}
             | {name: [asdict(each) for each in getattr(self, name)] for name in parts}
             | {"measures": self.measures, "notes": self.notes}
@@ -166,15 +166,3 @@ class Diagnosis:
         serious = dict.fromkeys(each.code for each in self.findings if each.severity != "info")
         found = ", ".join(serious) or "nothing serious"
         return f"<Diagnosis of {self.rows:,} rows at {self.imbalance_ratio:.3g} to 1: {found}>"
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, float):
-        return value if isfinite(value) else None
-    return value if value is None or isinstance(value, int | str) else str(value)

@@ -61,7 +61,7 @@ def diagnose(
     table = as_table(X)
     labels = read_labels(y, table.n_rows, allow_blank=True)
     code = 0 if positive is None else labels.rarest_first.tolist().index(labels.code_of(positive))
-    if len(labels.classes) > max(20, labels.counts.sum() / 2):
+    if labels.seldom_repeat:
         raise InputError(
             f"The target has {len(labels.classes):,} different values in {table.n_rows:,} rows, "
             "so it holds ids or measurements, not classes."

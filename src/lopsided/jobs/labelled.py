@@ -52,7 +52,7 @@ def open_labelled(
         labels = read_labels(y, allow_blank=True)
     except InputError as error:
         raise InputError(f"Column {file.target!r}: {error}") from None
-    if len(labels.classes) > max(20, labels.counts.sum() / 2):
+    if labels.seldom_repeat:
         raise InputError(
             f"Column {file.target!r} has {len(labels.classes):,} different values in "
             f"{len(labels):,} rows, so it does not hold classes. Check --target."
