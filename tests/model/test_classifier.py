@@ -52,6 +52,15 @@ def test_every_treatment_saves_and_loads_with_several_classes(treatment, tmp_pat
     )
 
 
+@pytest.mark.parametrize("rings", [2, 3])
+def test_the_kernel_learner_draws_round_borders(rings, tmp_path):
+    points = np.random.default_rng(0).normal(size=(1500, 2))
+    y = np.digitize(np.hypot(*points.T), [0.6, 1.8][: rings - 1])
+    TableClassifier([("kernel", "none")]).fit(points[:1000], y[:1000]).save(tmp_path / "m")
+    opened = load_model(tmp_path / "m")
+    assert (opened.predict(points[1000:]) == y[1000:]).mean() > 0.95
+
+
 def test_it_is_a_scikit_learn_classifier(model):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
     simple = clone(model).set_params(members=[("logistic", "none")])
@@ -88,13 +97,13 @@ def test_a_missing_column_is_named(model):
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "m"
-    members = [("logistic", "pca"), ("boosting-shallow", "random-under")]
+    members = [("logistic", "pca"), ("boosting-shallow", "random-under"), ("kernel", "none")]
     TableClassifier(members, costs=["amount", 1]).fit(X, Y).save(path)
     return path, path.read_bytes()
 
 
 def test_a_newer_file_asks_for_an_upgrade(saved, tmp_path):
-    (tmp_path / "m").write_bytes(saved[1].replace(b"model 1", b"model 2", 1))
+    (tmp_path / "m").write_bytes(saved[1].replace(b"model ", b"model 9", 1))
     with pytest.raises(InputError, match="newer Lopsided"):
         load_model(tmp_path / "m")
 

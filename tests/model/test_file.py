@@ -2,19 +2,21 @@ import json
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 from lopsided.exceptions import InputError
 from lopsided.model import load_model
+from lopsided.model.file import VERSION
 
 SAVED = Path(__file__).with_name("version_1.lopsided")
 
 
-def test_version_1_scores_as_it_did():
-    import polars as pl
-
-    known = json.loads(SAVED.with_suffix(".json").read_text())
-    found = load_model(SAVED).predict_proba(pl.DataFrame(known["rows"]))
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_every_version_scores_as_it_did(version):
+    saved = SAVED.with_stem(f"version_{version}")
+    known = json.loads(saved.with_suffix(".json").read_text())
+    found = load_model(saved).predict_proba(pl.DataFrame(known["rows"]))
     np.testing.assert_allclose(found, known["probabilities"], rtol=1e-5)
 
 

@@ -1,8 +1,8 @@
 """The model file: a line with a version and a checksum, then gzipped JSON.
 
-docs/model-file.md describes version 1. Every later release must read it, and score rows as this
-one does. A change to what a field means, or to how cells are read or encoded, needs a new version
-beside this one.
+docs/model-file.md describes the versions. Every later release must read them all, and score rows as
+this one does. A new kind of member, or a change to what a field means or to how cells are read or
+encoded, needs a new version beside these.
 """
 
 import gzip
@@ -22,7 +22,7 @@ from lopsided.exceptions import InputError
 from lopsided.model.file_checks import fitted_from, recipe_from
 from lopsided.model.fitted import Fitted
 
-VERSION = 1
+VERSION = 2
 _MAGIC = b"lopsided-model "
 _LONGEST_HEADER = 200
 
@@ -76,7 +76,8 @@ def _checked_body(path: str | os.PathLike[str]) -> bytes:
             f"{path} comes from a newer Lopsided (model format {int(stated[0])}; this release "
             f"reads up to {VERSION}). Upgrade Lopsided to open it."
         )
-    if header != b"%s%d %s\n" % (_MAGIC, VERSION, _checksum(body)):
+    checksum = _checksum(body)
+    if header not in (b"%s%d %s\n" % (_MAGIC, n + 1, checksum) for n in range(VERSION)):
         raise _damaged(path)
     return body
 

@@ -12,7 +12,7 @@ from lopsided.model.cells import Cells, InputColumn
 from lopsided.model.encoding import Categories, Encoder
 from lopsided.model.fitted import Fitted
 from lopsided.model.members import Member, Part
-from lopsided.model.predictors import LEAF, Linear, Trees, count_outputs
+from lopsided.model.predictors import LEAF, Kernel, Linear, Trees, count_outputs
 from lopsided.model.rule import Rule
 
 _RECIPE_KEYS = (
@@ -92,7 +92,7 @@ def _member(data: dict[str, Any], width: int, n_classes: int) -> Member:
     for part in data["parts"]:
         classes, stored = _positions(part["classes"], n_classes), part["predictor"]
         _require(len(classes) >= 2)
-        read = _trees if "roots" in stored else _linear
+        read = _trees if "roots" in stored else _kernel if "centres" in stored else _linear
         parts.append(Part(read(stored, width, count_outputs(len(classes))), classes))
     _require(parts)
     return Member(parts, projection)
@@ -100,6 +100,12 @@ def _member(data: dict[str, Any], width: int, n_classes: int) -> Member:
 
 def _linear(data: dict[str, Any], width: int, outputs: int) -> Linear:
     return Linear(_floats(data["weights"], width, outputs), _floats(data["intercept"], outputs))
+
+
+def _kernel(data: dict[str, Any], width: int, outputs: int) -> Kernel:
+    count = len(data["centres"])
+    centres = _floats(data["centres"], count, width)
+    return Kernel(_floats(data["scale"], width), centres, _linear(data["linear"], count, outputs))
 
 
 def _trees(data: dict[str, Any], width: int, outputs: int) -> Trees:

@@ -7,16 +7,19 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import ExtraTreeClassifier
 
 from lopsided.model.predictors import (
     LEAF,
+    Kernel,
     Linear,
     Predictor,
     Tree,
     Trees,
+    closeness,
     count_outputs,
     from_log_odds,
 )
@@ -73,14 +76,19 @@ def fit_logistic(sample: Sample, seed: int, effort: float, *, C: float) -> Linea
     return Linear(np.ascontiguousarray(model.coef_.T), model.intercept_)
 
 
-def fit_boosting(
+def fit_boosting(sample: Sample, seed: int, effort: float, **settings: Any) -> Trees:
+    width = count_outputs(len(sample.classes))
+    trees = boosted_trees(_booster(sample, seed, effort, **settings), width)
+    return Trees.join(trees, np.zeros(width), boosted=True)
+
+
+def _booster(
     sample: Sample, seed: int, effort: float, *, rounds: int, rate: float, **settings: Any
-) -> Trees:
+) -> Any:
     import lightgbm
 
     width = count_outputs(len(sample.classes))
-    parameters = _BINNING | settings
-    parameters |= {
+    parameters = _BINNING | {
         "objective": "binary" if width == 1 else "multiclass",
         "num_class": width,
         "metric": "None",
@@ -91,10 +99,9 @@ def fit_boosting(
         "feature_fraction": 0.5 if sample.matrix.shape[1] > 8 else 0.8,
         "seed": seed,
     }
-    booster = lightgbm.train(
-        parameters, sample.binned, round(rounds * effort), keep_training_booster=True
+    return lightgbm.train(
+        parameters | settings, sample.binned, round(rounds * effort), keep_training_booster=True
     )
-    return Trees.join(boosted_trees(booster, width), np.zeros(width), boosted=True)
 
 
 def boosted_trees(booster: Any, width: int) -> list[Tree]:
@@ -139,6 +146,36 @@ def _grown_tree(tree: Any, kept: slice, weight: float) -> Tree:
     return Tree(feature, tree.threshold.copy(), left, tree.children_right.copy(), values)
 
 
+def fit_kernel(sample: Sample, seed: int, effort: float, *, C: float, centres: int) -> Kernel:
+    """Kernel logistic regression, by Nystrom's approximation, on columns weighed by their use.
+
+    It draws the smooth, slanted borders that trees and straight lines both miss.
+    """
+    pilot = _booster(sample, seed, 1, rounds=30, rate=0.15, num_leaves=8, lambda_l2=3)
+    gains, spread = pilot.feature_importance("gain") + 1e-9, sample.matrix.std(axis=0, dtype=float)
+    scale = np.sqrt(gains / gains.mean() + 0.05) / np.maximum(spread, 0.2)
+    scale /= np.sqrt(2 * ((spread * scale) ** 2).sum()) or 1
+    rows, random = sample.matrix * scale, np.random.default_rng(seed)
+    each = max(2, round(centres * effort**0.5) // len(sample.classes))
+    by_class = (rows[sample.codes == code] for code in sample.classes)
+    places = np.vstack(
+        [_drawn_like(own if own[2:].size else rows, each, random) for own in by_class]
+    )
+    overlaps = closeness(places, places) + 1e-4 * np.eye(len(places))
+    whiten = solve_triangular(cholesky(overlaps), np.eye(len(places)))
+    # Newton's method needs few steps, but with several classes each is dear.
+    solver, steps = ("newton-cholesky", 15) if len(sample.classes) == 2 else ("lbfgs", 100)
+    model = LogisticRegression(C=C, solver=solver, max_iter=steps, tol=1e-3 * sample.shares.min())
+    model.fit(closeness(rows, places) @ whiten, sample.targets, sample_weight=sample.weights)
+    return Kernel(scale, places, Linear(whiten @ model.coef_.T, model.intercept_))
+
+
+def _drawn_like(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Gaussian points with the rows' mean and covariance. Real rows would end up in the file."""
+    middle = rows.mean(axis=0)
+    return middle + random.normal(size=(count, len(rows))) @ (rows - middle) / len(rows) ** 0.5
+
+
 class Learner(NamedTuple):
     """`most_rows` is the size beyond which it learns from a weighted sample."""
 
@@ -147,20 +184,21 @@ class Learner(NamedTuple):
     most_rows: int | None = None
 
 
-def _boosting(leaves: int, rounds: int, rate: float, penalty: float) -> Learner:
+def _boosting(leaves: int, rounds: int, rate: float, penalty: float, **others: Any) -> Learner:
     settings = {"num_leaves": leaves, "rounds": rounds, "rate": rate, "lambda_l2": penalty}
-    return Learner(fit_boosting, settings)
+    return Learner(fit_boosting, settings | others)
 
 
-# Simplest first. A name with a dash is another setting of the learner before the dash.
+# Simplest first.
 LEARNERS = {
     "logistic": Learner(fit_logistic, {"C": 0.1}),
     "logistic-loose": Learner(fit_logistic, {"C": 3.0}),
     "boosting": _boosting(leaves=12, rounds=160, rate=0.05, penalty=5),
     "boosting-shallow": _boosting(leaves=4, rounds=160, rate=0.05, penalty=5),
-    "boosting-deep": _boosting(leaves=31, rounds=200, rate=0.06, penalty=1),
+    "boosting-deep": _boosting(leaves=20, rounds=120, rate=0.12, penalty=0.01, feature_fraction=1),
     "forest": Learner(fit_forest, {"trees": 100, "leaf": 2}, most_rows=24_000),
     "forest-smooth": Learner(fit_forest, {"trees": 100, "leaf": 8}, most_rows=24_000),
+    "kernel": Learner(fit_kernel, {"C": 300.0, "centres": 128}, most_rows=8_000),
 }
 
 

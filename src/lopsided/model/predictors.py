@@ -42,6 +42,26 @@ class Linear:
         return from_log_odds(matrix @ self.weights + self.intercept)
 
 
+@dataclass(frozen=True)
+class Kernel:
+    """A linear model of a row's closeness to each of the `centres`, once its columns are scaled."""
+
+    scale: np.ndarray
+    centres: np.ndarray
+    linear: Linear
+
+    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        return self.linear.predict_proba(closeness(matrix * self.scale, self.centres))
+
+
+def closeness(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The Gaussian kernel: exp(-squared distance) for each row and centre."""
+    exponent = rows @ (2 * centres.T)
+    exponent -= np.einsum("ij,ij->i", rows, rows)[:, None]
+    exponent -= np.einsum("ij,ij->i", centres, centres)
+    return np.exp(np.minimum(exponent, 0, out=exponent), out=exponent)
+
+
 class Tree(NamedTuple):
     """Nodes, each before its children. Rows at most `threshold` go left.
 
