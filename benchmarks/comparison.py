@@ -23,13 +23,18 @@ def our_best(found):
 def _learners():
     """Our learners' settings, in their libraries' own estimators."""
     from sklearn.ensemble import ExtraTreesClassifier
+    from sklearn.kernel_approximation import Nystroem
     from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
 
     from benchmarks.habits import lightgbm
     from lopsided.model.learners import LEARNERS
 
     for name, (_, given, _) in LEARNERS.items():
-        if "C" in given:
+        if "centres" in given:
+            features = Nystroem(n_components=given["centres"], random_state=0)
+            yield name, make_pipeline(features, LogisticRegression(C=given["C"], max_iter=200))
+        elif "C" in given:
             yield name, LogisticRegression(C=given["C"], max_iter=200)
         elif "trees" in given:
             leaf = given["leaf"]
@@ -40,7 +45,8 @@ def _learners():
         else:
             sizes = {"num_leaves": given["num_leaves"], "n_estimators": given["rounds"]}
             steps = {"learning_rate": given["rate"], "reg_lambda": given["lambda_l2"]}
-            yield name, lightgbm(**sizes, **steps, colsample_bytree=0.5, max_bin=127, n_jobs=1)
+            share = given.get("feature_fraction", 0.5)
+            yield name, lightgbm(**sizes, **steps, colsample_bytree=share, max_bin=127, n_jobs=1)
 
 
 def _candidates(counts):
@@ -52,7 +58,7 @@ def _candidates(counts):
 
     learners = dict(_learners())
     yield from ([learner] for learner in learners.values())
-    usual = [learner for name, learner in learners.items() if "-" not in name]
+    usual = [learners[name] for name in ("logistic", "boosting", "forest")]
     yield from ([clone(learner).set_params(class_weight="balanced")] for learner in usual)
     for name in "random-under", "random-over", "smote-partial", "smote", "enn":
         module, kind = TREATMENTS[name].sampler
@@ -73,7 +79,8 @@ def peer(patience, X, y):
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     for steps in candidates:
         if time.monotonic() - start < patience:
-            model = make_pipeline(preprocessing(), *steps)
+            flat = [part for step in steps for _, part in getattr(step, "steps", [(0, step)])]
+            model = make_pipeline(preprocessing(), *flat)
             done = cross_validate(model, X, y, cv=folds, scoring="average_precision", n_jobs=-1)
             scores.append(done["test_score"].mean())
     return max(scores), len(scores), len(candidates)

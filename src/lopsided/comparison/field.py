@@ -13,6 +13,15 @@ from lopsided.model.treatments import TREATMENTS, UNTREATED, sampler_parameters
 
 BLEND = "blend"
 
+# Other settings of a learner, which go on only if they beat it in the quick round.
+_VARIANTS = {
+    "logistic-loose": "logistic",
+    "boosting-shallow": "boosting",
+    "forest-smooth": "forest",
+}
+# These seldom win alone, but err differently from the others, which is what a blend needs.
+_FOR_THE_BLEND = ("boosting-deep", "kernel")
+
 # Treatments that are tried only on a finding of the diagnosis.
 _SUGGESTED = {"dimensionality": "pca", "overlap": "borderline-smote"}
 
@@ -46,12 +55,14 @@ class Entry(NamedTuple):
 class Field:
     """Learners and treatments by name, simplest first. A built-in one maps to its own name.
 
-    `variants` maps each further setting of a learner, which is tried untreated, to that learner.
+    `variants` maps each further setting of a learner to that learner. The learners in
+    `untreated_only` meet no treatment.
     """
 
     learners: dict[str, Any]
     treatments: dict[str, Any]
     variants: dict[str, str]
+    untreated_only: frozenset[str]
 
     @property
     def pairs(self) -> list[Pair]:
@@ -59,7 +70,7 @@ class Field:
             Pair(learner, treatment)
             for treatment in self.treatments
             for learner in self.learners
-            if treatment == UNTREATED or learner not in self.variants
+            if treatment == UNTREATED or learner not in self.untreated_only
         ]
 
     @property
@@ -79,15 +90,16 @@ class Field:
 
 
 def make_field(learners: Any, samplers: Any, findings: Iterable[Any]) -> Field:
-    variants = {}
+    variants, untreated_only = {}, frozenset[str]()
     if learners is None:
-        learners = list(LEARNERS)
-        variants = {name: name.partition("-")[0] for name in LEARNERS if "-" in name}
+        learners, variants = list(LEARNERS), _VARIANTS
+        untreated_only = frozenset([*_VARIANTS, *_FOR_THE_BLEND])
     if samplers is None:
         found = {finding.code for finding in findings if finding.severity != "info"}
         unwanted = [name for code, name in _SUGGESTED.items() if code not in found]
         samplers = [name for name in TREATMENTS if name not in unwanted]
-    field = Field(_by_name(learners), {UNTREATED: UNTREATED} | _by_name(samplers), variants)
+    treatments = {UNTREATED: UNTREATED} | _by_name(samplers)
+    field = Field(_by_name(learners), treatments, variants, untreated_only)
     if not field.learners:
         raise InputError("`learners` is empty. Name at least one, such as 'boosting'.")
     if BLEND in field.learners or field.treatments[UNTREATED] != UNTREATED:

@@ -12,6 +12,7 @@ _LEARNERS = {
     "logistic": "logistic regression",
     "boosting": "gradient boosting",
     "forest": "a randomised forest",
+    "kernel": "kernel logistic regression",
     "blend": "a blend of the best learners",
 }
 
