@@ -78,6 +78,13 @@ def _duration(seconds):
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
+def _dismiss_joblib():
+    """Its idle workers would keep their parent waiting for five minutes."""
+    from joblib.externals.loky import get_reusable_executor
+
+    get_reusable_executor(reuse=True).shutdown()
+
+
 def run(cases):
     """Print a Markdown table, a line at a time. Return whether all results agreed."""
     print(
@@ -104,4 +111,5 @@ def run(cases):
             ]
             print("| " + " | ".join(cells) + " |", flush=True)
             agreed &= not verdict.startswith("DIFFER")
+        peers.submit(_dismiss_joblib).result()
     return agreed
