@@ -22,7 +22,7 @@ def noise(rows=400, seed=0):
 
 
 def split_of(X, y, groups=None, time=None):
-    return make_split(read_problem(X, y, None, groups, time, None), seed=0)
+    return make_split(read_problem(X, y, None, groups, time, None, 0), seed=0)
 
 
 @given(st.integers(0, 1000), st.booleans(), st.booleans())

@@ -1,7 +1,7 @@
 """What every container must provide, as a table and as a column."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
@@ -73,6 +73,9 @@ class Column(ABC):
     def levels(self, rows: RowChoice = None) -> Levels:
         """The cells of any column, as categories."""
 
+    def blank(self) -> np.ndarray:
+        return self.levels().codes < 0 if self.kind is Kind.CATEGORICAL else self.values().blank
+
     @abstractmethod
     def gather(self, rows: np.ndarray, patch: Patch | None = None) -> Any:
         """A column of the caller's own type: the cells at `rows`, then the patch over them."""
@@ -98,6 +101,10 @@ class Table(ABC):
     @abstractmethod
     def assemble(self, columns: Sequence[Any]) -> Any:
         """The caller's container from gathered or plain columns."""
+
+    def visit(self, work: Callable[["Table", Any], Any]) -> Iterator[Any]:
+        """Yield `work(block, its first row)` for each block. A table in memory is one block."""
+        yield work(self, 0)
 
     def from_matrix(self, matrix: Any) -> Any:
         return self.assemble(list(matrix.T))

@@ -25,6 +25,19 @@ def is_frame(data: Any) -> bool:
     )
 
 
+def is_dask(data: Any) -> bool:
+    return type(data).__module__.partition(".")[0] in ("dask", "dask_expr")
+
+
+def refuse_dask(data: Any) -> None:
+    """NumPy and scikit-learn would collect it without a word."""
+    if is_dask(data):
+        raise InputError(
+            "This needs a table in memory, not a Dask collection. Pass `X.compute()` if that "
+            "fits, or work on each partition with `map_partitions`."
+        )
+
+
 def as_array(data: Any) -> np.ndarray:
     array = np.asarray(data)
     # NumPy would turn the numbers in a mixed list into text.
@@ -33,6 +46,9 @@ def as_array(data: Any) -> np.ndarray:
 
 
 def _recognise(data: Any) -> Table:
+    if isinstance(data, Table):
+        return data
+    refuse_dask(data)
     if is_from(data, "pandas", "DataFrame"):
         from lopsided._data.pandas_frames import PandasTable
 

@@ -14,6 +14,7 @@ from lopsided._data.containers import as_array, as_column, as_table, is_frame
 from lopsided.exceptions import InputError
 
 BLANK = -1
+_FEW_CLASSES = 16  # For so few, a pass for each beats a sort.
 
 
 class Labels:
@@ -42,13 +43,20 @@ class Labels:
     @cached_property
     def rarest_first(self) -> np.ndarray:
         """The codes by rising count; equal counts go by first appearance, not by spelling."""
-        firsts = [self.rows(code)[:1].sum() for code in range(len(self.classes))]
-        return np.lexsort((firsts, self.counts))
+        return np.lexsort((self.firsts, self.counts))
+
+    @property
+    def firsts(self) -> np.ndarray:
+        """The first row of each class; 0 for an empty one."""
+        codes = range(len(self.classes))
+        if len(codes) <= _FEW_CLASSES:
+            return np.array([(self.codes == code).argmax() for code in codes])
+        return np.array([self.rows(code)[:1].sum() for code in codes])
 
     def rows(self, code: int) -> np.ndarray:
         """The rising row numbers of a class."""
         if code not in self._rows:
-            if len(self.classes) <= 16:
+            if len(self.classes) <= _FEW_CLASSES:
                 self._rows[code] = (self.codes == code).nonzero()[0]
             else:
                 order = np.argsort(self.codes, kind="stable")[len(self) - self.counts.sum() :]
@@ -95,7 +103,7 @@ def _one_hot_levels(y: Any) -> Levels:
     return levels_of(marks.argmax(axis=1))
 
 
-def _levels(y: Any) -> Levels:
+def label_levels(y: Any) -> Levels:
     if y is None:
         raise InputError("This requires y to be passed, but the target y is None.")
     if is_one_hot(y):
@@ -122,17 +130,12 @@ def _as_classes(values: np.ndarray) -> np.ndarray:
 
 def read_labels(y: Any, n_rows: int | None = None, *, allow_blank: bool = False) -> Labels:
     """Labels from a vector of any library, a one-column frame, or a one-hot matrix."""
-    codes, values = _levels(y)
-    if n_rows is not None and len(codes) != n_rows:
-        raise InputError(
-            f"X has {n_rows:,} rows but y has {len(codes):,}: inconsistent numbers of samples."
-        )
+    codes, values = label_levels(y)
+    _check_length(len(codes), n_rows)
     counts = _count(codes, len(values))
     used = counts.nonzero()[0]
     classes = _as_classes(values[used])
-    blanks = len(codes) - int(counts.sum())
-    if blanks and not allow_blank:
-        raise InputError(f"The label is blank (NaN) in {blanks:,} row(s). Drop or label them.")
+    _check_blanks(len(codes) - int(counts.sum()), allow_blank)
     if len(classes) < 2:
         found = f"only 1 class, {classes.tolist()[0]!r}" if len(classes) else "no class"
         raise InputError(f"The target has {found}; at least two classes are needed.")
@@ -147,3 +150,20 @@ def read_labels(y: Any, n_rows: int | None = None, *, allow_blank: bool = False)
     labels = Labels(codes, classes[order])
     labels.counts = counts[used[order]]
     return labels
+
+
+def check_labelled(labels: Labels, n_rows: int, allow_blank: bool) -> None:
+    _check_length(len(labels), n_rows)
+    _check_blanks(len(labels) - int(labels.counts.sum()), allow_blank)
+
+
+def _check_length(count: int, n_rows: int | None) -> None:
+    if n_rows is not None and count != n_rows:
+        raise InputError(
+            f"X has {n_rows:,} rows but y has {count:,}: inconsistent numbers of samples."
+        )
+
+
+def _check_blanks(blanks: int, allowed: bool) -> None:
+    if blanks and not allowed:
+        raise InputError(f"The label is blank (NaN) in {blanks:,} row(s). Drop or label them.")

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from lopsided._data.base import Table
+from lopsided._data.blocked import BlockedTable
+from lopsided._data.containers import as_table
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,12 @@ class Points:
     def take(self, rows: np.ndarray | slice) -> Points:
         return Points(self.numbers[rows], self.codes[rows], self.mismatch)
 
+    @staticmethod
+    def join(parts: Sequence[Points]) -> Points:
+        """Dense points, one part after another."""
+        numbers, codes = zip(*((part.numbers, part.codes) for part in parts), strict=True)
+        return Points(np.concatenate(numbers), np.concatenate(codes), parts[0].mismatch)
+
     def as_matrix(self) -> Any:
         """A matrix with the same Euclidean distances, for estimators that know no categories."""
         if not self.codes.shape[1]:
@@ -51,3 +63,29 @@ class Points:
         if not self.is_sparse and one_hot.shape[1] <= 8 * self.width:
             return np.hstack([self.numbers, one_hot.toarray()])
         return sparse.hstack([sparse.csr_matrix(self.numbers), one_hot], format="csr")
+
+
+@dataclass(frozen=True)
+class BlockedPoints:
+    """The points of a table in blocks. `see` gives those of any of its rows, in one space."""
+
+    table: BlockedTable
+    see: Callable[[Table], Points]
+
+    def __len__(self) -> int:
+        return self.table.n_rows
+
+    def take(self, rows: np.ndarray) -> Points:
+        return self.see(as_table(self.table.take(rows)))
+
+    def visit(self, work: Callable[[Points, Any], Any], given: Mapping[int, Any]) -> Iterator[Any]:
+        return self.table.visit(partial(_on_points, self.see, work), given)
+
+
+def _on_points(
+    see: Callable[[Table], Points], work: Callable[[Points, Any], Any], block: Table, given: Any
+) -> Any:
+    return work(see(block), given)
+
+
+AnyPoints = Points | BlockedPoints

@@ -57,6 +57,11 @@ class PolarsColumn(Column):
         codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(-1)
         return Levels(codes.to_numpy(), values.to_numpy())
 
+    def blank(self) -> np.ndarray:
+        return (
+            self.series.is_null().to_numpy() if self.series.dtype == pl.String else super().blank()
+        )
+
     def computed(self, values: np.ndarray) -> pl.Series:
         """Values of the type that `values` gives, as cells of this column."""
         dtype: Any = self.series.dtype

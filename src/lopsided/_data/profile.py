@@ -1,16 +1,19 @@
 """What each column holds, and which ones describe nothing: ids, free text and constants.
 
-No rule looks at the order of the rows, so a shuffled table gets the same profile.
+No rule looks at the order of the rows, so a shuffled table gets the same profile. In a very long
+table, a fixed random sample of the rows shows which columns are ids or free text.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from lopsided._data.base import Column, Kind, Table, Values
+from lopsided._data.blocked import BlockedTable
+from lopsided._data.containers import as_table
 
 LEFT_OUT = ("id", "text", "constant")
 
@@ -18,9 +21,11 @@ _ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "
 # These also end the names of counts and measurements, so they need every value to differ.
 _WEAK_ID_WORDS = {"no", "nr", "number", "code", "ref", "reference"}
 
+_STORED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 _LEAST_ROWS = 20  # In fewer, all values may differ by chance.
 _MANY_LEVELS = 50
 _PROBE_ROWS = 200
+_JUDGED_ROWS, _JUDGED_CELLS = (20_000, 300_000), 2**24
 
 Verdict = tuple[str, str]  # A kind, and the reason for leaving it out.
 
@@ -44,6 +49,56 @@ class ColumnProfile:
 
 def profile_columns(table: Table) -> list[ColumnProfile]:
     """A profile for each column, in order."""
+    sample = _judged_rows(table)
+    profiles = _profile_all(sample)
+    if sample.n_rows == table.n_rows:
+        return profiles
+    doubted = [at for at, profile in enumerate(profiles) if profile.kind == "constant"]
+    counts, values = zip(*table.visit(lambda block, _: _survey(block, doubted)), strict=True)
+    missing = np.sum(counts, axis=0).tolist()
+    for place, at in enumerate(doubted):
+        one_value = len({value for each in values for value in each[place]}) == 1
+        if not _constant(table.n_rows, missing[at], one_value):
+            profiles[at] = replace(profiles[at], kind=table.kinds[at].value, reason="")
+    return [replace(each, missing=count) for each, count in zip(profiles, missing, strict=True)]
+
+
+def ids_and_text(table: Table) -> list[ColumnProfile]:
+    """The profiles of those columns, often without a pass. Blanks may be counted in a sample."""
+    if isinstance(table, BlockedTable):
+        head = as_table(table.take(np.arange(min(_PROBE_ROWS, table.n_rows))))
+        if not any(map(_may_be_named, head.columns)):
+            return []
+    return [each for each in _profile_all(_judged_rows(table)) if each.kind in ("id", "text")]
+
+
+def _may_be_named(column: Column) -> bool:
+    if column.kind is not Kind.NUMERIC:
+        return column.kind is Kind.CATEGORICAL
+    numbers = column.values().as_floats()
+    return not (np.floor(numbers) < numbers).any()
+
+
+def _judged_rows(table: Table) -> Table:
+    count = int(np.clip(_JUDGED_CELLS // table.n_columns, *_JUDGED_ROWS))
+    if table.n_rows > count and not sparse.issparse(table.matrix):
+        drawn = np.random.default_rng(0).choice(table.n_rows, count, replace=False)
+        return as_table(table.take(np.union1d(drawn, np.arange(_PROBE_ROWS))))
+    if isinstance(table, BlockedTable):
+        return as_table(table.take(np.arange(table.n_rows)))
+    return table
+
+
+def _survey(block: Table, doubted: list[int]) -> tuple[Any, list[list[Any]]]:
+    """Each column's count of blanks, and up to two values of each doubted one."""
+    levels = (block.columns[at].levels() for at in doubted)
+    values = [each.values[np.unique(each.codes[each.codes >= 0])[:2]].tolist() for each in levels]
+    if block.matrix is not None:
+        return np.count_nonzero(block.matrix != block.matrix, axis=0), values
+    return [np.count_nonzero(column.blank()) for column in block.columns], values
+
+
+def _profile_all(table: Table) -> list[ColumnProfile]:
     if table.matrix is not None:
         return _profile_matrix(table)
     return [_profile(table.name_of(at), column) for at, column in enumerate(table.columns)]
@@ -115,6 +170,8 @@ def _name_words(name: str) -> list[str]:
 
 
 def _named_as_id(name: str, distinct: int, filled: int) -> Verdict | None:
+    if _STORED_INDEX.fullmatch(name):
+        return "id", "it is the index that pandas stored"
     words = _name_words(name)
     # Body mass index and price index are measurements.
     clear = words[0] == "id" or (words[-1] in _ID_WORDS and (words[-1] != "index" or not words[1:]))
@@ -129,7 +186,7 @@ def _numeric_id(name: str, filled: np.ndarray) -> Verdict | None:
     if filled.dtype.kind == "f" and not (np.isfinite(filled) & (np.floor(filled) == filled)).all():
         return None
     values, count = np.unique(filled), len(filled)
-    if len(values) < max(3, count / 2):
+    if len(values) < max(3, count / 2) and not _STORED_INDEX.fullmatch(name):
         return None
     if len(values) == count >= _LEAST_ROWS / 2 and int(values[-1]) - int(values[0]) == count - 1:
         return "id", "it numbers the rows"

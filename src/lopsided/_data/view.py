@@ -12,13 +12,14 @@ Means and typical deviations come from the rows asked for, so compare only point
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from lopsided._data.base import Kind, RowChoice, Table, pick
-from lopsided._data.points import Points
+from lopsided._data.moments import Moments, moments
+from lopsided._data.points import AnyPoints, Points
 from lopsided._threads import run_all, spans
 from lopsided.exceptions import InputError
 
@@ -39,37 +40,6 @@ def first_seen_codes(codes: np.ndarray) -> np.ndarray:
     return firsts.argsort().argsort().astype(np.int32).take(codes)
 
 
-def moments(numbers: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and standard deviation, skipping NaN; 0 where nothing is left."""
-    count, width = numbers.shape
-    if sparse.issparse(numbers):
-        filled = ~np.isnan(numbers.data)
-        columns, values = numbers.indices[filled], numbers.data[filled]
-        counts = np.maximum(count - np.bincount(numbers.indices[~filled], minlength=width), 1)
-        mean = np.bincount(columns, values, width) / counts
-        zeros = counts - np.bincount(columns, minlength=width)
-        squares = np.bincount(columns, (values - mean[columns]) ** 2, width) + zeros * mean**2
-        return mean, np.sqrt(squares / counts)
-    # Measuring from a cell of the column makes a constant one's deviation exactly 0.
-    anchor = np.nan_to_num(np.fmin.reduce(numbers, axis=0))
-    parts = spans(count, 2**16 // max(width, 1))
-    counts, total, squares = np.full(width, count), np.zeros(width), np.zeros(width)
-    for part in parts:
-        offsets = numbers[part] - anchor
-        blank = np.isnan(offsets)
-        if blank.any():
-            counts -= blank.sum(axis=0)
-            offsets[blank] = 0
-        total += np.einsum("ij->j", offsets)
-    mean = anchor + total / np.maximum(counts, 1)
-    for part in parts:
-        offsets = numbers[part] - mean
-        if counts.min(initial=count) < count:
-            offsets[np.isnan(offsets)] = 0
-        squares += np.einsum("ij,ij->j", offsets, offsets)
-    return mean, np.sqrt(squares / np.maximum(counts, 1))
-
-
 def typical_deviation(deviations: np.ndarray) -> float:
     """The median deviation; where most columns are constant, that of the others."""
     if len(deviations) and (median := np.median(deviations)) > 0:
@@ -77,8 +47,26 @@ def typical_deviation(deviations: np.ndarray) -> float:
     return float(np.median(deviations[deviations > 0])) if deviations.any() else 1.0
 
 
+Units = tuple[np.ndarray, np.ndarray]  # What scaling subtracts from each column, then divides by.
+
+
+class Filling(NamedTuple):
+    """How blanks and categories enter distances."""
+
+    found: Moments
+    mismatch: float
+
+    def points(self, numbers: Any, codes: np.ndarray) -> Points:
+        if self.found.has_blanks.any():
+            numbers = _fill_blanks(numbers, self.found)
+        return Points(numbers, codes, self.mismatch)
+
+
 class View:
-    """`categorical` columns count as categories whatever their type; `ignored` ones not at all."""
+    """`categorical` columns count as categories whatever their type; `ignored` ones not at all.
+
+    `units` are those of a larger table that this one is part of.
+    """
 
     def __init__(
         self,
@@ -87,8 +75,9 @@ class View:
         scale: bool = False,
         categorical: Iterable[int] = (),
         ignored: Iterable[int] = (),
+        units: Units | None = None,
     ) -> None:
-        self.table, self.scale = table, scale
+        self.table, self.scale, self._units = table, scale, units
         self.ignored, self.declared = frozenset(ignored), frozenset(categorical)
 
     @cached_property
@@ -158,10 +147,20 @@ class View:
             codes[:, at] = first_seen_codes(self.table.columns[column].levels(rows).codes)
         return codes
 
-    def _scaling(self, whole: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        """What scaling subtracts from each numeric column, and then divides it by."""
-        if "_units" not in self.__dict__:
-            mean, deviation = moments(self.numbers() if whole is None else whole)
+    def distinct(self, columns: Iterable[int]) -> list[np.ndarray]:
+        """The values that each of these columns uses, as objects, with NaN for blanks."""
+        found = []
+        for codes, values in (self.table.columns[at].levels() for at in columns):
+            used = np.bincount(codes + 1, minlength=len(values) + 1) > 0
+            found.append(np.append(np.array([np.nan], object), values.astype(object))[used])
+        return found
+
+    def _whole_moments(self, whole: Any) -> Moments:
+        return moments(self.numbers() if whole is None else whole)
+
+    def _scaling(self, whole: Any = None) -> Units:
+        if self._units is None:
+            mean, deviation, _ = self._whole_moments(whole)
             flags = np.array([self.table.kinds[at] is Kind.BOOLEAN for at in self.numeric], bool)
             if sparse.issparse(self.table.matrix):
                 mean = np.zeros_like(mean)
@@ -194,25 +193,36 @@ class View:
 
     def points(self, rows: RowChoice = None) -> Points:
         """These rows for distances. Their numbers start with the columns in `numeric`."""
-        if not self.numeric and not self.categorical:
-            raise InputError("No column is left to measure distances on.")
-        numbers, has_blanks = self._checked_numbers(rows)
-        if self.scale:
-            numbers = self._scaled(numbers, rows is None)
+        self._check_measurable()
+        numbers, has_blanks = self.coordinates(rows)
         if not has_blanks and not self.categorical:
             return Points.of_numbers(numbers)
-        mean, deviation = moments(numbers)
+        return self._filling(moments(numbers)).points(numbers, self.codes(rows))
+
+    def whole_points(self) -> AnyPoints:
+        """Every row, for searches that can also pass over blocks."""
+        return self.points()
+
+    def coordinates(self, rows: RowChoice = None) -> tuple[Any, bool]:
+        """The numbers, scaled if that was asked for, and whether any is blank."""
+        numbers, has_blanks = self._checked_numbers(rows)
+        return self._scaled(numbers, rows is None) if self.scale else numbers, has_blanks
+
+    def _check_measurable(self) -> None:
+        if not self.numeric and not self.categorical:
+            raise InputError("No column is left to measure distances on.")
+
+    def _filling(self, found: Moments) -> Filling:
         measured = [self.table.kinds[at] is not Kind.BOOLEAN for at in self.numeric]
-        mismatch = typical_deviation(deviation[np.array(measured, bool)]) ** 2
-        if self.scale:
-            mean, deviation = (np.rint(each * 2.0**24) / 2.0**24 for each in (mean, deviation))
-            mismatch = float(np.float32(mismatch))
-        if has_blanks:
-            numbers = _fill_blanks(numbers, mean, deviation)
-        return Points(numbers, self.codes(rows), mismatch)
+        mismatch = typical_deviation(found.deviation[np.array(measured, bool)]) ** 2
+        if not self.scale:
+            return Filling(found, mismatch)
+        mean, deviation = (np.rint(each * 2.0**24) / 2.0**24 for each in found[:2])
+        return Filling(Moments(mean, deviation, found.has_blanks), float(np.float32(mismatch)))
 
 
-def _fill_blanks(numbers: Any, mean: np.ndarray, deviation: np.ndarray) -> Any:
+def _fill_blanks(numbers: Any, found: Moments) -> Any:
+    mean, deviation, has_blanks = found
     if sparse.issparse(numbers):
         blank = np.isnan(numbers.data)
         filled, axes = numbers.copy(), numbers.copy()
@@ -220,6 +230,5 @@ def _fill_blanks(numbers: Any, mean: np.ndarray, deviation: np.ndarray) -> Any:
         axes.data = blank * deviation[numbers.indices]
         axes.eliminate_zeros()
         return sparse.hstack([filled, axes], format="csr")
-    blank = np.isnan(numbers)
-    gappy = blank.any(axis=0) & (deviation > 0)
+    blank, gappy = np.isnan(numbers), has_blanks & (deviation > 0)
     return np.hstack([np.where(blank, mean, numbers), blank[:, gappy] * deviation[gappy]])

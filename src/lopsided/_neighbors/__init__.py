@@ -14,10 +14,11 @@ Three things make that fast:
 Importing this package loads numba, so code that may not need it imports it late.
 """
 
-from lopsided._neighbors.by_class import ClassSearch
+from lopsided._neighbors.by_class import ClassSearch, class_search
 from lopsided._neighbors.farthest import farthest_between
+from lopsided._neighbors.index import Neighbors
+from lopsided._neighbors.mixed import mixed_lists
 from lopsided._neighbors.nearest import (
-    Neighbors,
     nearest_among,
     nearest_between,
     nearest_in,
@@ -25,11 +26,6 @@ from lopsided._neighbors.nearest import (
 )
 
 __all__ = [
-    "ClassSearch",
-    "Neighbors",
-    "farthest_between",
-    "nearest_among",
-    "nearest_between",
-    "nearest_in",
-    "reduce_distances",
-]
+    "ClassSearch", "Neighbors", "class_search", "farthest_between", "mixed_lists", "nearest_among",
+    "nearest_between", "nearest_in", "reduce_distances",
+]  # fmt: skip

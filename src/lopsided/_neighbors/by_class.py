@@ -1,11 +1,14 @@
 """The classes of each row's nearest neighbours, which cost far less than the neighbours."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from lopsided._data.points import Points
+from lopsided._data.points import AnyPoints, BlockedPoints, Points
 from lopsided._kernels.layout import Lists
-from lopsided._neighbors.index import EVERY_LEAF, build_index, empty_lists, kernel_rows
-from lopsided._neighbors.nearest import Neighbors
+from lopsided._neighbors.index import EVERY_LEAF, Neighbors, build_index, empty_lists, kernel_rows
+from lopsided._neighbors.nearest import nearest_among
 
 # Below these, a tree of its own costs a class more than stopping early saves.
 _LEAST_ROWS = 2000
@@ -82,3 +85,17 @@ class ClassSearch:
                 unsettled = lists.squared[chosen, -1] >= lists.enough[chosen]
                 chosen, homes = chosen[unsettled], homes[unsettled]
                 own.improve(rows, lists, chosen, homes, leaves=leaves)
+
+
+def class_search(
+    points: AnyPoints,
+    classes: np.ndarray,
+    k: int,
+    *,
+    members: np.ndarray | None = None,
+    n_queries: int | None = None,
+) -> Callable[[np.ndarray], Neighbors]:
+    """`ClassSearch.neighbors`, for points in memory or in blocks, where the lists are exact."""
+    if isinstance(points, BlockedPoints):
+        return partial(nearest_among, points, k, members=members)
+    return ClassSearch(points, classes, k, members=members, n_queries=n_queries).neighbors

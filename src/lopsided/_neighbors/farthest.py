@@ -7,8 +7,8 @@ from scipy import sparse
 
 from lopsided._data.points import Points
 from lopsided._kernels import search
-from lopsided._neighbors.index import empty_lists, kernel_rows
-from lopsided._neighbors.nearest import Neighbors, nearest_in
+from lopsided._neighbors.index import Neighbors, empty_lists, kernel_rows
+from lopsided._neighbors.nearest import nearest_in
 
 
 def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:

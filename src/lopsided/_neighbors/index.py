@@ -1,7 +1,7 @@
 """Indexes over some rows of a set of points. Each improves lists of neighbours in place."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,13 @@ NOT_FOUND = np.iinfo(np.int64).max
 # Counts of multiplications: threads pay from the first, and the second is a moment's work.
 _WORTH_THREADS = 2e7
 _ONE_TASK = 2e10
+
+
+class Neighbors(NamedTuple):
+    """One line for each query: squared distances and row numbers, nearest first."""
+
+    squared: np.ndarray
+    rows: np.ndarray
 
 
 def kernel_rows(points: Points) -> Any:

@@ -1,13 +1,14 @@
 """Whole lists of nearest rows, and plain distances."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from lopsided._data.points import Points
+from lopsided._data.points import AnyPoints, BlockedPoints, Points
 from lopsided._kernels import search
-from lopsided._neighbors.index import build_index, empty_lists, kernel_rows
+from lopsided._neighbors.index import Neighbors, build_index, empty_lists, kernel_rows
+from lopsided._neighbors.sweep import nearest_in_blocks
 from lopsided._threads import in_threads, spans
 
 Result = TypeVar("Result")
@@ -15,22 +16,27 @@ Result = TypeVar("Result")
 _TILE_CELLS = 2**18
 
 
-class Neighbors(NamedTuple):
-    """One line for each query: squared distances and row numbers, nearest first."""
-
-    squared: np.ndarray
-    rows: np.ndarray
-
-
-def nearest_among(points: Points, k: int, rows: np.ndarray | None = None) -> Neighbors:
-    """The k nearest other points of each point, or of those at `rows`."""
-    every = np.arange(len(points))
-    return _search(points, every, points, every if rows is None else rows, k, own_rows=True)
+def nearest_among(
+    points: AnyPoints, k: int, rows: np.ndarray | None = None, members: np.ndarray | None = None
+) -> Neighbors:
+    """The k nearest other points of each point, or of those at `rows`; of `members`, if given."""
+    rows = np.arange(len(points)) if rows is None else rows
+    if isinstance(points, BlockedPoints):
+        return nearest_in_blocks(points, members, rows, k, own_rows=True)
+    members = np.arange(len(points)) if members is None else members
+    return _search(points, members, points, rows, k, own_rows=True)
 
 
-def nearest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:
+def nearest_between(
+    points: AnyPoints, reference: np.ndarray, rows: np.ndarray, k: int
+) -> Neighbors:
     """For the points at `rows`, the k nearest of those at the rising rows `reference`."""
-    return _search(points, reference, points, rows, k, own_rows=False)
+    if not isinstance(points, BlockedPoints):
+        return _search(points, reference, points, rows, k, own_rows=False)
+    if not points.table.holds(reference):
+        return nearest_in_blocks(points, reference, rows, k, own_rows=False)
+    found = nearest_in(points.take(reference), points.take(rows), k)
+    return Neighbors(found.squared, reference[found.rows])
 
 
 def nearest_in(reference: Points, queries: Points, k: int) -> Neighbors:

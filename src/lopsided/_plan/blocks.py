@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -82,14 +82,51 @@ class Literal(Made):
 Block = Take | Made
 
 
+@dataclass(frozen=True)
+class Later:
+    """Added rows, too many to plan at once. `make(i)` gives the i-th stretch of them, at any time.
+
+    All start from the source rows in `pool`.
+    """
+
+    pool: np.ndarray
+    lengths: list[int]
+    make: Callable[[int], Block]
+
+    @classmethod
+    def of(cls, block: Block | Later) -> Later:
+        if isinstance(block, Later):
+            return block
+        pool = block.pool if isinstance(block, Made) else np.unique(block.sources)
+        return cls(pool, [len(block)], lambda _: block)
+
+    def __len__(self) -> int:
+        return sum(self.lengths)
+
+    def in_pool(self, stretch: int) -> Block:
+        """A stretch, as a block for a table that holds the pool alone."""
+        block = self.make(stretch)
+        if isinstance(block, Made):
+            return replace(block, pool=np.arange(len(self.pool)))
+        return replace(block, rows=self.pool.searchsorted(block.sources))
+
+
+def _expanded(part: Block | Later) -> Iterator[Block]:
+    return map(part.make, range(len(part.lengths))) if isinstance(part, Later) else iter([part])
+
+
 class Plan:
     """Blocks of output rows, in order."""
 
-    def __init__(self, *blocks: Block) -> None:
-        self.blocks = [block for block in blocks if len(block)]
+    def __init__(self, *parts: Block | Later) -> None:
+        self.parts = [part for part in parts if len(part)]
 
     def __len__(self) -> int:
-        return sum(map(len, self.blocks))
+        return sum(map(len, self.parts))
+
+    @property
+    def blocks(self) -> Iterator[Block]:
+        return (block for part in self.parts for block in _expanded(part))
 
     def __iter__(self) -> Iterator[tuple[slice, Block]]:
         """Each block with the output rows that it fills."""
@@ -114,4 +151,5 @@ class Plan:
         owners = np.searchsorted(starts, positions, side="right") - 1
         cuts = np.flatnonzero(np.diff(owners)) + 1
         runs = zip(owners[np.append(0, cuts)], np.split(positions, cuts), strict=True)
-        return Plan(*(self.blocks[owner].select(run - starts[owner]) for owner, run in runs))
+        blocks = list(self.blocks)
+        return Plan(*(blocks[owner].select(run - starts[owner]) for owner, run in runs))

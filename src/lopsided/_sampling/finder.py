@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from lopsided._data import Points
+from lopsided._data import AnyPoints, BlockedPoints, Labels, Points
 from lopsided._parameters import either, has_methods, whole
+from lopsided.exceptions import InputError
 from lopsided.neighbors import ExactNeighbors
 
 NEIGHBORS = either(whole(1), has_methods("kneighbors", "kneighbors_graph"))
@@ -28,49 +29,67 @@ class Finder:
         self.is_ours = isinstance(self.estimator, ExactNeighbors)
         self.k: int = max(1, self.estimator.n_neighbors - counts_itself)
 
-    def among(self, points: Points, rows: np.ndarray | None = None, k: int = 0) -> np.ndarray:
+    def among(self, points: AnyPoints, rows: np.ndarray | None = None, k: int = 0) -> np.ndarray:
         """The nearest other points of each point, or of those at `rows`: k, or all there are."""
         k = min(k or self.k, len(points) - 1)
         if self.is_ours:
             from lopsided._neighbors import nearest_among
 
-            self.estimator._remember(points)
+            self._remember(points)
             return nearest_among(points, k, rows).rows
         rows = np.arange(len(points)) if rows is None else rows
-        matrix = points.as_matrix()
+        matrix = _in_memory(points).as_matrix()
         found = self._fitted(matrix).kneighbors(matrix[rows], k + 1, return_distance=False)
         # Among identical rows, a row may come anywhere in its own list, or not at all.
         itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")
         return np.take_along_axis(found, itself_last[:, :k], axis=1)
 
     def between(
-        self, points: Points, reference: np.ndarray, queries: np.ndarray, k: int = 0
+        self, points: AnyPoints, reference: np.ndarray, queries: np.ndarray, k: int = 0
     ) -> tuple[np.ndarray, np.ndarray]:
         """For the points at `queries`: distances to, and rows of, the nearest at `reference`."""
         k = min(k or self.k, len(reference))
         if self.is_ours:
             from lopsided._neighbors import nearest_between
 
-            self.estimator._remember(points, reference)
+            self._remember(points, reference)
             squared, rows = nearest_between(points, reference, queries, k)
             return np.sqrt(squared, out=squared), rows
-        matrix = points.as_matrix()
+        matrix = _in_memory(points).as_matrix()
         distances, found = self._fitted(matrix[reference]).kneighbors(matrix[queries], k)
         return distances, reference[found]
 
     def by_class(
-        self, points: Points, classes: np.ndarray, members: np.ndarray, n_queries: int, k: int = 0
+        self, points: AnyPoints, classes: np.ndarray, members: np.ndarray | None, n_queries: int
     ) -> Callable[[np.ndarray], np.ndarray]:
-        """A search among `members`, whose lists may be right only in their classes."""
-        k = min(k or self.k, len(members) - 1)
+        """A search among `members` or all rows, whose lists may be right only in their classes."""
+        k = min(self.k, len(points if members is None else members) - 1)
         if not self.is_ours:
+            if members is None:
+                return lambda rows: self.among(points, rows, k)
             among = points.take(members)
             return lambda rows: members[self.among(among, np.searchsorted(members, rows), k)]
-        from lopsided._neighbors import ClassSearch
+        from lopsided._neighbors import class_search
 
-        self.estimator._remember(points)
-        search = ClassSearch(points, classes, k, members=members, n_queries=n_queries)
-        return lambda rows: search.neighbors(rows).rows
+        self._remember(points)
+        search = class_search(points, classes, k, members=members, n_queries=n_queries)
+        return lambda rows: search(rows).rows
+
+    def mixed(
+        self, points: BlockedPoints, labels: Labels, asked: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Of the rows marked `asked`, those with a neighbour of another class, and their lists."""
+        from lopsided._neighbors import mixed_lists
+
+        if not self.is_ours:
+            _in_memory(points)
+        k = min(self.k, len(points) - 1)
+        rows, lists = mixed_lists(points, labels.codes, labels.counts, k, asked)
+        return rows, lists.rows
+
+    def _remember(self, points: AnyPoints, rows: np.ndarray | None = None) -> None:
+        if isinstance(points, Points):
+            self.estimator._remember(points, rows)
 
     def _fitted(self, matrix: Any) -> Any:
         # A classifier will not fit without labels, though its neighbours do not depend on them.
@@ -78,3 +97,12 @@ class Finder:
             return self.estimator.fit(matrix, np.zeros(matrix.shape[0], int))
         self.estimator.fit(matrix)
         return self.estimator
+
+
+def _in_memory(points: AnyPoints) -> Points:
+    if isinstance(points, BlockedPoints):
+        raise InputError(
+            "A neighbour estimator of your own needs the table in memory. Give a number of "
+            "neighbours in its place."
+        )
+    return points

@@ -4,19 +4,22 @@ import warnings
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import InputTags, Tags, TargetTags
 
-from lopsided._data import Labels, Table, View, as_table, read_labels
+from lopsided._data import BlockedTable, Labels, Table, View, read_source, view_of
+from lopsided._data.containers import is_dask
 from lopsided._parameters import BOOLEAN, JOBS, SEED, Rule, check_parameters, either, optional
 from lopsided._plan import Plan, Provenance, write_resampled
 from lopsided._sampling import strategy
 from lopsided._sampling.arrays import resample_arrays
 from lopsided._threads import using_jobs
-from lopsided.exceptions import SamplingWarning
+from lopsided.exceptions import InputError, SamplingWarning
 
 COLUMNS = either(
     Rule(lambda value: isinstance(value, str | int), "a column"),
@@ -27,6 +30,11 @@ _SHARED_RULES = {
     "n_jobs": JOBS,
     "scale": BOOLEAN,
     "passthrough": optional(COLUMNS),
+}
+_FOR_BLOCKS = {
+    strategy.OVER: "SMOTE, BorderlineSMOTE, ADASYN or RandomOverSampler",
+    strategy.UNDER: "RandomUnderSampler or NearMiss",
+    strategy.CLEAN: "TomekLinks or EditedNearestNeighbours",
 }
 
 
@@ -87,21 +95,20 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     _sampling_type = "bypass"
     _rules: ClassVar[dict[str, Rule]] = {}
     _selects_rows = False  # Whether every output row is an input row, so `sample_indices_` exists.
+    _takes_blocks = False  # Whether it can plan for a table that is not held whole.
 
     def __init__(self, sampling_strategy: Any = "auto") -> None:
         self.sampling_strategy = sampling_strategy
 
     def fit(self, X: Any, y: Any, **params: Any) -> Self:
         """Check the input and work out `sampling_strategy_`, without resampling."""
-        table = as_table(X)
-        self._prepare(table, read_labels(y, table.n_rows))
+        self._prepare(*self._read(X, y))
         return self
 
     def fit_resample(self, X: Any, y: Any, **params: Any) -> Any:
         """Return the resampled X and y, each in the container and dtypes that it came in."""
-        table = as_table(X)
-        labels = read_labels(y, table.n_rows)
-        if type(self)._fit_resample is not BaseSampler._fit_resample:
+        table, labels = self._read(X, y)
+        if self._resamples_arrays:
             self._prepare(table, labels)
             self.provenance_: Any = None
             return resample_arrays(self._fit_resample, table, y, labels, params)
@@ -111,7 +118,21 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
 
     def _fit_resample(self, X: Any, y: np.ndarray) -> Any:
         """Resample arrays. Our own samplers write `_plan`; this serves their subclasses."""
-        return self._write(as_table(X), y, read_labels(y))
+        table, labels = read_source(X, y)
+        return self._write(table, y, labels)
+
+    @property
+    def _resamples_arrays(self) -> bool:
+        return type(self)._fit_resample is not BaseSampler._fit_resample
+
+    def _read(self, X: Any, y: Any) -> tuple[Table, Labels]:
+        if is_dask(X) and (self._resamples_arrays or not self._takes_blocks):
+            fitting = _FOR_BLOCKS.get(self._sampling_type, _FOR_BLOCKS[strategy.OVER])
+            raise InputError(
+                f"{type(self).__name__} needs the whole table in memory, so it takes no Dask "
+                f"collection. Use {fitting}, or pass `X.compute()` if that fits."
+            )
+        return read_source(X, y)
 
     def _plan(self, task: Task) -> Plan:
         raise NotImplementedError(f"{type(self).__name__} must define `_fit_resample(X, y)`.")
@@ -119,6 +140,8 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     def _write(self, table: Table, y: Any, labels: Labels) -> tuple[Any, Any]:
         with using_jobs(getattr(self, "n_jobs", None)):
             plan = self._fit_plan(table, labels)
+            if isinstance(table, BlockedTable):
+                return import_module("lopsided.distributed").lazy_rows(plan, table, labels)
             return write_resampled(plan, table, y, self.provenance_)
 
     def _fit_plan(self, table: Table, labels: Labels, like: View | None = None) -> Plan:
@@ -129,8 +152,14 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
 
     def _record(self, plan: Plan, n_rows: int) -> None:
         self.provenance_ = Provenance(plan, n_rows)
-        if self._selects_rows:
-            self.sample_indices_ = plan.sources
+        self.__dict__.pop("sample_indices_", None)
+
+    @cached_property
+    def sample_indices_(self) -> np.ndarray:
+        """The input row behind each output row. Of a large table, they are listed only if asked."""
+        if not self._selects_rows or getattr(self, "provenance_", None) is None:
+            raise AttributeError(f"This {type(self).__name__} has no `sample_indices_`.")
+        return self.provenance_.base
 
     def _prepare(self, table: Table, labels: Labels, like: View | None = None) -> Task:
         rules, kind = _SHARED_RULES | self._rules, self._sampling_type
@@ -150,7 +179,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         return Task(self._view(table, like or View(table)), labels, targets)
 
     def _view(self, table: Table, like: View) -> View:
-        return View(
+        return view_of(
             table,
             scale=like.scale or getattr(self, "scale", False),
             categorical=like.declared.union(self._categorical_columns(table)),

@@ -14,6 +14,7 @@ from lopsided.cli.options import (
     Json,
     Model,
     Reading,
+    Scheduler,
     Seed,
     Source,
     as_typed,
@@ -22,7 +23,7 @@ from lopsided.cli.options import (
 )
 from lopsided.cli.terminal import note, say, working
 from lopsided.exceptions import InputError
-from lopsided.jobs.methods import METHODS, method_named
+from lopsided.jobs.methods import METHODS, method_named, refusal_of_blocks
 
 app = typer.Typer(
     add_completion=False,
@@ -58,12 +59,24 @@ def _check_outputs(inputs: list[Path], *paths: Path | None, table: bool) -> None
         raise InputError("--output and --model name the same file.")
 
 
-def _open(source: Source, reading: Reading) -> Any:
+def _check_table_output(inputs: list[Path], output: Path) -> bool:
+    """Return whether it may be a folder, as it may for a folder or a large file, the last input."""
+    from lopsided.files import check_output
+    from lopsided.jobs.opening import is_large
+
+    folder = not output.suffix and (inputs[-1].is_dir() or is_large(inputs[-1]))
+    check_output(output, inputs, folder=folder)
+    return folder
+
+
+def _open(source: Source, reading: Reading, *, whole: bool = False, refusal: str = "") -> Any:
     from lopsided.files import ReadOptions
-    from lopsided.jobs.labelled import open_labelled
+    from lopsided.jobs.labelled import with_labels
+    from lopsided.jobs.opening import open_file
 
     options = ReadOptions(**given(reading))
-    return open_labelled(source.file, source.target, options, source.drop or [], source.positive)
+    file = open_file(source.file, source.target, options, whole=whole, refusal=refusal)
+    return with_labels(file, source.drop or [], source.positive)
 
 
 def _say_how_read(file: Any) -> None:
@@ -92,11 +105,12 @@ def report(
     decision: Decision,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     reading: Reading,
 ) -> None:
     """Diagnose, compare treatments, and write the decision as one HTML page."""
     _check_outputs([source.file], output, model, table=False)
-    with working(jobs):
+    with working(jobs, scheduler):
         table = _open(source, reading)
         from lopsided.jobs.deciding import compare_file, decision_arguments
         from lopsided.jobs.diagnosing import diagnose_file
@@ -128,12 +142,13 @@ def diagnose(
     scale: Annotated[bool, Option(help="Measure distance on scaled columns.")] = True,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     reading: Reading,
 ) -> None:
     """Say why the rare class is hard to learn."""
     _check_outputs([source.file], rows, table=True)
-    with working(jobs):
-        table = _open(source, reading)
+    with working(jobs, scheduler):
+        table = _open(source, reading, whole=rows is not None)
         from lopsided.jobs.diagnosing import diagnose_file, write_row_table
 
         _say_how_read(table.file)
@@ -169,13 +184,14 @@ def resample(
     ] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     reading: Reading,
 ) -> None:
     """Change the balance of the classes, and write the table in its own units."""
     method = method_named(method)
-    _check_outputs([source.file], output, table=True)
-    with working(jobs):
-        table = _open(source, reading)
+    with working(jobs, scheduler):
+        folder, refusal = _check_table_output([source.file], output), refusal_of_blocks(method)
+        table = _open(source, reading, whole=bool(refusal), refusal=refusal)
         from lopsided.jobs.resampling import resample_file
         from lopsided.report.text import table as aligned
         from lopsided.report.wording import clipped
@@ -183,7 +199,14 @@ def resample(
         _say_how_read(table.file)
         chosen = dict(map(_parameter, parameter or []))
         done = resample_file(
-            table, output, method, ratio=ratio, parameters=chosen, provenance=provenance, seed=seed
+            table,
+            output,
+            method,
+            ratio=ratio,
+            parameters=chosen,
+            provenance=provenance,
+            seed=seed,
+            folder=folder,
         )
     note(*(f"Note: {line}" for line in done.notes))
     counts = [(clipped(label), before, after) for label, before, after in done.counts]
@@ -202,11 +225,12 @@ def compare(
     decision: Decision,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     reading: Reading,
 ) -> None:
     """Find by experiment whether a treatment helps, and which threshold to use."""
     _check_outputs([source.file], model, table=False)
-    with working(jobs):
+    with working(jobs, scheduler):
         table = _open(source, reading)
         from lopsided.jobs.deciding import compare_file, decision_arguments
 
@@ -225,15 +249,16 @@ def predict(
     file: Annotated[Path, Argument(readable=False, help="The rows to score.")],
     output: Annotated[Path, Option(metavar="OUT", help="Its extension chooses the format.")],
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     reading: Reading,
 ) -> None:
     """Score new rows: add `probability` and `prediction` to a table."""
-    _check_outputs([model, file], output, table=True)
-    with working(jobs):
+    with working(jobs, scheduler):
         from lopsided.files import ReadOptions
         from lopsided.jobs.predicting import predict_file
 
-        done = predict_file(model, file, output, ReadOptions(**given(reading)))
+        folder = _check_table_output([model, file], output)
+        done = predict_file(model, file, output, ReadOptions(**given(reading)), folder=folder)
     _say_how_read(done.file)
     note(*(f"Note: {line}" for line in done.notes))
-    say(f"Wrote {done.file.frame.height:,} rows to {output}, {done.flagged:,} of them flagged.")
+    say(f"Wrote {done.file.n_rows:,} rows to {output}, {done.flagged:,} of them flagged.")

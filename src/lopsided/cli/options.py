@@ -12,6 +12,9 @@ from typer import Argument, Option
 
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Makes a run repeatable.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Cores to use.  [default: all]")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 Model = Annotated[Path | None, Option(metavar="FILE", help="Save the recommended model here.")]
 
@@ -22,7 +25,10 @@ def _text(metavar: str, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Source:
-    file: Annotated[Path, Argument(readable=False, help="CSV, Parquet, Excel, ARFF or KEEL.")]
+    file: Annotated[
+        Path,
+        Argument(readable=False, help="CSV, Parquet (or a folder of it), Excel, ARFF or KEEL."),
+    ]
     target: Annotated[str, _text("COL", "The column of labels; its number if there is no header.")]
     drop: Annotated[list[str] | None, _text("COL", "A column to leave out; repeatable.")] = None
     positive: Annotated[

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import signal
 import sys
 import time
 import warnings
@@ -54,12 +55,11 @@ class _Once(logging.Handler):
             note(line)
 
     def emit(self, record: logging.LogRecord) -> None:
-        if sys.stderr.isatty():
-            self.say(record.getMessage())
+        self.say(record.getMessage())
 
 
 @contextmanager
-def working(jobs: int | None) -> Iterator[None]:
+def working(jobs: int | None, scheduler: str | None) -> Iterator[None]:
     """Within this block, warnings are single lines and long steps get progress bars."""
     from lopsided._threads import using_jobs
 
@@ -69,11 +69,27 @@ def working(jobs: int | None) -> Iterator[None]:
     log.setLevel(logging.INFO)
     log.addHandler(once)
     try:
-        with warnings.catch_warnings(), using_jobs(jobs), _progress_bars():
+        with warnings.catch_warnings(), using_jobs(jobs), _progress_bars(), _tidy_on_stop():
             warnings.showwarning = lambda message, *_, **__: once.say(f"Warning: {message}")
-            yield
+            if scheduler is None:
+                yield
+                return
+            from lopsided.distributed import connected
+
+            with connected(scheduler):
+                yield
     finally:
         log.removeHandler(once)
+
+
+@contextmanager
+def _tidy_on_stop() -> Iterator[None]:
+    """Being told to stop unwinds as Ctrl-C does, which removes half-written files."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager

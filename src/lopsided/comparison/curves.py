@@ -14,38 +14,51 @@ def make_curves(name: str, probabilities: np.ndarray, judge: Judge, goal: Goal) 
     order = np.argsort(-probabilities[:, goal.positive], kind="stable")
     falling, codes = probabilities[order, goal.positive], judge.codes[order]
     truth = codes == goal.positive
-    cost = _cost(falling, truth, goal.costs[judge.rows[order], codes]) if goal.priced else ()
-    return Curves(name, _precision_recall(falling, truth), _calibration(falling, truth), cost)
+    weights = goal.weights[codes]
+    prices = goal.costs[judge.rows[order], codes] * weights / weights.sum()
+    return Curves(
+        name,
+        _precision_recall(falling, truth, weights),
+        _calibration(falling, truth, weights),
+        _cost(falling, truth, prices) if goal.priced else (),
+    )
 
 
-def _precision_recall(falling: np.ndarray, truth: np.ndarray) -> tuple[tuple[float, float], ...]:
+def _precision_recall(
+    falling: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> tuple[tuple[float, float], ...]:
     levels = falling[truth]
     if not len(levels):
         return ()
     chosen = levels[np.linspace(0, len(levels) - 1, _POINTS).astype(np.intp)]
-    flagged = np.unique(_flagged(falling, chosen))
-    caught = truth.cumsum()[flagged - 1]
-    return tuple(zip((caught / len(levels)).tolist(), (caught / flagged).tolist(), strict=True))
+    last = np.unique(_flagged(falling, chosen)) - 1
+    caught, flagged = (truth * weights).cumsum()[last], weights.cumsum()[last]
+    return tuple(zip((caught / caught[-1]).tolist(), (caught / flagged).tolist(), strict=True))
 
 
-def _calibration(falling: np.ndarray, truth: np.ndarray) -> tuple[tuple[float, float, int], ...]:
+def _calibration(
+    falling: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> tuple[tuple[float, float, int], ...]:
     """Bins that each expect the same number of positive rows, so that none is mere noise."""
     count = int(np.clip(truth.sum() // 5, 2, _BINS))
-    expected = falling.cumsum()
+    expected = (falling * weights).cumsum()
     last = expected.searchsorted(np.linspace(0, expected[-1], count + 1)[1:-1])
-    edges = np.unique([0, *_flagged(falling, falling[last]), len(falling)])
-    sizes = np.diff(edges)
-    promised, seen = (np.add.reduceat(x, edges[:-1]) / sizes for x in (falling, truth * 1.0))
-    return tuple(zip(promised.tolist(), seen.tolist(), sizes.tolist(), strict=True))[::-1]
+    starts = np.unique([0, *_flagged(falling, falling[last]), len(falling)])[:-1]
+    sizes = np.add.reduceat(weights, starts)
+    promised, seen = (np.add.reduceat(x * weights, starts) / sizes for x in (falling, truth))
+    return tuple(zip(promised.tolist(), seen.tolist(), map(round, sizes.tolist()), strict=True))[
+        ::-1
+    ]
 
 
 def _cost(
     falling: np.ndarray, truth: np.ndarray, prices: np.ndarray
 ) -> tuple[tuple[float, float], ...]:
+    """`prices` are what each row's error adds to the mean cost."""
     thresholds = np.unique([*np.linspace(0, 1, _POINTS // 2 + 1), *np.geomspace(1e-3, 0.2, 40)])
     changes = np.append(0, np.where(truth, -prices, prices).cumsum())
     totals = (prices[truth].sum() + changes[_flagged(falling, thresholds)]).clip(0)
-    return tuple(zip(thresholds.tolist(), (totals / len(truth)).tolist(), strict=True))
+    return tuple(zip(thresholds.tolist(), totals.tolist(), strict=True))
 
 
 def _flagged(falling: np.ndarray, thresholds: np.ndarray) -> np.ndarray:

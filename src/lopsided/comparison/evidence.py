@@ -65,7 +65,7 @@ class Evidence:
 
     def _calibration(self, entry: Entry, guides: FoldSet) -> np.ndarray:
         codes = self._codes[self._split.rows_of(guides)]
-        return fit_calibration(self._stacked(entry, guides), codes)
+        return fit_calibration(self._stacked(entry, guides), codes, self._goal.weights)
 
     def _stacked(self, entry: Entry, folds: FoldSet) -> np.ndarray:
         each = [np.concatenate([self._log_odds[pair][at] for at in folds]) for pair in entry.pairs]

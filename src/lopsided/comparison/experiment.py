@@ -1,13 +1,16 @@
 """`compare`: from a table to a verdict and a model."""
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from math import inf
-from time import monotonic
+from time import time as clock
 from typing import Any
 
+from lopsided._data.containers import is_dask
 from lopsided._parameters import JOBS, check_parameters, instance_of, optional, real, whole
 from lopsided._progress import step
 from lopsided._threads import using_jobs
+from lopsided._workers import Cluster, current_cluster, using_cluster
 from lopsided.comparison import wording
 from lopsided.comparison.curves import make_curves
 from lopsided.comparison.evidence import Evidence
@@ -68,7 +71,8 @@ def compare(
     Parameters
     ----------
     X, y
-        Raw columns in any container, and their labels. Rows with a blank label are left out.
+        Raw columns in any container, and their labels. Rows with a blank label are left out. Of a
+        large Dask collection, every rare row and a weighted sample of the rest are used.
     positive : label
         The class to flag; the rarest by default.
     miss_cost, false_alarm_cost : number, column name, or one value for each row
@@ -91,10 +95,10 @@ def compare(
         Without a time limit, a seed gives the same result on any number of cores.
     """
     check_parameters("compare", locals(), _RULES)
-    deadline = inf if time_limit is None else monotonic() + _RACE_SHARE * time_limit
+    deadline = inf if time_limit is None else clock() + _RACE_SHARE * time_limit
     limits = {"capacity": capacity, "min_recall": min_recall, "min_precision": min_precision}
-    with using_jobs(n_jobs):
-        problem = read_problem(X, y, positive, groups, time, drop)
+    with using_jobs(n_jobs), using_cluster(_cluster_for(X)):
+        problem = read_problem(X, y, positive, groups, time, drop, random_state)
         goal = read_goal(problem, miss_cost, false_alarm_cost, class_costs, limits)
         split = make_split(problem, random_state)
         findings = _findings(problem, diagnosis, random_state)
@@ -103,6 +107,12 @@ def compare(
             race = run_race(problem, split, field, random_state, deadline)
             leaks = _leaks(problem, findings)
             return _conclude(problem, goal, split, field, race, leaks, int(random_state))
+
+
+def _cluster_for(X: Any) -> Cluster | None:
+    """The candidates go where a Dask collection's partitions do, if that is to other processes."""
+    cluster = import_module("lopsided.distributed").DaskCluster() if is_dask(X) else None
+    return cluster if cluster is not None and cluster.is_remote() else current_cluster()
 
 
 def _findings(problem: Problem, diagnosis: Any, seed: int) -> Sequence[Any]:
@@ -146,9 +156,11 @@ def _conclude(
     recipe = _recipe(problem, goal, field, full, choice.winner, rule)
     recipe["random_state"] = seed
     with step("Fitting the recommended model"):
-        model = TableClassifier(**recipe).fit(problem.table.data, labels.as_array())
+        model = TableClassifier(**recipe)
+        model.fit(problem.table.data, labels.as_array(), stands_for=problem.stands_for)
 
-    treatments, chance = field.describe_treatments(labels, seed), full.judge.chance
+    counts = dict(zip(labels.classes.tolist(), problem.counts.tolist(), strict=True))
+    treatments, chance = field.describe_treatments(counts, seed), full.judge.chance
     notes = [*problem.notes, *goal.notes, *wording.cautions(problem, goal, promise)]
     if race.out_of_time:
         notes.append("The time limit ended the search early, so a better candidate may exist.")
@@ -159,9 +171,11 @@ def _conclude(
         positive=positive,
         recommended=choice.winner.name,
         best_untreated=choice.untreated.name,
-        rows=len(labels),
+        rows=int(problem.counts.sum()),
+        rows_used=len(labels),
         classes=tuple(
-            ClassCount(labels.label(code), int(labels.counts[code])) for code in labels.rarest_first
+            ClassCount(labels.label(code), int(problem.counts[code]))
+            for code in labels.rarest_first
         ),
         chance=chance,
         decision=wording.describe_decision(goal, rule, positive),

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from lopsided._data import Labels
 from lopsided.comparison.result import Treatment
 from lopsided.exceptions import InputError
 from lopsided.model.learners import LEARNERS
@@ -84,8 +83,7 @@ class Field:
     def member(self, pair: Pair) -> tuple[Any, Any]:
         return self.learners[pair.learner], self.treatments[pair.treatment]
 
-    def describe_treatments(self, labels: Labels, seed: int) -> tuple[Treatment, ...]:
-        counts = dict(zip(labels.classes.tolist(), labels.counts.tolist(), strict=True))
+    def describe_treatments(self, counts: dict[Any, int], seed: int) -> tuple[Treatment, ...]:
         return tuple(_describe(*each, counts, seed) for each in self.treatments.items())
 
 

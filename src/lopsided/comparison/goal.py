@@ -8,8 +8,9 @@ import numpy as np
 
 from lopsided.comparison.problem import Problem
 from lopsided.exceptions import InputError
+from lopsided.model.cells import InputColumn, read_numbers
 from lopsided.model.classifier import positive_code
-from lopsided.model.rule import Rule, decide, read_cost, savings, usual_cost
+from lopsided.model.rule import Rule, checked_costs, decide, read_cost, savings, usual_cost
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Goal:
 
     `costs` is the price of an error for each row and class; it is the user's if `priced`.
     `stated` gives each class's price as the model takes it: a number or a column's name.
+    `weights` says how many rows of the whole table a row of each class stands for.
     """
 
     kind: str
@@ -27,6 +29,7 @@ class Goal:
     per_row: bool
     costs: np.ndarray
     stated: list[float | str]
+    weights: np.ndarray
     notes: list[str]
 
     def decide(self, probabilities: np.ndarray, rows: np.ndarray, rule: Rule) -> np.ndarray:
@@ -34,11 +37,10 @@ class Goal:
 
     def fit_rule(self, probabilities: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> Rule:
         """The rule for new rows, from the probabilities and classes of `rows`."""
-        truth = codes == self.positive
         if self.priced and (self.per_row or len(self.stated) > 2):
             saved, _ = savings(probabilities, self._costs_of(rows), self.positive)
-            return Rule(min_saving=self._cut(saved, truth, break_even=0.0))
-        return Rule(self._cut(probabilities[:, self.positive], truth, self.break_even))
+            return Rule(min_saving=self._cut(saved, codes, break_even=0.0))
+        return Rule(self._cut(probabilities[:, self.positive], codes, self.break_even))
 
     @property
     def learns_rule(self) -> bool:
@@ -55,13 +57,14 @@ class Goal:
     def _costs_of(self, rows: np.ndarray) -> np.ndarray:
         return self.costs[rows] if self.per_row else self.costs[:1]
 
-    def _cut(self, priority: np.ndarray, truth: np.ndarray, break_even: float | None) -> float:
+    def _cut(self, priority: np.ndarray, codes: np.ndarray, break_even: float | None) -> float:
         """A level between two rows' priorities, so that equal rows are treated alike."""
         order = np.argsort(-priority)
         falling = priority[order]
-        flagged = np.append(np.flatnonzero(falling[1:] < falling[:-1]) + 1, len(order))
-        caught = truth[order].cumsum()[flagged - 1]
-        levels = falling[flagged - 1]
+        ends = np.append(np.flatnonzero(falling[1:] < falling[:-1]), len(order) - 1)
+        weights, levels = self.weights[codes[order]], falling[ends]
+        flagged = weights.cumsum()[ends]
+        caught = (weights * (codes[order] == self.positive)).cumsum()[ends]
         cuts = np.append((levels[:-1] + levels[1:]) / 2, np.nextafter(levels[-1], -np.inf))
         if self.kind == "f1":
             return float(cuts[np.argmax(caught / (flagged + caught[-1]))])
@@ -69,7 +72,7 @@ class Goal:
             cut = float(cuts[np.argmax(caught >= self.level * caught[-1])])
             return cut if break_even is None else min(cut, break_even)
         if self.kind == "capacity":
-            allowed = cuts[flagged <= self.level * len(order)]
+            allowed = cuts[flagged <= self.level * flagged[-1]]
         else:
             # Rows past the last one caught would only use up the allowance.
             allowed = cuts[(caught >= self.level * flagged) & (np.diff(caught, prepend=0) > 0)]
@@ -87,7 +90,7 @@ def read_goal(
     asked = {kind: level for kind, level in limits.items() if level is not None}
     if len(asked) > 1:
         raise InputError(f"Give only one of {' and '.join(asked)}: they may contradict each other.")
-    counts, notes = problem.labels.counts, list[str]()
+    counts, notes = problem.counts, list[str]()
     given = _given_costs(problem, miss_cost, false_alarm_cost, class_costs, notes)
     default = "cost" if given else "f1" if len(counts) == 2 else "balanced"
     kind, level = next(iter(asked.items()), (default, 0.0))
@@ -106,6 +109,7 @@ def read_goal(
         per_row=bool((costs != costs[0]).any()),
         costs=costs,
         stated=[stated for _, stated in prices],
+        weights=problem.weights,
         notes=list(dict.fromkeys(notes)),
     )
 
@@ -143,7 +147,11 @@ def _price(
 ) -> tuple[np.ndarray, float | str]:
     """A cost for each row, and the same as the model will know it."""
     name = given if isinstance(given, str) else option
-    values = read_cost(given, problem.whole, option)[problem.rows]
+    if isinstance(given, str) or not hasattr(given, "__len__"):
+        values = read_cost(given, problem.table, option)
+    else:
+        cells = read_numbers(problem.column(given, option), InputColumn(option, "numeric"))
+        values = checked_costs(cells, option)
     usual, blank = usual_cost(values, name), np.isnan(values)
     if blank.any():
         notes.append(f"{name!r} is blank in {blank.sum():,} row(s), where {usual:g} stands in.")

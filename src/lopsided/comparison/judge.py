@@ -30,6 +30,7 @@ class Judge:
         self.codes, self._goal = codes[self.rows], goal
         self._buckets = np.unique(split.buckets[self.rows], return_inverse=True)[1]
         self._n_buckets = int(self._buckets.max()) + 1
+        self._weights, self._heaviest = goal.weights[self.codes], float(goal.weights.max())
         self._size = self._sum(np.ones(len(self.rows)))
         self._prices = goal.costs[self.rows, self.codes]
         several = len(goal.stated) > 2
@@ -52,8 +53,9 @@ class Judge:
 
     def ranking(self, probabilities: np.ndarray) -> np.ndarray:
         """Replicates of average precision, and of ROC AUC."""
+        weights = self._weights if self._heaviest > 1 else None
         each = [
-            ranking_scores(probabilities[:, code], self.codes == code, self._buckets)
+            ranking_scores(probabilities[:, code], self.codes == code, self._buckets, weights)
             for code in self._classes
         ]
         return np.mean(each, axis=0)
@@ -63,8 +65,9 @@ class Judge:
         shares = []
         for code in self._classes:
             truth, given = self.codes == code, probabilities[:, code]
-            rate = (truth.sum() + 0.5) / (len(truth) + 1)
-            loss = np.log(np.where(truth, given, 1 - given).clip(1e-12)).mean()
+            rate = (self._weights @ truth + 0.5) / (self._size[0] + 1)
+            loss = self._weights @ np.log(np.where(truth, given, 1 - given).clip(1e-12))
+            loss /= self._size[0]
             shares.append(1 - loss / (rate * np.log(rate) + (1 - rate) * np.log1p(-rate)))
         return float(np.mean(shares))
 
@@ -88,23 +91,25 @@ class Judge:
         each = [self._of_class(outcome, code) for code in self._classes]
         brier, gap, flagged, hit_rate, recall, f1, g_mean, mcc = np.mean(each, axis=0)
         cost = self._single.amount(self._cost(outcome.decisions), self._unseen_cost(outcome))
+        # One false alarm that a sample missed would stand for many.
+        alarms = cases / self._heaviest
         return Scores(
-            average_precision=share(precision, cases),
+            average_precision=share(precision, alarms),
             roc_auc=share(area, cases),
             brier=self._single.amount(brier, self.chance * recall[0] * unseen_share(cases)),
             calibration_error=plain(gap, (0.0, 1.0)),
-            precision=share(hit_rate, flagged[0]),
+            precision=share(hit_rate, flagged[0] / self._heaviest),
             recall=share(recall, cases),
-            f1=share(f1, cases),
+            f1=share(f1, alarms),
             g_mean=share(g_mean, cases),
-            mcc=plain(mcc, (-1.0, 1.0), least_drop=mcc[0] * unseen_share(cases)),
+            mcc=plain(mcc, (-1.0, 1.0), least_drop=mcc[0] * unseen_share(alarms)),
             cost=cost if self._goal.priced else None,
         )
 
     def promise(self, outcome: Outcome) -> Promise:
         positive = self._goal.positive
         truth, flagged = self.codes == positive, outcome.decisions == positive
-        others = np.bincount(self.codes, minlength=2) + 1
+        others = np.bincount(self.codes, self._weights, 2) + 1
         others[positive] = 0
 
         def saving(against: int) -> Interval | None:
@@ -151,7 +156,7 @@ class Judge:
     def _unseen_cost(self, outcome: Outcome) -> float:
         """What it would add if a kind of rare row that no fold held were always missed."""
         caught = (self.codes == self._goal.positive) & (outcome.decisions == self.codes)
-        return float(np.mean(self._prices * caught)) * unseen_share(self._cases)
+        return float(self._mean(self._prices * caught)[0]) * unseen_share(self._cases)
 
     def _rates(self) -> np.ndarray:
         return np.mean([self._mean(self.codes == code) for code in self._classes], axis=0)
@@ -160,11 +165,12 @@ class Judge:
         return self._sum(values) / self._size
 
     def _sum(self, values: np.ndarray) -> np.ndarray:
-        return leave_each_out(np.bincount(self._buckets, values))
+        return leave_each_out(np.bincount(self._buckets, values * self._weights))
 
     def _sum_by(
         self, kinds: np.ndarray, count: int, values: np.ndarray | None = None
     ) -> np.ndarray:
+        values = self._weights if values is None else values * self._weights
         sums = np.bincount(self._buckets * count + kinds, values, self._n_buckets * count)
         return leave_each_out(sums.reshape(-1, count))
 

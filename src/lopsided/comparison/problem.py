@@ -1,12 +1,15 @@
 """The rows and columns that a comparison works on."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lopsided._data import Column, Kind, Labels, Table, as_column, as_table, read_labels
+from lopsided._data import Column, Kind, Labels, Table, as_column, read_source, take_rows
+from lopsided._data.containers import is_dask
 from lopsided._data.profile import profile_columns
+from lopsided._data.sources import hold_sample, labelled_part
 from lopsided.comparison.result import LeftOut
 from lopsided.exceptions import InputError
 from lopsided.model.cells import (
@@ -24,10 +27,15 @@ from lopsided.model.classifier import positive_code
 
 @dataclass(frozen=True)
 class Problem:
-    """All but `whole` cover only the labelled rows, which are `rows` of `whole`."""
+    """It covers `rows` of the `input_size` given: the labelled ones, or a sample of those.
 
-    whole: Table
+    A row of a class stands for `weights[code]` rows, and `counts` are those of the whole table.
+    """
+
+    input_size: int
     rows: np.ndarray
+    weights: np.ndarray
+    counts: np.ndarray
     table: Table
     labels: Labels
     positive: int
@@ -38,21 +46,40 @@ class Problem:
     left_out: list[LeftOut]
     notes: list[str]
 
+    @property
+    def stands_for(self) -> np.ndarray | None:
+        """The weights, if this is a sample."""
+        return self.weights if (self.weights != 1).any() else None
 
-def read_problem(X: Any, y: Any, positive: Any, groups: Any, time: Any, drop: Any) -> Problem:
-    table = whole = as_table(X)
-    labels = read_labels(y, whole.n_rows, allow_blank=True)
-    rows, notes = np.flatnonzero(labels.codes >= 0), []
-    if blanks := whole.n_rows - len(rows):
-        table, labels = as_table(whole.take(rows)), labels.take(rows)
-        notes.append(f"{blanks:,} row(s) with a blank label are left out.")
-    if len(labels.classes) > max(20, len(rows) / 5):
+    def column(self, given: Any, role: str) -> Column:
+        return _column(given, self.table, self.rows, self.input_size, role)
+
+
+def read_problem(
+    X: Any, y: Any, positive: Any, groups: Any, time: Any, drop: Any, seed: int
+) -> Problem:
+    given, labels = read_source(X, y, allow_blank=True)
+    if len(labels.classes) > max(20, labels.counts.sum() / 5):
         raise InputError(
-            f"The target has {len(labels.classes):,} different values in {len(rows):,} rows. "
+            f"The target has {len(labels.classes):,} different values in {len(labels):,} rows. "
             "It must hold classes, not measurements or ids."
         )
-    group_codes = None if groups is None else _groups(_column(groups, whole, "groups"))[rows]
-    times = None if time is None else _times(_column(time, whole, "time"), rows)
+    whole, all_labels, labelled = labelled_part(given, labels)
+    table, labels, rows, weights = hold_sample(whole, all_labels, seed)
+    rows, notes = rows if labelled is None else labelled[rows], []
+    if blanks := given.n_rows - whole.n_rows:
+        notes.append(f"{blanks:,} row(s) with a blank label are left out.")
+    if table.n_rows < whole.n_rows:
+        code = int(weights.argmax())
+        notes.append(
+            f"The table is too large to hold, so this used every rare row and a random sample of "
+            f"{labels.counts[code]:,} of the {all_labels.counts[code]:,} in class "
+            f"{labels.label(code)!r}, each weighted {weights[code]:,.1f} times. Scores, "
+            "probabilities and costs stand for the whole table."
+        )
+    column = partial(_column, table=table, rows=rows, input_size=given.n_rows)
+    group_codes = None if groups is None else _groups(column(groups, role="groups"))
+    times = None if time is None else _times(column(time, role="time"))
 
     reasons = {each.name: each.reason for each in profile_columns(table) if each.left_out}
     reasons |= {table.name_of(at): "it was dropped" for at in table.positions_of(drop)}
@@ -67,8 +94,10 @@ def read_problem(X: Any, y: Any, positive: Any, groups: Any, time: Any, drop: An
         raise InputError(f"No column is left to learn from: {name!r} is left out as {reason}.")
     features = describe_columns(table, positions)
     return Problem(
-        whole=whole,
+        input_size=given.n_rows,
         rows=rows,
+        weights=weights,
+        counts=all_labels.counts,
         table=table,
         labels=labels,
         positive=positive_code(labels, positive),
@@ -81,14 +110,17 @@ def read_problem(X: Any, y: Any, positive: Any, groups: Any, time: Any, drop: An
     )
 
 
-def _column(given: Any, table: Table, role: str) -> Column:
+def _column(given: Any, table: Table, rows: np.ndarray, input_size: int, role: str) -> Column:
+    """The cells at `rows` of a column that is named, or given as a value for each input row."""
     if isinstance(given, str):
         return table.columns[table.positions_of(given)[0]]
+    if is_dask(given):
+        raise InputError(f"Make `{role}` a column of the Dask frame, and give its name.")
     if not hasattr(given, "__len__") or len(getattr(given, "shape", (0,))) != 1:
         raise InputError(f"`{role}` must be a column's name, or hold one value for each row.")
-    if len(given) != table.n_rows:
-        raise InputError(f"`{role}` has {len(given):,} values for {table.n_rows:,} rows.")
-    return as_column(given)
+    if len(given) != input_size:
+        raise InputError(f"`{role}` has {len(given):,} values for {input_size:,} rows.")
+    return as_column(given if len(rows) == input_size else take_rows(given, rows))
 
 
 def _groups(column: Column) -> np.ndarray:
@@ -97,9 +129,9 @@ def _groups(column: Column) -> np.ndarray:
     return np.where(codes == keys.index(""), len(keys) + np.arange(len(codes)), codes)
 
 
-def _times(column: Column, rows: np.ndarray) -> np.ndarray:
+def _times(column: Column) -> np.ndarray:
     kind = Kind.DATETIME if column.kind is Kind.CATEGORICAL else column.kind
-    times = read_numbers(column, InputColumn("time", kind))[rows]
+    times = read_numbers(column, InputColumn("time", kind))
     if blanks := np.count_nonzero(np.isnan(times)):
         raise InputError(f"The time is blank in {blanks:,} row(s). Fill or drop them.")
     return times

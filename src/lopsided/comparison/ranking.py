@@ -10,7 +10,10 @@ def leave_each_out(sums: np.ndarray) -> np.ndarray:
 
 
 def ranking_scores(
-    scores: np.ndarray, truth: np.ndarray, buckets: np.ndarray | None = None
+    scores: np.ndarray,
+    truth: np.ndarray,
+    buckets: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Both scores, as `leave_each_out` orders them. Where a class is absent they are 0 and 0.5.
 
@@ -24,7 +27,8 @@ def ranking_scores(
     width = 2 * len(levels) + 1
 
     def count(chosen: np.ndarray) -> np.ndarray:
-        cells = np.bincount(buckets[chosen] * width + places[chosen], minlength=n_buckets * width)
+        each = None if weights is None else weights[chosen]
+        cells = np.bincount(buckets[chosen] * width + places[chosen], each, n_buckets * width)
         return leave_each_out(cells.reshape(n_buckets, width))
 
     hits, others = count(truth)[:, 1::2], count(~truth)

@@ -162,6 +162,7 @@ class Comparison:
     `summary` is the verdict in words. `recommended` and `best_untreated` name candidates, which
     come best first. `classes` come rarest first. `chance` is the average precision of guessing.
     `curves` holds the winner's, then the best untreated candidate's if that is another.
+    `rows_used` is less than `rows` where a weighted sample stands for a large table.
     `lopsided.model.TableClassifier(**recipe).fit(X, y)` makes `model` again.
     """
 
@@ -172,6 +173,7 @@ class Comparison:
     recommended: str
     best_untreated: str
     rows: int
+    rows_used: int
     classes: tuple[ClassCount, ...]
     chance: float
     decision: Decision

@@ -1,19 +1,23 @@
 """Fit pairs on training rows, and keep their log-odds on test rows."""
 
+import dataclasses
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lopsided._progress import step
-from lopsided._threads import in_threads
+from lopsided._threads import in_threads, run_all
+from lopsided._workers import current_cluster
 from lopsided.comparison.field import Field, Pair
-from lopsided.comparison.folds import Fold, Split
+from lopsided.comparison.folds import Split
 from lopsided.comparison.problem import Problem
+from lopsided.model.cells import Cells, InputColumn
 from lopsided.model.encoding import Encoder
-from lopsided.model.learners import Sample
-from lopsided.model.members import Effort, Trainer
+from lopsided.model.members import Effort, Trainer, steady_fitting
 from lopsided.model.treatments import treat
 
 # For each pair that finished, and each fold: rows x outputs.
@@ -21,7 +25,7 @@ LogOdds = dict[Pair, dict[int, np.ndarray]]
 
 
 class _Encoded(NamedTuple):
-    train: Sample
+    train: np.ndarray
     test: np.ndarray
     is_flag: np.ndarray
 
@@ -30,8 +34,11 @@ class Trials:
     """A fold is encoded once, and treated once for all learners. `failures` gives reasons."""
 
     def __init__(self, problem: Problem, split: Split, field: Field, seed: int) -> None:
-        self._problem, self._field, self._seed = problem, field, seed
-        self._encoded = list(in_threads(self._encode, split.folds))
+        codes, weights = problem.labels.codes, problem.stands_for
+        self._bench = _Bench(problem.cells, problem.features, codes, weights, split, field, seed)
+        self._cluster = current_cluster()
+        if self._cluster is None:
+            run_all(self._bench.encoded, range(len(split.folds)))
         self.failures: dict[Pair, str] = {}
 
     def run(
@@ -42,13 +49,14 @@ class Trials:
         effort: Effort,
         deadline: float,
     ) -> LogOdds:
-        """No fit starts after `deadline`, a reading of `time.monotonic`."""
+        """No fit starts after `deadline`, a reading of `time.time`, which machines share."""
         by_treatment: dict[str, list[Pair]] = {}
         results: LogOdds = {pair: {} for pair in pairs if pair not in self.failures}
         for pair in results:
             by_treatment.setdefault(pair.treatment, []).append(pair)
         tasks = [(fold, alike) for alike in by_treatment.values() for fold in folds]
-        outcomes = in_threads(lambda task: self._try(*task, effort, deadline), tasks)
+        spread = in_threads if self._cluster is None else self._cluster.map
+        outcomes = spread(partial(self._bench.attempt, effort, deadline), tasks)
         with step(description, len(results) * len(folds)) as advance:
             for (fold, alike), outcome in zip(tasks, outcomes, strict=True):
                 for pair, result in outcome.items():
@@ -59,31 +67,47 @@ class Trials:
                 advance(len(alike))
         return {pair: each for pair, each in results.items() if len(each) == len(folds)}
 
-    def _encode(self, fold: Fold) -> _Encoded:
-        cells, codes = self._problem.cells, self._problem.labels.codes
-        encoder = Encoder.fit(cells, self._problem.features, fold.train)
-        matrix = encoder.transform(cells)
-        train = Sample(matrix[fold.train], codes[fold.train])
-        return _Encoded(train, matrix[fold.test], encoder.is_flag)
 
-    def _try(
-        self, fold: int, alike: list[Pair], effort: Effort, deadline: float
+@dataclass(frozen=True)
+class _Bench:
+    """All that a trial needs. A cluster's workers each get a copy, and encode the folds there."""
+
+    cells: Cells
+    features: list[InputColumn]
+    codes: np.ndarray
+    weights: np.ndarray | None
+    split: Split
+    candidates: Field
+    seed: int
+    _folds: dict[int, _Encoded] = dataclasses.field(default_factory=dict)
+
+    def encoded(self, number: int) -> _Encoded:
+        if number not in self._folds:
+            fold = self.split.folds[number]
+            encoder = Encoder.fit(self.cells, self.features, fold.train)
+            matrix = encoder.transform(self.cells)
+            self._folds[number] = _Encoded(matrix[fold.train], matrix[fold.test], encoder.is_flag)
+        return self._folds[number]
+
+    def attempt(
+        self, effort: Effort, deadline: float, task: tuple[int, list[Pair]]
     ) -> dict[Pair, np.ndarray | str]:
-        train, test, is_flag = self._encoded[fold]
-        outcome: dict[Pair, np.ndarray | str] = {}
-        trainer = None
+        with steady_fitting():
+            return dict(self._outcomes(*task, effort, deadline))
+
+    def _outcomes(
+        self, fold: int, alike: list[Pair], effort: Effort, deadline: float
+    ) -> Iterator[tuple[Pair, np.ndarray | str]]:
+        train, test, is_flag = self.encoded(fold)
+        codes, trainer = self.codes[self.split.folds[fold].train], None
         for pair in alike:
-            if time.monotonic() > deadline:
+            if time.time() > deadline:
                 break
-            learner, treatment = self._field.member(pair)
+            learner, treatment = self.candidates.member(pair)
             try:
                 if trainer is None:
-                    # A sample of its own, as threads cannot share what LightGBM caches in one.
-                    sample = Sample(train.matrix, train.codes)
-                    treated = treat(treatment, sample, is_flag, self._seed)
-                    trainer = Trainer(treated, self._seed, effort)
-                member = trainer.fit(learner)
-                outcome[pair] = member.log_odds(test, len(self._problem.labels.classes))
+                    treated = treat(treatment, train, codes, is_flag, self.seed, self.weights)
+                    trainer = Trainer(treated, self.seed, effort)
+                yield pair, trainer.fit(learner).log_odds(test, int(self.codes.max()) + 1)
             except Exception as error:  # Whatever one candidate does, the others go on.
-                outcome[pair] = f"{type(error).__name__}: {error}".strip().splitlines()[0]
-        return outcome
+                yield pair, f"{type(error).__name__}: {error}".strip().splitlines()[0]

@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from lopsided._data.hashes import row_hashes
 from lopsided.model.cells import Cells
 from lopsided.model.encoding import even_sample
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _CROWD = 20  # More equal rows than this may be a common case and no copies.
 _FEW_KINDS = 30
 
@@ -32,7 +32,7 @@ def _copies(cells: Cells, codes: np.ndarray) -> np.ndarray:
     on a task that it will never meet.
     """
     _, firsts, kinds, counts = np.unique(
-        _row_hashes(cells.values), return_index=True, return_inverse=True, return_counts=True
+        row_hashes(cells.values), return_index=True, return_inverse=True, return_counts=True
     )
     repeated = np.flatnonzero(counts > 1)
     alike = _renumber(kinds * (codes.max() + 1) + codes)
@@ -50,17 +50,6 @@ def _copies(cells: Cells, codes: np.ndarray) -> np.ndarray:
     places = np.empty(len(codes), np.intp)
     places[np.argsort(alike, kind="stable")] = np.arange(len(codes))
     return _renumber(np.where(natural[kinds], len(counts) + places // stacked, kinds))
-
-
-def _row_hashes(values: np.ndarray) -> np.ndarray:
-    hashes = np.zeros(len(values), np.uint64)
-    for column in values.T:
-        # Both zeros, and all NaNs, must have the same bits.
-        hashes ^= np.where(np.isnan(column), np.inf, column + 0.0).view(np.uint64)
-        for _ in range(2):
-            hashes ^= hashes >> np.uint64(32)
-            hashes *= _MIXER
-    return hashes
 
 
 def _expected_counts(cells: Cells, rows: np.ndarray) -> np.ndarray:

@@ -49,7 +49,8 @@ def corrected_overlap(study: Study, code: int) -> float | None:
 def imbalance_impact(study: Study, around: Neighbourhoods, code: int) -> float | None:
     """How much the class's estimated probability would rise at its rows if sizes were equal."""
     members = study.members[code]
-    ratio = (study.size - len(members)) / len(members)
+    n_others = len(study.whole.classes) - study.whole.counts[code]
+    ratio = n_others / study.whole.counts[code]
     if ratio < 1 or len(members) < 2:
         return None
 
@@ -63,6 +64,7 @@ def imbalance_impact(study: Study, around: Neighbourhoods, code: int) -> float |
         asked = members[alone][: max(20, _MOST_PAIRS // study.size)]
         own = np.concatenate([members[alone], members[~alone]])
         nearer = _nearer_others(study, asked, own, np.flatnonzero(study.classes != code))
+        nearer *= n_others / (study.size - len(members))
         rises[alone] = rise(1 / (np.maximum(nearer, around.k) + 1)).mean()
     return float(rises.mean())
 
@@ -73,8 +75,12 @@ def n2(study: Study, around: Neighbourhoods, code: int) -> float | None:
     if len(members) < 2:
         return None
     asked = members if len(members) <= _EXACT_ROWS else members[:_OWN_ROWS]
-    rising = np.sort(members)
-    found = nearest_among(study.points.take(rising), 1, rising.searchsorted(asked))
+    if study.weights[code] == 1:
+        found = nearest_among(study.points, 1, asked, np.sort(members))
+    else:
+        whole = study.whole
+        own = np.flatnonzero(whole.classes == code)
+        found = nearest_among(whole.points, 1, whole.rows[asked], own)
     within, between = np.sqrt(found.squared).sum(), around.other_distance[asked].sum()
     return float(within / (within + between)) if within + between else None
 

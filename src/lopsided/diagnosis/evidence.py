@@ -7,6 +7,7 @@ import numpy as np
 from lopsided._progress import step
 from lopsided.diagnosis import complexity
 from lopsided.diagnosis.clusters import find_clusters, telling_columns, without_rows
+from lopsided.diagnosis.copies import count_copies
 from lopsided.diagnosis.neighbourhoods import find_neighbourhoods
 from lopsided.diagnosis.outliers import find_outliers
 from lopsided.diagnosis.result import ROW_TYPES, ClassSummary
@@ -51,19 +52,20 @@ class Evidence:
                 self.clusters[members] = without_rows(clusters[code], dropped & (clusterer is None))
                 self.classes.append(self._summarise(code))
                 advance(1)
+        self.copies = count_copies(study)
         self.width = len(study.view.numeric) + len(study.view.categorical)
         self.components = complexity.components_for(study, 0.95)
         self.measures: dict[str, float | None] = {
             "k": k,
-            "imbalance_degree": complexity.imbalance_degree(study.counts),
+            "imbalance_degree": complexity.imbalance_degree(study.whole.counts),
             "columns_used": self.width,
             "intrinsic_dimension": complexity.intrinsic_dimension(study),
             "components_95": self.components,
-            "duplicate_rows": int(study.shuffle.repeated.sum()),
+            "duplicate_rows": int(self.copies.repeated.sum()),
         }
 
     def _rare_classes(self) -> list[int]:
-        counts = self.study.counts
+        counts = self.study.whole.counts
         rare = [code for code, count in enumerate(counts) if count * RARE_RATIO <= counts[-1]]
         chosen = list(dict.fromkeys([self.positive, *rare]))
         if len(chosen) > _MOST_EXAMINED:
@@ -75,27 +77,29 @@ class Evidence:
 
     def _summarise(self, code: int) -> ClassSummary:
         study, around, members = self.study, self.around, self.study.members[code]
-        own = around._replace(own=around.own[members])
-        sizes = np.bincount(self.clusters[members] + 1)[1:].tolist()
+        tally, kinds = around.tally[code], around._replace(own=np.arange(around.k + 1))
+        types = np.bincount(kinds.types, tally, len(ROW_TYPES)).astype(np.int64)
+        held = np.bincount(self.clusters[members] + 1)[1:]
+        sizes = np.rint(held * study.weights[code]).astype(np.int64).tolist()
         column, auc = self.columns.best(code)
         separation = self.separations.get(code)
         return ClassSummary(
             label=study.labels[code],
-            count=len(members),
-            overlap=int(own.overlap.sum()),
-            noise=int(own.noise.sum()),
-            outliers=int(self.outliers.flagged[members].sum()),
+            count=study.whole.counts[code],
+            overlap=int(tally[kinds.overlap].sum()),
+            noise=int(tally[kinds.noise].sum()),
+            outliers=study.stand_for(members[self.outliers.flagged[members]]),
             clusters=len(sizes),
-            types=dict(zip(ROW_TYPES, np.bincount(own.types, minlength=4).tolist(), strict=True)),
+            types=dict(zip(ROW_TYPES, types.tolist(), strict=True)),
             cluster_sizes=tuple(sizes),
             cluster_imbalance=sizes[0] / sizes[-1] if sizes else 1.0,
             cluster_columns=telling_columns(study, members, self.clusters[members]),
-            misplaced=int(self.misplaced[members].sum()),
+            misplaced=study.stand_for(members[self.misplaced[members]]),
             corrected_overlap=complexity.corrected_overlap(study, code),
             balanced_error=separation.error if separation else None,
             imbalance_impact=complexity.imbalance_impact(study, around, code),
             n2=complexity.n2(study, around, code),
-            n3=float(np.mean(around.classes[members, 0] != code)),
+            n3=float(around.misread[code]),
             best_column=study.table.name_of(column),
             best_column_auc=auc,
         )

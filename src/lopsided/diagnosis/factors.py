@@ -136,7 +136,7 @@ def _subclusters(evidence: Evidence, code: int) -> Finding:
 
 def _noise(evidence: Evidence, code: int) -> Finding:
     own, found = evidence.classes[code], evidence.separations.get(code)
-    strays, intruders = (len(found.strays), len(found.intruders)) if found else (0, 0)
+    strays, intruders = map(evidence.study.stand_for, found[1:]) if found else (0, 0)
     parts = []
     if strays:
         share = percent(strays / own.count)
@@ -196,8 +196,12 @@ def _outliers(evidence: Evidence, code: int) -> Finding:
     if not own.outliers:
         message = f"No row of class {own.label!r} lies far from every class."
         return Finding("outliers", "none", message, "", own.label)
+    study = evidence.study
+    members = study.members[code]
+    held = detached or np.count_nonzero(evidence.outliers.flagged[members])
+    least = np.sort(evidence.outliers.scores[members])[-held]
+    detached = round(detached * study.weights[code])
     count = detached or own.outliers
-    least = np.sort(evidence.outliers.scores[evidence.study.members[code]])[-count]
     where = "cut off from every class" if detached else "in a long tail"
     message = (
         f"Class {own.label!r} has {counted(count)} {where}, at least {least:.1f} times as far out "

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lopsided.diagnosis.copies import Copies
 from lopsided.diagnosis.result import Finding
 from lopsided.diagnosis.study import Study
 from lopsided.diagnosis.wording import counted, percent, quoted
@@ -18,38 +19,36 @@ _LEFT_OUT = {
 }
 
 
-def find_duplicates(study: Study, positive: int) -> Iterator[Finding]:
-    groups, repeated = study.shuffle.groups, study.shuffle.repeated
-    conflicting = np.bincount(groups[~repeated])[groups] > 1
-    members, label = study.members[positive], study.labels[positive]
-    parts = []
-    for marked, what in (
-        (repeated, "repeating another row of the same class"),
-        (conflicting, "equal to a row with a conflicting label"),
+def find_duplicates(study: Study, copies: Copies, positive: int) -> Iterator[Finding]:
+    label, parts = study.labels[positive], []
+    for counts, what in (
+        (copies.repeated, "repeating another row of the same class"),
+        (copies.conflicting, "equal to a row with a conflicting label"),
     ):
-        if count := int(marked.sum()):
-            parts.append(f"{counted(count)} {what} ({marked[members].sum():,} in class {label!r})")
+        if count := int(counts.sum()):
+            parts.append(f"{counted(count)} {what} ({counts[positive]:,} in class {label!r})")
     if not parts:
         return
     advice = (
         "If they are the same case entered twice, keep one: copies on both sides of a split "
         "flatter a model."
     )
-    if conflicting.any():
+    if copies.conflicting.any():
         advice += " No model can tell equal rows apart, so check the conflicting labels."
-    share = max((repeated | conflicting)[members].mean(), repeated.mean())
+    totals = study.whole.counts
+    share = max(copies.either[positive] / totals[positive], copies.repeated.sum() / sum(totals))
     message = f"In the columns used, the table has {' and '.join(parts)}."
-    serious, sizes = share >= 0.05, np.bincount(groups)
+    serious = share >= 0.05
     # Related columns make rows coincide several times as often as independent ones would.
-    if serious and 5 * _chance_pairs(study) >= sizes @ (sizes - 1) / 2:
+    if serious and 5 * _chance_pairs(study) >= copies.pairs:
         serious, advice = False, f"With so few possible rows, many coincide by chance. {advice}"
     yield Finding("duplicates", "medium" if serious else "info", message, advice, label)
 
 
 def _chance_pairs(study: Study) -> float:
     """How many pairs of rows would be equal if the columns were independent."""
-    rows = study.shuffle.order[:2000]
-    pairs = study.size * (study.size - 1) / 2
+    rows, size = study.shuffle.order[:2000], len(study.whole.classes)
+    pairs = size * (size - 1) / 2
     for column in (*study.numbers(rows).T[: len(study.numeric)], *study.scaled.codes[rows].T):
         counts = np.unique(column, return_counts=True)[1]
         pairs *= int(counts @ (counts - 1)) / (len(rows) * (len(rows) - 1))
@@ -64,8 +63,8 @@ def find_unused(study: Study) -> Iterator[Finding]:
             message = f"Left out of all distances as {description}: {quoted(names)}."
             study.note(message)
             yield Finding(f"{kind}_columns", "info", message, advice, columns=names)
-    if blank := study.table.n_rows - study.size:
-        share = blank / study.table.n_rows
+    if blank := study.input_size - len(study.whole.classes):
+        share = blank / study.input_size
         message = f"Left out for having no label: {counted(blank)} ({percent(share)})."
         advice = "Find out why: if cases of one class go unlabelled more often, the ratio is wrong."
         study.note(message)

@@ -75,8 +75,12 @@ class Suspect(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RowDetails:
-    """One entry for each input row. A blank label has -1, False or NaN throughout."""
+    """One entry for each input row in `rows`: all of them, unless a large table was sampled.
 
+    A blank label has -1, False or NaN throughout.
+    """
+
+    rows: np.ndarray
     class_codes: np.ndarray  # Positions in `Diagnosis.classes`.
     types: np.ndarray  # Positions in ROW_TYPES.
     overlap: np.ndarray
@@ -86,8 +90,9 @@ class RowDetails:
     outlier_score: np.ndarray
     clusters: np.ndarray  # From 0 in each class, largest first; -1 for a row in none.
     nearest_other: np.ndarray
+    other_class: np.ndarray  # That of the nearest other row.
     coordinates: np.ndarray
-    suspects: np.ndarray  # The misplaced rows and the outliers, most suspicious first.
+    suspects: np.ndarray  # The entries of misplaced rows and outliers, most suspicious first.
     index: Any = None  # That of a pandas input.
 
 
@@ -139,12 +144,12 @@ class Diagnosis:
     def _suspect(self, row: int) -> Suspect:
         details = self.details
         if details.misplaced[row]:
-            host = self.classes[details.class_codes[details.nearest_other[row]]].label
+            host = self.classes[details.other_class[row]].label
             reason = f"lies deep among rows of class {host!r}, so its label may be wrong"
         else:
             score = details.outlier_score[row]
             reason = f"lies {score:.3g} times as far from the nearest class as is usual"
-        return Suspect(row, self.classes[details.class_codes[row]].label, reason)
+        return Suspect(int(details.rows[row]), self.classes[details.class_codes[row]].label, reason)
 
     def plot(self, kind: str = "map", color: str = "class") -> Any:
         """A matplotlib figure of the diagnosis."""

@@ -22,14 +22,14 @@ def row_table(details: RowDetails, labels: list[Any]) -> Any:
     }
     coded = {"label": (details.class_codes, labels), "type": (details.types, list(ROW_TYPES))}
     if details.index is not None:
-        return _in_pandas(coded, columns, details.index)
-    return _in_polars(coded, columns, len(blank))
+        return _in_pandas(coded, columns, details.rows, details.index)
+    return _in_polars(coded, columns, details.rows)
 
 
-def _in_pandas(coded: dict[str, Any], columns: dict[str, Any], index: Any) -> Any:
+def _in_pandas(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray, index: Any) -> Any:
     import pandas as pd
 
-    cells: dict[str, Any] = {"row": np.arange(len(index))}
+    cells: dict[str, Any] = {"row": rows}
     for name, (codes, values) in coded.items():
         cells[name] = pd.Series(values).convert_dtypes().array.take(codes, allow_fill=True)
     for name, (values, empty) in columns.items():
@@ -38,10 +38,10 @@ def _in_pandas(coded: dict[str, Any], columns: dict[str, Any], index: Any) -> An
     return pd.DataFrame(cells, index=index)
 
 
-def _in_polars(coded: dict[str, Any], columns: dict[str, Any], rows: int) -> Any:
+def _in_polars(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray) -> Any:
     import polars as pl
 
-    cells = {"row": pl.Series(np.arange(rows))}
+    cells = {"row": pl.Series(rows)}
     for name, (codes, values) in coded.items():
         cells[name] = pl.Series([*values, None]).gather(np.where(codes < 0, len(values), codes))
     for name, (values, empty) in columns.items():

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lopsided import _parameters as rules
-from lopsided._data import as_table, read_labels
+from lopsided._data import read_source
 from lopsided._data.containers import is_from
 from lopsided._data.profile import profile_columns
 from lopsided._threads import using_jobs
@@ -46,8 +46,8 @@ def diagnose(
     >>> rare.count, rare.clusters
     (27, 2)
 
-    `X` is a NumPy array, a SciPy sparse matrix, or a pandas, polars or Arrow table. Rows with a
-    blank label in `y` are left out, as are ids, free text and constant columns.
+    `X` is a NumPy array, a SciPy sparse matrix, a pandas, polars or Arrow table, or a Dask frame
+    or array. Rows with a blank label in `y` are left out, as are ids, free text and constants.
 
     `k` neighbours decide a row's type and the plain counts of overlap and noise. With
     `scale=False`, neighbours are found in the columns' own units. `positive` names the class that
@@ -58,8 +58,7 @@ def diagnose(
     rules.check_parameters("diagnose", locals(), _RULES)
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31)
-    table = as_table(X)
-    labels = read_labels(y, table.n_rows, allow_blank=True)
+    table, labels = read_source(X, y, allow_blank=True)
     code = 0 if positive is None else labels.rarest_first.tolist().index(labels.code_of(positive))
     if labels.seldom_repeat:
         raise InputError(
@@ -70,7 +69,7 @@ def diagnose(
     if all(profile.left_out for profile in profiles):
         raise InputError("No column is left to diagnose: each is an id, free text or constant.")
     with using_jobs(n_jobs):
-        study = Study(table, labels, profiles, scale, np.random.default_rng(random_state))
+        study = Study(table, labels, profiles, scale, random_state)
         if k >= study.size:
             k = study.size - 1
             study.note(f"There are so few rows that k was lowered to {k}.")
@@ -86,17 +85,17 @@ def _conclude(evidence: Evidence, index: Any) -> Diagnosis:
         *find_leaks(evidence),
         *find_telling_blanks(evidence),
         *(each for each in [*verdicts[1:], verdicts[0]] if each.severity != "none"),
-        *find_duplicates(study, evidence.positive),
+        *find_duplicates(study, evidence.copies, evidence.positive),
         *find_unused(study),
     ]
-    if study.size > 1000:
+    if study.size > 1000 and not study.is_sample:
         study.note(
             "Row types, the plain overlap and noise counts and duplicates are exact; "
             "the other measures use seeded samples of large classes."
         )
     return Diagnosis(
-        rows=study.table.n_rows,
-        imbalance_ratio=study.counts[-1] / study.counts[0],
+        rows=study.input_size,
+        imbalance_ratio=study.whole.counts[-1] / study.whole.counts[0],
         positive=study.labels[evidence.positive],
         columns=tuple(study.profiles),
         classes=tuple(evidence.classes),
@@ -114,8 +113,20 @@ def _row_details(evidence: Evidence, index: Any) -> RowDetails:
     far = far[np.lexsort((-outliers.scores[far], study.classes[far] != evidence.positive))]
     suspects = np.concatenate([evidence.deep_rows, far])
     suspects = suspects[np.sort(np.unique(suspects, return_index=True)[1])]
-    spread = study.on_input_rows
+    # A sample lists its own rows only. Otherwise the unlabelled rows get entries too.
+    held = study.in_input(study.whole.rows)
+    rows = held if study.is_sample else np.arange(study.input_size)
+    places = np.arange(study.size) if study.is_sample else held
+
+    def spread(values: np.ndarray, blank: Any) -> np.ndarray:
+        if len(rows) == study.size:
+            return values
+        entries = np.full((len(rows), *values.shape[1:]), blank, values.dtype)
+        entries[places] = values
+        return entries
+
     return RowDetails(
+        rows=rows,
         class_codes=spread(study.classes, -1),
         types=spread(around.types, -1),
         overlap=spread(around.overlap, False),
@@ -124,8 +135,9 @@ def _row_details(evidence: Evidence, index: Any) -> RowDetails:
         outlier=spread(outliers.flagged, False),
         outlier_score=spread(outliers.scores, np.nan),
         clusters=spread(evidence.clusters, -1),
-        nearest_other=spread(study.input_rows[around.nearest_other], -1),
+        nearest_other=spread(study.in_input(around.nearest_other), -1),
+        other_class=spread(around.other_class, -1),
         coordinates=spread(project(study, evidence.positive), np.nan),
-        suspects=study.input_rows[suspects],
-        index=index,
+        suspects=places[suspects],
+        index=None if index is None else index[rows] if study.is_sample else index,
     )

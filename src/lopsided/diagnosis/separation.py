@@ -103,7 +103,7 @@ def _wrong_labels(best: Scorer, ruler: Scorer) -> tuple[float, float] | None:
 
 def _visitors(study: Study, around: Neighbourhoods, code: int) -> np.ndarray:
     """The other rows that are nearest to the class."""
-    rows = np.flatnonzero(study.classes[around.nearest_other] == code)
+    rows = np.flatnonzero(around.other_class == code)
     distances = around.other_distance[rows]
     if len(rows) > _MOST_VISITORS:
         rows = rows[distances < np.partition(distances, _MOST_VISITORS)[_MOST_VISITORS]]

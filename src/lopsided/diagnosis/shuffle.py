@@ -19,12 +19,16 @@ _STRETCH = 64
 class Shuffle(NamedTuple):
     order: np.ndarray
     groups: np.ndarray  # Equal rows share a number.
-    repeated: np.ndarray  # All but one of the equal rows of a class.
 
 
 def shuffle_by_content(
-    points: Points, classes: np.ndarray, level_names: list[list[str]], random: np.random.Generator
+    points: Points,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    level_names: list[list[str]],
+    random: np.random.Generator,
 ) -> Shuffle:
+    """A class whose rows stand for many comes that much sooner, so the start is like the table."""
     keys = points.numbers @ random.normal(size=points.numbers.shape[1])
     for codes, names in zip(points.codes.T, level_names, strict=True):
         salt = int(random.integers(2**32))
@@ -34,7 +38,7 @@ def shuffle_by_content(
     copies = _copy_numbers(groups, classes)
     # Without its number, every copy of a row would enter a sample or miss it together.
     places = (keys * _STRETCH + copies * _GOLDEN + random.random()) % 1
-    return Shuffle(places.argsort(), groups, copies > 0)
+    return Shuffle((places / weights[classes]).argsort(), groups)
 
 
 def _equal_rows(points: Points, keys: np.ndarray) -> np.ndarray:

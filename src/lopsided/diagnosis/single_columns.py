@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lopsided._data import Kind
 from lopsided.diagnosis.study import Study
 
 _CLASS_ROWS, _ALL_ROWS = 2000, 20_000
@@ -64,6 +63,5 @@ def _category_auc(codes: np.ndarray, classes: np.ndarray, n_classes: int) -> np.
 
 def blank_counts(study: Study, position: int) -> np.ndarray:
     """How many rows of each class are blank in a column."""
-    column = study.table.columns[position]
-    blank = column.levels().codes < 0 if column.kind is Kind.CATEGORICAL else column.values().blank
-    return np.bincount(study.classes[blank[study.input_rows]], minlength=len(study.counts))
+    blank = study.table.columns[position].blank()
+    return np.bincount(study.classes[blank], minlength=len(study.counts))

@@ -1,13 +1,15 @@
 """The labelled rows of a table in the forms that the measures need."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lopsided._data import Labels, Table, View
+from lopsided._data import AnyPoints, Labels, Points, Table, view_of
 from lopsided._data.profile import ColumnProfile
+from lopsided._data.sources import hold_sample, labelled_part
 from lopsided._threads import spans
 from lopsided.diagnosis.shuffle import shuffle_by_content
 
@@ -17,38 +19,66 @@ _FEW_VALUES = 10
 _SURVEY_ROWS = 1000
 
 
-class Study:
-    """Rows are numbered among the labelled ones, and classes from the rarest.
+class Whole(NamedTuple):
+    """All the labelled rows, in memory or in blocks. The study holds those at `rows`."""
 
+    scaled: AnyPoints
+    points: AnyPoints
+    classes: np.ndarray
+    counts: list[int]
+    rows: np.ndarray
+
+
+class Study:
+    """Rows are numbered among those held, and classes from the rarest.
+
+    It holds every labelled row, but of a large table in blocks only a sample of the largest class.
     `points` has the distances that the caller asked for. `scaled` is free of units whatever
     was asked, and `features` gives it as a plain matrix.
     """
 
     def __init__(
-        self,
-        table: Table,
-        labels: Labels,
-        profiles: list[ColumnProfile],
-        scale: bool,
-        random: np.random.Generator,
+        self, table: Table, labels: Labels, profiles: list[ColumnProfile], scale: bool, seed: Any
     ) -> None:
-        self.table, self.profiles = table, profiles
-        ranked = labels.rarest_first
+        self.input_size, self.profiles = table.n_rows, profiles
+        table, labels, self._labelled = labelled_part(table, labels)
+        held, ranked = hold_sample(table, labels, seed), labels.rarest_first
+        self.table, self.weights = held.table, held.weights[ranked]
+        self.is_sample, self.size = not held.is_whole, len(held.rows)
         self.labels = [labels.label(code) for code in ranked]
-        self.counts: list[int] = labels.counts[ranked].tolist()
-        self.input_rows = np.flatnonzero(labels.codes >= 0)
-        self.classes = ranked.argsort().astype(np.int32)[labels.codes[self.input_rows]]
-        self.size = len(self.classes)
-        chosen = None if self.size == table.n_rows else self.input_rows
+        self.counts: list[int] = held.labels.counts[ranked].tolist()
+        classes = ranked.argsort().astype(labels.codes.dtype)[labels.codes]
+        self.classes = classes[held.rows].astype(np.int32)
+
         ignored = [at for at, profile in enumerate(profiles) if profile.left_out]
-        self.view = View(table, scale=True, ignored=ignored)
-        self.scaled = self.view.points(chosen)
-        self.points = self.scaled if scale else View(table, ignored=ignored).points(chosen)
-        self.shuffle = shuffle_by_content(self.scaled, self.classes, self._level_names(), random)
+        table = table if self.is_sample else held.table
+        self.view = view_of(table, scale=True, ignored=ignored)
+        scaled = self.view.whole_points()
+        points = scaled if scale else view_of(table, ignored=ignored).whole_points()
+        self.whole = Whole(scaled, points, classes, labels.counts[ranked].tolist(), held.rows)
+        self.scaled = self._held(scaled)
+        self.points = self.scaled if scale else self._held(points)
+
+        names, random = self._level_names(), np.random.default_rng(seed)
+        self.shuffle = shuffle_by_content(self.scaled, self.classes, self.weights, names, random)
         self._shuffled_classes = self.classes[self.shuffle.order]
         grouped = self.shuffle.order[self._shuffled_classes.argsort(kind="stable")]
         self.members = np.split(grouped, np.cumsum(self.counts)[:-1])  # Each in random order.
         self.notes: dict[str, None] = {}
+
+    def _held(self, points: AnyPoints) -> Points:
+        if isinstance(points, Points):
+            return points
+        # Codes from the held rows alone do not depend on the blocks.
+        return replace(points.take(self.whole.rows), codes=self.view.codes(self.whole.rows))
+
+    def stand_for(self, rows: np.ndarray) -> int:
+        """How many rows of the whole table these stand for."""
+        return round(float(self.weights[self.classes[rows]].sum()))
+
+    def in_input(self, rows: np.ndarray) -> np.ndarray:
+        """The input's numbers for rows of the whole, which leaves out the unlabelled."""
+        return rows if self._labelled is None else self._labelled[rows]
 
     def note(self, text: str) -> None:
         self.notes[text] = None
@@ -62,7 +92,7 @@ class Study:
         names = []
         for at, codes in zip(self.view.categorical, self.scaled.codes.T, strict=True):
             examples = np.zeros(codes.max() + 1, np.int64)
-            examples[codes] = self.input_rows
+            examples[codes] = np.arange(self.size)
             found, values = self.table.columns[at].levels(examples)
             names.append(["" if code < 0 else str(values[code]) for code in found])
         return names
@@ -160,11 +190,3 @@ class Study:
         count = self.size if rows is None else len(rows)
         for part in spans(count, min(8192, 2**20 // max(len(self.sources), 1))):
             yield self.features(part if rows is None else rows[part], columns)
-
-    def on_input_rows(self, values: np.ndarray, blank: Any) -> np.ndarray:
-        """Spread values for the labelled rows over all rows."""
-        if self.size == self.table.n_rows:
-            return values
-        spread = np.full((self.table.n_rows, *values.shape[1:]), blank, values.dtype)
-        spread[self.input_rows] = values
-        return spread

@@ -13,6 +13,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import validate_data
 
 from lopsided._data import Labels, Table, read_labels
+from lopsided._data.containers import refuse_dask
 from lopsided._parameters import (
     BOOLEAN,
     JOBS,
@@ -60,6 +61,7 @@ class BalancedEnsemble(BaseEstimator):
 
     def _read_matrix(self, X: Any, *, reset: bool) -> Any:
         """X as an array or CSR matrix. Which values are allowed is the learner's affair."""
+        refuse_dask(X)
         return validate_data(
             self, X, accept_sparse="csr", dtype=None, ensure_all_finite=False, reset=reset
         )

@@ -7,18 +7,13 @@ typed frame, so that a row which is written again is written as it came.
 """
 
 from lopsided.files._atomic import atomic_write
+from lopsided.files._blocked import labels_of, table_of
 from lopsided.files._options import ReadOptions
-from lopsided.files._reading import open_table, read_table
+from lopsided.files._reading import open_table, read_table, streamed_size
 from lopsided.files._table import TableFile
-from lopsided.files._writing import check_output, write_rows, write_table
+from lopsided.files._writing import Piece, check_output, write_pieces, write_rows, write_table
 
 __all__ = [
-    "ReadOptions",
-    "TableFile",
-    "atomic_write",
-    "check_output",
-    "open_table",
-    "read_table",
-    "write_rows",
-    "write_table",
-]
+    "Piece", "ReadOptions", "TableFile", "atomic_write", "check_output", "labels_of", "open_table",
+    "read_table", "streamed_size", "table_of", "write_pieces", "write_rows", "write_table",
+]  # fmt: skip

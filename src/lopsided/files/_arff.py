@@ -1,6 +1,7 @@
 """Weka's ARFF and its dialect KEEL: declared columns, then rows split by commas."""
 
 import re
+from codecs import BOM_UTF8
 from pathlib import Path
 
 import polars as pl
@@ -21,7 +22,7 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def is_arff(data: bytes) -> bool:
-    lines = (line.strip().lower() for line in data[: 2**20].splitlines())
+    lines = (line.strip().lower() for line in data[: 2**20].removeprefix(BOM_UTF8).splitlines())
     first = next((line for line in lines if line and not line.startswith(b"%")), b"")
     return first.startswith((b"@relation", b"@attribute"))
 

@@ -42,8 +42,7 @@ def atomic_write(path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> Iterator[P
     An error, an interrupt or a full disk leaves any earlier file as it was.
     """
     real = check_destination(path, inputs)
-    # In the same folder, because a rename is atomic only within one file system.
-    temporary = real.with_name(f".lopsided-{secrets.token_hex(6)}{real.suffix}")
+    temporary = _beside(real)
     try:
         temporary.touch(exist_ok=False)
         if real.exists():
@@ -56,3 +55,33 @@ def atomic_write(path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> Iterator[P
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _beside(real: Path) -> Path:
+    """A hidden name in the same folder, because a rename is atomic only within one file system."""
+    return real.with_name(f".lopsided-{secrets.token_hex(6)}.partial")
+
+
+def check_new_folder(path: AnyPath) -> Path:
+    real = Path(os.path.realpath(os.path.expanduser(path)))
+    if real.is_dir() and not any(real.iterdir()):
+        return real
+    if real.exists():
+        raise InputError(f"Cannot write the folder {path}: the name is taken. Choose another.")
+    return check_destination(real, ())
+
+
+@contextmanager
+def work_folder(path: AnyPath, *, keep: bool) -> Iterator[Path]:
+    """Yield a temporary folder beside `path`. With `keep`, it becomes `path` if all ends well."""
+    real = check_new_folder(path) if keep else Path(os.path.realpath(os.path.expanduser(path)))
+    temporary = _beside(real)
+    try:
+        temporary.mkdir()
+        yield temporary
+        if keep:
+            temporary.replace(real)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)

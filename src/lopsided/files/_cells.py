@@ -50,10 +50,26 @@ def tidy_cells(
     grid: pl.DataFrame, lines: pl.Series, headings: list[str], layout: Layout, notes: list[str]
 ) -> Cells:
     """Name the columns, and leave out the rows and columns that are not part of the table."""
+    cells = named_cells(grid, lines, headings, used_columns(grid, headings, layout), layout, notes)
+    return only_data(cells, is_end=True)
+
+
+def used_columns(grid: pl.DataFrame, headings: list[str], layout: Layout) -> list[int]:
+    named = {i for i, heading in enumerate(headings) if heading.strip()}
+    used = [i for i in range(grid.width) if i in named or not _all_blank(grid[:, i])]
+    # Without a header, columns go by number, so none may move.
+    return list(range(used[-1] + 1)) if not layout.header_line and used else used
+
+
+def named_cells(
+    grid: pl.DataFrame,
+    lines: pl.Series,
+    headings: list[str],
+    used: list[int],
+    layout: Layout,
+    notes: list[str],
+) -> Cells:
     headings = headings + [""] * (grid.width - len(headings))
-    used = [i for i in range(grid.width) if headings[i].strip() or not _all_blank(grid[:, i])]
-    if not layout.header_line and used:
-        used = list(range(used[-1] + 1))  # columns go by number, so none may move
     headings = [headings[i] for i in used]
     names = unique_names(headings)
     if repeats := [
@@ -63,7 +79,12 @@ def tidy_cells(
     ]:
         notes = [*notes, f"Columns with a repeated name were renamed: {listed(repeats)}."]
     text = pl.DataFrame([grid[:, i].alias(name) for i, name in zip(used, names, strict=True)])
-    cells = Cells(text, lines, dict(zip(names, headings, strict=True)), layout, tuple(notes))
+    return Cells(text, lines, dict(zip(names, headings, strict=True)), layout, tuple(notes))
+
+
+def only_data(cells: Cells, *, is_end: bool) -> Cells:
+    """Without empty rows, repeated headers, and at the table's end a row of totals."""
+    text, headings, layout = cells.text, list(cells.headings.values()), cells.layout
     if text.is_empty():
         return cells
 
@@ -72,7 +93,7 @@ def tidy_cells(
     if layout.header_line and (again := _rows_equal(cells.text, headings)).any():
         line = cells.lines.filter(again)[0]
         cells = cells.keep(~again, f"Left out the header where it repeats, first on line {line}.")
-    if cells.text.height > 1 and _ends_with_totals(cells.text):
+    if is_end and cells.text.height > 1 and _ends_with_totals(cells.text):
         line = cells.lines[-1]
         cells = cells.keep(cells.lines != line, f"Left out the row of totals on line {line}.")
     return cells

@@ -5,7 +5,7 @@ A type is rejected on a small sample where it can be, but accepted only on the w
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import polars as pl
@@ -17,7 +17,7 @@ from lopsided.files._missing import NOT_A_FIGURE
 from lopsided.files._names import fold, quoted
 from lopsided.files._numbers import NumberType, are_codes, decimal_evidence, find_affixes, is_whole
 from lopsided.files._options import ReadOptions
-from lopsided.files._words import BooleanType, TextType, find_text_type, folded
+from lopsided.files._words import BooleanType, TextType, count_texts, find_text_type, folded
 
 ColumnType = NumberType | DateType | BooleanType | TextType
 
@@ -38,12 +38,51 @@ def sample_of(cells: pl.Series) -> pl.Series:
     return present.gather_every(max(1, len(present) // _SAMPLE_CELLS))
 
 
+@dataclass
+class Totals:
+    """Where the cells are a sample, what passes over the whole file have counted.
+
+    `strays` gives, for a column read as some type, its stray cells and the cells read. `texts`
+    holds `count_texts`. Until the sample is `complete`, a later cell may yet settle a doubt.
+    """
+
+    strays: dict[tuple[str, ColumnType], tuple[int, int]] = field(default_factory=dict)
+    texts: dict[str, pl.DataFrame] = field(default_factory=dict)
+    complete: bool = True
+
+
+def loosened(kind: ColumnType) -> ColumnType:
+    """The type that reads fractions too."""
+    return replace(kind, whole=False) if isinstance(kind, NumberType) else kind
+
+
+def _given_missing(options: ReadOptions) -> set[str] | None:
+    return None if options.missing is None else {"", *map(fold, options.missing)}
+
+
+def without_missing(text: pl.Series, options: ReadOptions) -> pl.Series:
+    """Null for the texts that the user called missing."""
+    given = _given_missing(options)
+    return text.set(folded(text).is_in(given).fill_null(False), None) if given else text
+
+
+def is_missing(text: pl.Series, options: ReadOptions) -> pl.Series:
+    """Among numbers or dates."""
+    return folded(text).is_in(_given_missing(options) or NOT_A_FIGURE).fill_null(True)
+
+
+def find_strays(text: pl.Series, values: pl.Series, options: ReadOptions) -> pl.Series:
+    """The rows whose text gave no value, and does not mean "no value"."""
+    unread = (values.is_null() & text.is_not_null()).arg_true()
+    return unread.filter(~is_missing(text.gather(unread), options))
+
+
 def type_columns(
-    cells: Cells, options: ReadOptions, target: str | None, as_text: set[str]
+    cells: Cells, options: ReadOptions, target: str | None, as_text: set[str], totals: Totals
 ) -> tuple[list[Column], str]:
     """The typed columns, and the file's decimal mark."""
     decimal, is_sure = _find_decimal(cells, options)
-    typist = _Typist(cells, options, target, as_text, decimal, is_sure)
+    typist = _Typist(cells, options, target, as_text, decimal, is_sure, totals)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(typist.column, cells.text.get_columns())), decimal
 
@@ -70,17 +109,12 @@ class _Typist:
     as_text: set[str]
     decimal: str
     decimal_is_sure: bool
-
-    @property
-    def given_missing(self) -> set[str] | None:
-        given = self.options.missing
-        return None if given is None else {"", *map(fold, given)}
+    totals: Totals
 
     def column(self, text: pl.Series) -> Column:
         if text.name in self.as_text:
             return Column(TextType(), TextType().parse(text))
-        if self.given_missing:
-            text = text.set(folded(text).is_in(self.given_missing).fill_null(False), None)
+        text = without_missing(text, self.options)
         declared = self.cells.declared.get(text.name)
         if declared == "text":
             return self._words(text)
@@ -88,9 +122,9 @@ class _Typist:
         sample = sample_of(text)
         if _are_plain_numbers(sample):  # the usual case, which wide tables need to be quick
             return self._judge_strays(text, self._numbers(text, sample, ("", "")))
-        sample = sample.filter(~self._is_missing(sample))
+        sample = sample.filter(~is_missing(sample, self.options))
         if len(sample) < 10:  # in a column that is nearly all blank
-            sample = sample_of(text.filter(~self._is_missing(text)))
+            sample = sample_of(text.filter(~is_missing(text, self.options)))
         if sample.is_empty():
             return Column(NumberType(), NumberType().parse(text)) if declared else self._words(text)
         sample = sample.str.strip_chars()
@@ -98,9 +132,6 @@ class _Typist:
         if found is None and BooleanType().parse(sample).null_count() == 0:
             found = Column(BooleanType(), BooleanType().parse(text))
         return self._words(text) if found is None else self._judge_strays(text, found)
-
-    def _is_missing(self, text: pl.Series) -> pl.Series:
-        return folded(text).is_in(self.given_missing or NOT_A_FIGURE).fill_null(True)
 
     def _number_types(self, affixes: tuple[str, str]) -> list[NumberType]:
         other = "" if self.options.decimal else "," if self.decimal == "." else "."
@@ -159,7 +190,7 @@ class _Typist:
     def _refuse_doubt(self, text: pl.Series, one: pl.Series, other: pl.Series, fix: str) -> None:
         """Stop if two readings that fit equally well give a cell different values."""
         differing = (one != other).fill_null(False).arg_true()
-        if len(differing):
+        if len(differing) and self.totals.complete:
             row = differing[0]
             raise InputError(
                 f"{self._place(text, row)} could be {one[row]} or {other[row]}, and no other cell "
@@ -170,20 +201,23 @@ class _Typist:
         """Accept the type if few enough cells fail it, and point those out."""
         if isinstance(found.type, TextType) or found.values.count() == text.count():
             return found
-        unread = (found.values.is_null() & text.is_not_null()).arg_true()
-        strays = unread.filter(~self._is_missing(text.gather(unread)))
+        strays = find_strays(text, found.values, self.options)
         if strays.is_empty():
             return found
 
+        key = text.name, loosened(found.type)
+        if key not in self.totals.strays and not self.totals.complete:
+            return found  # The strays of the whole file must be counted first.
+        count, read = self.totals.strays.get(key, (len(strays), found.values.count()))
         noun = {NumberType: "a number", DateType: "a date"}.get(type(found.type), "true or false")
         problem = f"{self._place(text, strays[0])} is not {noun}"
-        if len(strays) > 1:
+        if count > 1:
             lines = ", ".join(map(str, self.cells.lines.gather(strays[1:6])))
-            problem += f" ({len(strays):,} such cells; next on line {lines})"
-        share = len(strays) / (len(strays) + found.values.count())
+            problem += f" ({count:,} such cells; next on line {lines})"
+        share = count / (count + read)
         # Text that recurs among a few levels is a level too, as in 0, 1, 2, 3+.
-        is_level = len(strays) > 1 and share > 0.01 and found.values.n_unique() <= _FEW_LEVELS
-        is_many = share > _MOST_STRAY and (len(strays) > 1 or found.values.count() < 2)
+        is_level = count > 1 and share > 0.01 and found.values.n_unique() <= _FEW_LEVELS
+        is_many = share > _MOST_STRAY and (count > 1 or read < 2)
         is_declared = text.name in self.cells.declared
         if is_level and is_many and not is_declared:  # plainly categories: nothing to point out
             return self._words(text)
@@ -196,8 +230,11 @@ class _Typist:
     def _words(self, text: pl.Series) -> Column:
         is_target = text.name == self.target
         is_declared = text.name in self.cells.declared
-        missing = self.given_missing or ({"?", "<null>"} if is_declared else None)
-        kind = find_text_type(text, missing, merges=not is_declared, is_target=is_target)
+        missing = _given_missing(self.options) or ({"?", "<null>"} if is_declared else None)
+        counts = (
+            self.totals.texts[text.name] if text.name in self.totals.texts else count_texts(text)
+        )
+        kind = find_text_type(counts, missing, merges=not is_declared, is_target=is_target)
         notes = list(respelling_notes(text.name, kind))
         if "NA" in kind.missing:
             notes.append(

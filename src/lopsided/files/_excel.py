@@ -73,16 +73,20 @@ def _as_text(value: object) -> str:
     return str(value)
 
 
+def check_sheet(rows: int, columns: int) -> None:
+    if rows > _MOST_ROWS or columns > _MOST_COLUMNS:
+        raise InputError(
+            f"Excel holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns, and this table has "
+            f"at least {rows:,} and {columns:,}. Write .csv or .parquet instead."
+        )
+
+
 def write_excel(path: Path, frame: pl.DataFrame, as_typed: dict[str, pl.Series]) -> None:
     """Write `frame`, except that each cell which is not null in `as_typed` is written as that."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
-    if frame.height > _MOST_ROWS or frame.width > _MOST_COLUMNS:
-        raise InputError(
-            f"Excel holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns, and this table has "
-            f"{frame.height:,} and {frame.width:,}. Write .csv or .parquet instead."
-        )
+    check_sheet(*frame.shape)
     overrides = {frame.get_column_index(name): text.to_list() for name, text in as_typed.items()}
     with tempfile.TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import polars as pl
 
 _CURRENCY = "[$€£¥₹]"
-_EXACT_WHOLE = 2**53  # above this a float no longer holds every whole number
+ZERO_LED = r"^\s*0[0-9]+\s*$"
+MOST_PLACES = 12
+EXACT_WHOLE = 2**53  # above this a float no longer holds every whole number
 
 
 def _pattern(decimal: str) -> str:
@@ -39,6 +41,8 @@ class NumberType:
 
     def _cast(self, plain: pl.Series) -> pl.Series:
         if self.whole:
+            if (whole := plain.cast(pl.Int64, strict=False)).count() == plain.count():
+                return whole
             return (
                 plain.str.replace(r"\.0*$", "")
                 .cast(pl.Int64, strict=False)
@@ -85,8 +89,8 @@ class NumberType:
         plain = self.undress(like).drop_nulls()
         shown = plain.str.extract(r"\.([0-9]*)").str.len_bytes().fill_null(0).to_list() or [0]
         if like_values.dtype.is_integer():
-            return min(*shown, 12), True
-        for places in range(max(shown), 13):
+            return min(*shown, MOST_PLACES), True
+        for places in range(max(shown), MOST_PLACES + 1):
             if (like_values.round(places) == like_values).all():
                 return places, min(shown) == places
         return None, False
@@ -121,7 +125,7 @@ def decimal_evidence(sample: pl.Series) -> str | None:
 def is_whole(values: pl.Series) -> bool:
     """Whether the floats can stand for whole numbers exactly."""
     return all(
-        ((part == part.floor()) & (part.abs() < _EXACT_WHOLE)).all()
+        ((part == part.floor()) & (part.abs() < EXACT_WHOLE)).all()
         for part in (values.head(100), values)
     )
 
@@ -130,7 +134,7 @@ def are_codes(cells: pl.Series, values: pl.Series) -> bool:
     """Whether reading the digits as numbers would lose some: 00123, or a 20-digit id."""
     if not all((part == part.floor()).all() for part in (values.head(100), values)):
         return cells.head(1000).str.contains(r"^\s*0[0-9]{2}").any()
-    if cells.str.contains(r"^\s*0[0-9]+\s*$").any():
+    if cells.str.contains(ZERO_LED).any():
         return True
-    long = cells.filter(values.abs() >= _EXACT_WHOLE).str.strip_chars()
+    long = cells.filter(values.abs() >= EXACT_WHOLE).str.strip_chars()
     return (long.str.contains("^[+-]?[0-9]+$") & long.cast(pl.Int64, strict=False).is_null()).any()

@@ -1,14 +1,19 @@
 """The text of output cells: as it came for kept rows, and like its column for new ones."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from lopsided._threads import in_threads
+from lopsided.exceptions import InputError
+from lopsided.files._cells import Layout
 from lopsided.files._columns import sample_of
 from lopsided.files._dates import DateType
 from lopsided.files._missing import NOT_A_FIGURE
+from lopsided.files._names import quoted
 from lopsided.files._numbers import NumberType
 from lopsided.files._table import TableFile
 from lopsided.files._words import folded
@@ -98,3 +103,33 @@ def _usual_spelling(values: pl.Series, before: pl.Series, cells: pl.Series) -> p
         .unique("value", keep="first")
     )
     return values.cast(pl.String).replace(spellings["value"], spellings["cell"])
+
+
+class Dressed(NamedTuple):
+    """Rows ready for one format. Excel and ARFF write `texts` in place of some values."""
+
+    frame: pl.DataFrame
+    texts: dict[str, pl.Series]
+    has_new_columns: bool
+
+
+def dress(frame: pl.DataFrame, layout: Layout, rows: OutputRows | None) -> Dressed:
+    if layout.format != "parquet":
+        for name, dtype in frame.schema.items():
+            if dtype.is_nested() or dtype in (pl.Binary, pl.Object, pl.Duration):
+                raise InputError(f"Only .parquet can hold column {quoted(name)}, of type {dtype}.")
+    if rows is None:
+        return Dressed(frame, {}, True)
+    known, texts = [values for values in frame if rows.is_from_source(values)], {}
+    if layout.format == "excel":
+        texts = {values.name: _untyped_text(rows, values) for values in known}
+    elif layout.format in ("arff", "keel") and rows.source.layout.format in ("arff", "keel"):
+        texts = {values.name: rows.text(values) for values in known}
+    cells = in_threads(rows.text if layout.format == "text" else rows.rounded, known)
+    return Dressed(frame.with_columns(list(cells)), texts, len(known) < frame.width)
+
+
+def _untyped_text(rows: OutputRows, values: pl.Series) -> pl.Series:
+    """The text of the cells that a typed value does not stand for in full."""
+    text = rows.text(values)
+    return text if values.dtype == pl.String else text.set(values.is_not_null(), None)

@@ -1,6 +1,6 @@
 """Columns of text: which cells are missing, and which spellings are one category."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -38,16 +38,21 @@ def folded(cells: pl.Series) -> pl.Series:
     return text.str.to_lowercase().str.replace_all(r"\s+", " ")
 
 
+def count_texts(cells: pl.Series) -> pl.DataFrame:
+    """Each `text` that occurs, in order of appearance, with its `len`."""
+    return join_counts([cells.to_frame("text").drop_nulls().with_columns(len=pl.lit(1, pl.Int64))])
+
+
+def join_counts(counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(counts).group_by("text", maintain_order=True).sum()
+
+
 def find_text_type(
-    cells: pl.Series, missing: Set[str] | None, *, merges: bool, is_target: bool
+    counts: pl.DataFrame, missing: Set[str] | None, *, merges: bool, is_target: bool
 ) -> TextType:
-    counts = (
-        trim(cells.drop_nulls())
-        .to_frame("text")
-        .group_by("text", maintain_order=True)
-        .len()
-        .sort("len", descending=True, maintain_order=True)
-    )
+    """`counts` is the result of `count_texts`."""
+    counts = join_counts([counts.with_columns(trim(counts["text"]))])
+    counts, n_cells = counts.sort("len", descending=True, maintain_order=True), counts["len"].sum()
     counts = counts.with_columns(key=folded(counts["text"]))
     if missing is None:
         missing = NOT_A_VALUE - {"na"} if _na_is_a_code(counts) else NOT_A_VALUE
@@ -56,7 +61,7 @@ def find_text_type(
     counts = counts.filter(~is_missing)
 
     # In ids and free text, which seldom repeat, letter case may well be the difference.
-    is_category = counts.height <= _FEW_VALUES or counts.height <= cells.count() / 2
+    is_category = counts.height <= _FEW_VALUES or counts.height <= int(n_cells) / 2
     if not merges or not (is_target or is_category):
         return TextType(absent)
     if is_target:  # A stray full stop would make a class, and the rarest at that.

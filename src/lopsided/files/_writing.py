@@ -1,180 +1,164 @@
-"""Write tables, in the format that the output's extension names."""
+"""Write tables, piece by piece, in the format that the output's extension names."""
 
-import codecs
-import gzip
-import io
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+import os
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from lopsided._progress import step
+from lopsided._workers import current_cluster, in_lanes, in_workers
 from lopsided.exceptions import InputError
-from lopsided.files._arff import write_arff
-from lopsided.files._atomic import AnyPath, atomic_write, check_destination
+from lopsided.files._atomic import (
+    AnyPath,
+    atomic_write,
+    check_destination,
+    check_new_folder,
+    work_folder,
+)
 from lopsided.files._cells import Layout
-from lopsided.files._excel import write_excel
-from lopsided.files._names import quoted
-from lopsided.files._rendering import OutputRows
+from lopsided.files._formats import output_layout
+from lopsided.files._rendering import Dressed, OutputRows, dress
+from lopsided.files._sinks import write_dressed
 from lopsided.files._table import TableFile
 
-_TEXT_EXTENSIONS = (".csv", ".tsv", ".tab", ".txt", ".data")
-_OTHER_FORMATS = {".parquet": "parquet", ".xlsx": "excel", ".arff": "arff", ".dat": "keel"}
-_BLOCK_CELLS = 500_000
+
+class Piece(NamedTuple):
+    """Output rows. Each copies that one of `source_rows` in `source.frame`, or is synthetic (-1).
+
+    `frame` may lack some of the source's columns and may have new ones. `remark` is handed back.
+    """
+
+    source: TableFile
+    frame: pl.DataFrame
+    source_rows: NDArray[np.int64]
+    remark: Any = None
 
 
-def check_output(path: AnyPath, inputs: Iterable[AnyPath] = (), *, table: bool = True) -> None:
+def check_output(
+    path: AnyPath, inputs: Iterable[AnyPath] = (), *, table: bool = True, folder: bool = False
+) -> None:
     """Refuse an output path that cannot be written, before the long work.
 
-    Give `table=False` for a report or a model, whose extension does not matter.
+    Give `table=False` for a report or a model, whose extension does not matter. With `folder`, a
+    name without an extension asks for a folder of Parquet files.
     """
+    inputs, real = list(inputs), Path(os.path.realpath(os.path.expanduser(path)))
+    for source in (Path(each).expanduser().resolve() for each in inputs):
+        if table and source.is_dir() and real.is_relative_to(source):
+            raise InputError(f"Cannot write {path}: it would become part of the input folder.")
+    if folder and not Path(path).suffix:
+        check_new_folder(path)
+        return
     check_destination(path, inputs)
     if table:
-        _output_layout(Path(path), None)
+        output_layout(Path(path), None)
 
 
 def write_table(path: AnyPath, frame: pl.DataFrame, *, inputs: Iterable[AnyPath] = ()) -> None:
     """Write a new table. Text formats get UTF-8, a header and a decimal point."""
     with atomic_write(path, inputs=inputs) as temporary:
-        layout = _output_layout(Path(path), None)
-        _write(temporary, Path(path).stem, frame, layout, None)
+        layout = output_layout(Path(path), None)
+        write_dressed(temporary, Path(path).stem, iter([dress(frame, layout, None)]), layout, None)
 
 
 def write_rows(
     source: TableFile, path: AnyPath, frame: pl.DataFrame, source_rows: NDArray[np.int64]
 ) -> None:
-    """Write `frame` so that it looks like `source`.
-
-    `source_rows` gives, for each row of `frame`, the row of `source.frame` that it copies, or -1
-    for a synthetic row. `frame` may lack some of the source's columns and may have new ones.
-    """
+    """Write `frame` so that it looks like `source`, as one `Piece`."""
     source_rows = np.asarray(source_rows, dtype=np.int64)
     if source_rows.shape != (frame.height,) or (source_rows >= source.frame.height).any():
         raise ValueError("source_rows needs one row number of the source, or -1, for each row.")
+    _write_file(source, path, lambda rows: Piece(source, frame, rows), [source_rows], None)
+
+
+def write_pieces(
+    source: TableFile,
+    path: AnyPath,
+    make: Callable[[Any], Piece],
+    items: Sequence[Any],
+    *,
+    folder: bool = False,
+) -> list[Any]:
+    """Write `make(item)` for each item, in order, and return their remarks.
+
+    `folder` is as for `check_output`. On a cluster, each worker writes its own pieces.
+    """
+    on_cluster = current_cluster() is not None and bool(source.parts)
+    if folder and not Path(path).suffix:
+        with work_folder(path, keep=True) as parts:
+            stored = _store(parts, make, items, Layout("parquet"), on_cluster)
+            for abandoned in parts.glob(".*"):
+                abandoned.unlink()
+            return [remark for _, _, remark in stored]
+    if not on_cluster:
+        return _write_file(source, path, make, items, None)
+    with work_folder(path, keep=False) as parts:
+        return _write_file(source, path, make, items, parts)
+
+
+def _write_file(
+    source: TableFile,
+    path: AnyPath,
+    make: Callable[[Any], Piece],
+    items: Sequence[Any],
+    parts: Path | None,
+) -> list[Any]:
+    """With `parts`, a folder that the workers write to first."""
+    remarks = []
+
+    def noting(done: Iterable[tuple[Dressed, Any]]) -> Iterator[Dressed]:
+        with step("Writing the file", len(items)) as advance:
+            for dressed, remark in done:
+                remarks.append(remark)
+                yield dressed
+                advance(1)
+
     with atomic_write(path, inputs=[source.path]) as temporary:
-        layout = _output_layout(Path(path), source)
-        _write(temporary, Path(path).stem, frame, layout, OutputRows.of(source, source_rows))
+        layout = output_layout(Path(path), source)
+        if parts is None:
+            done = in_lanes(partial(_dressed, make, layout), items)
+        else:
+            done = in_lanes(_fetched, _store(parts, make, items, layout, True))
+        write_dressed(temporary, Path(path).stem, noting(done), layout, source)
+    return remarks
 
 
-def _extension(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def _dressed(make: Callable[[Any], Piece], layout: Layout, item: Any) -> tuple[Dressed, Any]:
+    source, frame, source_rows, remark = make(item)
+    return dress(frame, layout, OutputRows.of(source, source_rows)), remark
 
 
-def _output_layout(path: Path, source: TableFile | None) -> Layout:
-    extension, gzipped = _extension(path), path.suffix.lower() == ".gz"
-    layout = Layout("text", gzipped=gzipped)
-    is_like_source = False
-    if source is not None and source.layout.format == "text":
-        layout = replace(source.layout, gzipped=gzipped)
-        is_like_source = extension == _extension(source.path)
-    elif source is not None:
-        layout = replace(layout, header_line=source.layout.header_line)
-
-    if extension in _OTHER_FORMATS and not gzipped and not (is_like_source and extension == ".dat"):
-        return Layout(_OTHER_FORMATS[extension])
-    if extension not in _TEXT_EXTENSIONS and not (is_like_source or (gzipped and not extension)):
-        raise InputError(
-            f"Cannot write {path}: end the name with .csv, .tsv, .txt, .csv.gz, .parquet, .xlsx, "
-            ".arff or .dat, to choose the format."
-        )
-    if extension in (".tsv", ".tab") and not is_like_source:
-        return replace(layout, separator="\t")
-    if extension == ".csv" and layout.separator in "\t " and not is_like_source:
-        return replace(layout, separator=";" if layout.decimal == "," else ",")
-    return layout
+Stored = tuple[Path, Dressed, Any]  # The frame is in the file, and not in the second.
 
 
-def _write(
-    path: Path, stem: str, frame: pl.DataFrame, layout: Layout, rows: OutputRows | None
-) -> None:
-    if layout.format != "parquet":
-        for name, dtype in frame.schema.items():
-            if dtype.is_nested() or dtype in (pl.Binary, pl.Object, pl.Duration):
-                raise InputError(f"Only .parquet can hold column {quoted(name)}, of type {dtype}.")
-    known = [values for values in frame if rows and rows.is_from_source(values)]
-    if layout.format == "text":
-        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-            cells = {text.name: text for text in pool.map(rows.text, known)} if rows else {}
-        headings = rows.source.cells.headings if rows and rows.source.cells else {}
-        _write_text(path, frame, cells, headings, layout)
-        return
+def _store(
+    folder: Path, make: Callable[[Any], Piece], items: Sequence[Any], layout: Layout, far: bool
+) -> list[Stored]:
+    def store(numbered: tuple[int, Any]) -> Stored:
+        dressed, remark = _dressed(make, layout, numbered[1])
+        if not folder.is_dir():
+            raise InputError(f"A worker cannot see {folder.parent}. Write to a shared folder.")
+        # A task may run twice, or stop halfway.
+        hidden, name = folder / f".{secrets.token_hex(6)}", f"part-{numbered[0]:06}.parquet"
+        write_dressed(hidden, "", iter([dressed]), Layout("parquet"), None)
+        return hidden.replace(folder / name), dressed._replace(frame=pl.DataFrame()), remark
 
-    if rows:
-        frame = frame.with_columns(rows.rounded(values) for values in known)
-    if layout.format == "parquet":
-        try:
-            frame.write_parquet(path)
-        except pl.exceptions.ComputeError as error:  # how polars reports a full disk here
-            raise OSError(str(error).partition("\n")[0]) from error
-    elif layout.format == "excel":
-        write_excel(path, frame, {v.name: _untyped_text(rows, v) for v in known} if rows else {})
-    else:
-        is_same_syntax = rows is not None and rows.source.layout.format in ("arff", "keel")
-        numbers = {v.name: rows.text(v) for v in known if rows and is_same_syntax}
-        target = rows.source.target if rows else None
-        is_keel = layout.format == "keel"
-        write_arff(path, frame, numbers, relation=stem, is_keel=is_keel, target=target)
+    stored = []
+    with step("Writing the parts", len(items)) as advance:
+        for each in (in_workers if far else in_lanes)(store, list(enumerate(items))):
+            stored.append(each)
+            advance(1)
+    return stored
 
 
-def _untyped_text(rows: OutputRows, values: pl.Series) -> pl.Series:
-    """The text of the cells that a typed value does not stand for in full."""
-    text = rows.text(values)
-    return text if values.dtype == pl.String else text.set(values.is_not_null(), None)
-
-
-def _write_text(
-    path: Path,
-    frame: pl.DataFrame,
-    cells: dict[str, pl.Series],
-    headings: dict[str, str],
-    layout: Layout,
-) -> None:
-    def encoded(block: pl.DataFrame) -> bytes:
-        buffer = io.BytesIO()
-        block.write_csv(
-            buffer,
-            include_header=False,
-            separator=layout.separator,
-            line_terminator=layout.line_end,
-            decimal_comma=layout.decimal == ",",
-            null_value='""' if layout.separator == " " else "",
-        )
-        if layout.encoding == "utf-8":
-            return buffer.getvalue()
-        try:
-            return encoder.encode(buffer.getvalue().decode())
-        except UnicodeEncodeError as error:
-            character = quoted(error.object[error.start])
-            raise InputError(
-                f"The input's encoding, {layout.encoding}, cannot hold {character}. "
-                "Write .xlsx or .parquet instead."
-            ) from None
-
-    encoder = codecs.getincrementalencoder(layout.encoding)()
-    frame = frame.with_columns(cells.values())
-    with path.open("wb") as file, _packing(file) if layout.gzipped else file as stream:
-        # A file without a header gets one only if there are new columns to explain.
-        if layout.header_line or len(cells) < frame.width:
-            spelled = headings if layout.header_line else {}
-            names = [spelled.get(name, name) or None for name in frame.columns]
-            stream.write(
-                encoded(
-                    pl.DataFrame([names], dict.fromkeys(frame.columns, pl.String), orient="row")
-                )
-            )
-        # One block goes to the disk while the next is formatted.
-        with ThreadPoolExecutor(1) as disk:
-            written = disk.submit(stream.write, b"")
-            for block in frame.iter_slices(max(1, _BLOCK_CELLS // max(1, frame.width))):
-                data = encoded(block)
-                written.result()
-                written = disk.submit(stream.write, data)
-            written.result()
-
-
-def _packing(file: io.BufferedWriter) -> gzip.GzipFile:
-    # No name or time inside, so that the same rows always give the same bytes.
-    return gzip.GzipFile(filename="", mode="wb", compresslevel=4, fileobj=file, mtime=0)
+def _fetched(stored: Stored) -> tuple[Dressed, Any]:
+    path, dressed, remark = stored
+    frame = pl.read_parquet(path.read_bytes())
+    path.unlink()
+    return dressed._replace(frame=frame), remark

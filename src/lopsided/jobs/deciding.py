@@ -6,6 +6,7 @@ from typing import Any
 from lopsided.comparison import Comparison, compare
 from lopsided.diagnosis import Diagnosis
 from lopsided.exceptions import InputError
+from lopsided.files import table_of
 from lopsided.jobs.labelled import LabelledFile
 
 _SHARES = ("capacity", "min_recall", "min_precision")
@@ -17,10 +18,10 @@ def compare_file(
     """`typed` is the result of `decision_arguments`."""
     # A dropped column may still give the costs, the groups or the time.
     named = {value for value in typed.values() if isinstance(value, str)}
-    drop = sorted(named - set(source.X.columns))
-    X = source.X.hstack([source.file.frame[name] for name in drop])
+    drop = sorted(named - set(source.features))
+    X = table_of(source.file, source.features + drop) if drop else source.X
     given = {"positive": source.positive, "drop": drop, "diagnosis": diagnosis}
-    return compare(X, source.y, random_state=seed, **given, **typed)
+    return compare(X, source.labels, random_state=seed, **given, **typed)
 
 
 def decision_arguments(source: LabelledFile, options: dict[str, Any]) -> dict[str, Any]:
@@ -69,4 +70,4 @@ def _class_cost(source: LabelledFile, text: str) -> tuple[Any, float]:
     number = _number(cost)
     if not label or number is None:
         raise InputError(f"--class-cost takes CLASS=NUMBER, not {text!r}.")
-    return source.file.label(label), number
+    return source.label(label), number

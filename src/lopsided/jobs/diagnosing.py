@@ -12,7 +12,7 @@ from lopsided.jobs.labelled import LabelledFile, with_new_columns
 
 def diagnose_file(source: LabelledFile, seed: int, k: int = 5, scale: bool = True) -> Diagnosis:
     return diagnose(
-        source.X, source.y, k=k, scale=scale, positive=source.positive, random_state=seed
+        source.X, source.labels, k=k, scale=scale, positive=source.positive, random_state=seed
     )
 
 
@@ -21,9 +21,12 @@ def id_columns(diagnosis: Diagnosis) -> list[str]:
 
 
 def write_row_table(source: LabelledFile, diagnosis: Diagnosis, path: Path) -> list[str]:
-    """One line for each row of the file, in its order, with its ids. Rows count from 1."""
+    """One line for each row that the diagnosis lists, with its ids. Rows count from 1."""
     rows = diagnosis.row_table().with_columns(pl.col("row", "nearest_other") + 1)
-    ids = pl.DataFrame([source.X[name] for name in id_columns(diagnosis)])
-    frame, notes = with_new_columns(ids, rows) if ids.width else (rows, [])
-    write_rows(source.file, path, frame, np.arange(frame.height))
+    listed, notes = source.file.take(diagnosis.details.rows), list[str]()
+    if ids := id_columns(diagnosis):
+        rows, notes = with_new_columns(pl.DataFrame([listed.frame[name] for name in ids]), rows)
+    if rows.height < diagnosis.rows:
+        notes.append(f"Only the {rows.height:,} rows that were examined are listed.")
+    write_rows(listed, path, rows, np.arange(rows.height))
     return notes

@@ -2,54 +2,62 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 
-from lopsided._data import Labels, read_labels
-from lopsided._progress import step
+from lopsided._data import Labels, Table
 from lopsided.exceptions import InputError
-from lopsided.files import ReadOptions, TableFile, open_table
+from lopsided.files import TableFile, labels_of, table_of
 
 
 @dataclass(frozen=True)
 class LabelledFile:
-    """`frame` is the file's table without the dropped columns; `X` also lacks the target."""
+    """`columns` are the file's but the dropped ones, and `examples` holds a cell of each class."""
 
     file: TableFile
-    frame: pl.DataFrame
-    X: pl.DataFrame
-    y: pl.Series
+    columns: list[str]
     labels: Labels
+    examples: pl.Series
     positive: Any
+
+    @property
+    def target(self) -> str:
+        return self.examples.name
+
+    @property
+    def features(self) -> list[str]:
+        return [name for name in self.columns if name != self.target]
+
+    @cached_property
+    def X(self) -> Table:
+        return table_of(self.file, self.features)
+
+    def label(self, text: str) -> Any:
+        """The class that an option names."""
+        return self.file.label(text, self.examples)
 
     def column(self, name: str | None) -> str | None:
         """The feature that an option names."""
         if name is None:
             return None
         found = self.file.column(name)
-        if found == self.y.name:
+        if found == self.target:
             raise InputError(f"Column {found!r} is the target, so it can play no other part.")
         return found
 
 
-def open_labelled(
-    path: Path, target: str, options: ReadOptions, drop: Sequence[str], positive: str | None
-) -> LabelledFile:
-    with step("Reading the file"):
-        file = open_table(path, target=target, options=options)
+def with_labels(file: TableFile, drop: Sequence[str], positive: str | None) -> LabelledFile:
     assert file.target is not None
     dropped = {column for given in drop for column in _columns_in(given, file)}
     if file.target in dropped:
         raise InputError(f"Column {file.target!r} is the target, so it cannot be dropped.")
-    frame = file.frame.select(each for each in file.frame if each.name not in dropped)
-    if frame.width < 2:
+    columns = [name for name in file.frame.columns if name not in dropped]
+    if len(columns) < 2:
         raise InputError(f"There is no column beside the target, {file.target!r}.")
-    X = frame.clone()
-    y = X.drop_in_place(file.target)
     try:
-        labels = read_labels(y, allow_blank=True)
+        labels, examples = labels_of(file)
     except InputError as error:
         raise InputError(f"Column {file.target!r}: {error}") from None
     if labels.seldom_repeat:
@@ -57,9 +65,8 @@ def open_labelled(
             f"Column {file.target!r} has {len(labels.classes):,} different values in "
             f"{len(labels):,} rows, so it does not hold classes. Check --target."
         )
-    return LabelledFile(
-        file, frame, X, y, labels, None if positive is None else file.label(positive)
-    )
+    chosen = None if positive is None else file.label(positive, examples)
+    return LabelledFile(file, columns, labels, examples, chosen)
 
 
 def _columns_in(given: str, file: TableFile) -> list[str]:

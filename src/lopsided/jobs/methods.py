@@ -55,11 +55,28 @@ def method_named(given: str) -> str:
     raise InputError(f"There is no method {given!r}. {advice}")
 
 
-def sampler_for(method: str, defaults: dict[str, Any], chosen: dict[str, Any]) -> Any:
-    """The sampler, with those `defaults` that it takes and all the `chosen` parameters."""
+def sampler_for(method: str, chosen: dict[str, Any]) -> Any:
     module, name, implied = METHODS[method]
     sampler = getattr(import_module(f"lopsided.{module}"), name)(**implied)
     known = sampler.get_params()
     if unknown := chosen.keys() - known.keys():
         raise InputError(f"{method} has no parameter {min(unknown)!r}. It has {', '.join(known)}.")
-    return sampler.set_params(**{key: defaults[key] for key in defaults.keys() & known} | chosen)
+    return sampler.set_params(**chosen)
+
+
+def set_known(sampler: Any, settings: dict[str, Any]) -> None:
+    """Set those parameters that the sampler has."""
+    sampler.set_params(**{key: settings[key] for key in settings.keys() & sampler.get_params()})
+
+
+def refusal_of_blocks(method: str) -> str:
+    """Why a method cannot run on a table that is not held, or "" if it can."""
+    sampler = sampler_for(method, {})
+    if sampler._takes_blocks:
+        return ""
+    others = ((name, sampler_for(name, {})) for name in METHODS)
+    alike = [n for n, s in others if s._takes_blocks and s._sampling_type == sampler._sampling_type]
+    return (
+        f"{method} needs the whole table in the memory of one machine. For a larger table, or with "
+        f"--scheduler, use {', '.join(alike[:-1])} or {alike[-1]}."
+    )

@@ -1,16 +1,19 @@
 """Score a file with a saved model."""
 
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lopsided._progress import step
-from lopsided.files import ReadOptions, TableFile, open_table, write_rows
+from lopsided._data import as_table
+from lopsided.files import Piece, ReadOptions, TableFile, write_pieces
 from lopsided.jobs.labelled import with_new_columns
+from lopsided.jobs.opening import open_file
 from lopsided.model import TableClassifier, load_model
+from lopsided.model.drift import Drift
 
 
 class Predicted(NamedTuple):
@@ -19,27 +22,34 @@ class Predicted(NamedTuple):
     notes: list[str]
 
 
-def predict_file(model_path: Path, path: Path, output: Path, options: ReadOptions) -> Predicted:
+def predict_file(
+    model_path: Path, path: Path, output: Path, options: ReadOptions, *, folder: bool
+) -> Predicted:
     model = load_model(model_path)
     # A new file's few rows cannot show that "1" is a category, or that "NA" is one: the model can.
-    categories = model.categories_
-    with step("Reading the file"):
-        file = open_table(path, options=replace(options, text=[*options.text, *categories]))
-    with step("Scoring"):
-        X = _features(file, model, categories, options)
-        probabilities = model.predict_proba(X)
-        predictions = pl.Series("prediction", model.decide(X, probabilities).tolist())
+    file = open_file(path, None, replace(options, text=[*options.text, *model.categories_]))
     positive = model.classes_.tolist().index(model.positive_)
-    scores = pl.DataFrame([pl.Series("probability", probabilities[:, positive]), predictions])
-    frame, notes = with_new_columns(file.frame, scores)
-    with step("Writing the file"):
-        write_rows(file, output, frame, np.arange(frame.height))
-    return Predicted(file, int((predictions == model.positive_).sum()), notes)
+
+    def scored(number: int) -> Piece:
+        block = file.block(number)
+        X = _features(block, model, options)
+        probabilities, drift = model._fitted.probabilities(as_table(X))
+        predictions = pl.Series("prediction", model.decide(X, probabilities).tolist())
+        scores = pl.DataFrame([pl.Series("probability", probabilities[:, positive]), predictions])
+        frame, notes = with_new_columns(block.frame, scores)
+        flagged = int((predictions == model.positive_).sum())
+        return Piece(block, frame, np.arange(frame.height), (flagged, drift, notes))
+
+    _features(file, model, options)  # A missing column is named before any work.
+    remarks = write_pieces(file, output, scored, range(len(file.starts) - 1), folder=folder)
+    flagged, drifts, notes = zip(*remarks, strict=True)
+    model._fitted.warn_of(reduce(Drift.join, drifts))
+    return Predicted(file, sum(flagged), notes[0])
 
 
-def _features(
-    file: TableFile, model: TableClassifier, categories: dict[str, list[str]], options: ReadOptions
-) -> pl.DataFrame:
+def _features(file: TableFile, model: TableClassifier, options: ReadOptions) -> pl.DataFrame:
+    categories = model.categories_
+
     def column(name: str) -> pl.Series:
         found = file.column(name)
         if name not in categories:

@@ -19,6 +19,7 @@ from lopsided.exceptions import InputError, SamplingWarning
 from lopsided.files import atomic_write
 from lopsided.jobs.diagnosing import id_columns
 from lopsided.jobs.labelled import LabelledFile
+from lopsided.jobs.methods import set_known
 from lopsided.over_sampling import SMOTE
 from lopsided.report.page import Run, report_html
 from lopsided.under_sampling import RandomUnderSampler
@@ -36,15 +37,17 @@ def write_report(
 ) -> None:
     with step("Drawing the report"):
         ids, suspects = id_columns(diagnosis), diagnosis.suspicious_rows()
+        rows = np.array([each.row for each in suspects if ids], np.int64)
+        names = source.X.take(rows)[ids[0]] if len(rows) else []
         run = Run(
             title=source.file.path.name,
-            target=source.y.name,
+            target=source.target,
             reading=[source.file.description, *source.file.notes[:20]],
             command=command,
             code=_code(source, comparison, read_options),
             seed=seed,
             versions=versions(),
-            row_names={each.row: str(source.X[ids[0]][each.row]) for each in suspects if ids},
+            row_names=dict(zip(rows.tolist(), map(str, names), strict=True)),
             resampled=_resampled(source, diagnosis, comparison, seed),
         )
         page = report_html(diagnosis, comparison, run)
@@ -64,13 +67,17 @@ def _resampled(
                 name: other for name, other in samplers.items() if type(other) is not type(chosen)
             }
             samplers = {each.name: chosen} | others
-    rows = np.flatnonzero(source.labels.codes >= 0)
-    table = as_table(source.X if len(rows) == len(source.y) else source.X[rows])
+    rows = diagnosis.details.rows[diagnosis.class_codes >= 0]
+    table = (
+        source.X
+        if len(rows) == diagnosis.rows and not source.file.parts
+        else as_table(source.X.take(rows))
+    )
     aside = [column.name for column in diagnosis.columns if column.left_out]
     settings = {"random_state": seed, "scale": True, "passthrough": aside}
     plans = {}
     for name, sampler in list(samplers.items())[:2]:
-        sampler.set_params(**{key: settings[key] for key in settings.keys() & sampler.get_params()})
+        set_known(sampler, settings)
         try:
             with warnings.catch_warnings(action="ignore", category=SamplingWarning):
                 sampler._fit_plan(table, source.labels.take(rows))
@@ -82,7 +89,7 @@ def _resampled(
 
 def _code(source: LabelledFile, comparison: Comparison, read_options: dict[str, Any]) -> str:
     """Python that fits the recommended model. Names from the table enter only as literals."""
-    target, known = source.y.name, set(comparison.model.feature_names_in_)
+    target, known = source.target, set(comparison.model.feature_names_in_)
     dropped = [name for name in source.file.frame.columns if name not in known]
     options = "".join(f", {name}={value!r}" for name, value in read_options.items())
     recipe = pprint.pformat(comparison.recipe, width=86, sort_dicts=False, compact=True)
@@ -97,4 +104,6 @@ def _code(source: LabelledFile, comparison: Comparison, read_options: dict[str, 
         "model = TableClassifier(**recipe).fit(X, y)",
         "print(model.predict_proba(X.head()), model.predict(X.head()))",
     ]
+    if source.file.parts:
+        lines.insert(3, "# This reads the whole table, which must then fit in memory.")
     return "\n".join(lines)

@@ -4,17 +4,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
-from lopsided._data import Labels, as_table
-from lopsided._data.profile import profile_columns
-from lopsided._plan import Provenance
+from lopsided._data import Labels
+from lopsided._data.profile import ids_and_text
+from lopsided._data.sources import labelled_part
 from lopsided._progress import step
 from lopsided._sampling import strategy
+from lopsided._threads import using_jobs
 from lopsided.exceptions import InputError
-from lopsided.files import write_rows
-from lopsided.jobs.labelled import LabelledFile, with_new_columns
-from lopsided.jobs.methods import sampler_for
+from lopsided.files import write_pieces
+from lopsided.jobs.labelled import LabelledFile
+from lopsided.jobs.methods import sampler_for, set_known
+from lopsided.jobs.planned_rows import PlannedRows
 
 
 class Resampled(NamedTuple):
@@ -31,62 +32,32 @@ def resample_file(
     parameters: dict[str, Any],
     provenance: bool,
     seed: int,
+    folder: bool,
 ) -> Resampled:
     """Write the kept rows in the file's order, then the added ones."""
-    rows = np.flatnonzero(source.labels.codes >= 0)
-    labels, notes = source.labels.take(rows), []
-    X, y = source.X, source.y
-    if len(rows) < len(y):
-        notes.append(f"Left out the rows with a blank label ({len(y) - len(rows):,}).")
-        X, y = X[rows], y.gather(rows)
-    aside = [each for each in profile_columns(as_table(X)) if each.kind in ("id", "text")]
+    (table, labels, labelled), notes = labelled_part(source.X, source.labels), []
+    if blanks := len(source.labels) - len(labels):
+        notes.append(f"Left out the rows with a blank label ({blanks:,}).")
+    sampler = sampler_for(method, parameters)
+    aside = ids_and_text(table) if hasattr(sampler, "passthrough") else []
+    notes += [f"Column {each.name!r} is left out of distances: {each.reason}" for each in aside]
     defaults = {"random_state": seed, "scale": True, "passthrough": [each.name for each in aside]}
-    sampler = sampler_for(method, defaults, parameters)
+    set_known(sampler, defaults | parameters)
     if ratio is not None or source.positive is not None:
         sampler.sampling_strategy = _strategy(
             sampler._sampling_type, labels, ratio, source.positive
         )
-    with step("Resampling"):
-        X_out, y_out = sampler.fit_resample(X, y)
-    origin: Provenance = sampler.provenance_
-    if hasattr(sampler, "passthrough"):
-        notes += [f"Column {each.name!r} is left out of distances: {each.reason}" for each in aside]
-
-    ids = {each.name for each in aside if each.kind == "id"}
-    X_out.insert_column(source.frame.get_column_index(y.name), y_out)
-    synthetic = pl.Series(origin.synthetic)
-    frame = pl.DataFrame(
-        [_emptied(each, synthetic) if each.name in ids else each for each in X_out]
+    with step("Resampling"), using_jobs(getattr(sampler, "n_jobs", None)):
+        plan = sampler._fit_plan(table, labels)
+    ids = [each.name for each in aside if each.kind == "id"]
+    rows = PlannedRows(source, ids, provenance)
+    items = rows.lay_out(plan, table, labels, labelled)
+    written, renamed = zip(
+        *write_pieces(source.file, output, rows.piece, items, folder=folder), strict=True
     )
-    if provenance:
-        frame, renamed = with_new_columns(frame, _provenance_columns(origin, rows))
-        notes += renamed
-    copied = np.where(origin.synthetic, -1, rows[origin.base])
-    place = np.where(origin.synthetic | origin.repeated, len(source.y), copied)
-    if (np.diff(place) < 0).any():
-        order = np.argsort(place, kind="stable")
-        frame, copied = frame[order], copied[order]
-    with step("Writing the file"):
-        write_rows(source.file, output, frame, copied)
-    after = labels.take(origin.base).counts
+    after = np.sum(written, axis=0)
     counts = [(labels.label(c), int(labels.counts[c]), int(after[c])) for c in labels.rarest_first]
-    return Resampled(counts, notes)
-
-
-def _emptied(column: pl.Series, where: pl.Series) -> pl.Series:
-    return pl.select(pl.when(~where).then(column).alias(column.name)).to_series()
-
-
-def _provenance_columns(origin: Provenance, rows: np.ndarray) -> pl.DataFrame:
-    """Rows count from 1 here, as people count a file's rows."""
-    neighbors = pl.Series("neighbor_row", rows[origin.neighbor] + 1)
-    return pl.DataFrame(
-        [
-            pl.Series("synthetic", origin.synthetic),
-            pl.Series("source_row", rows[origin.base] + 1),
-            _emptied(neighbors, pl.Series(origin.neighbor < 0)),
-        ]
-    )
+    return Resampled(counts, notes + renamed[0])
 
 
 def _strategy(kind: str, labels: Labels, ratio: float | None, positive: Any) -> Any:

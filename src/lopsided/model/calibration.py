@@ -31,16 +31,18 @@ def calibrate(log_odds: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
     return each / each.sum(axis=1, keepdims=True)
 
 
-def fit_calibration(log_odds: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    outputs = log_odds.shape[1]
-    classes = [1] if outputs == 1 else range(outputs)
-    return np.array([_fit_one(log_odds[:, at], codes == code) for at, code in enumerate(classes)])
+def fit_calibration(log_odds: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A row of a class stands for `weights[code]` rows."""
+    outputs, each = log_odds.shape[1], weights[codes]
+    classes = enumerate([1] if outputs == 1 else range(outputs))
+    return np.array([_fit_one(log_odds[:, at], codes == code, each) for at, code in classes])
 
 
-def _fit_one(log_odds: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _fit_one(log_odds: np.ndarray, truth: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
     # Platt's targets: no count of rows makes a class certain.
-    yes, no = np.count_nonzero(truth), np.count_nonzero(~truth)
+    yes, no = stands_for @ truth, stands_for @ ~truth
     rows, weights = _telling_rows(log_odds, truth)
+    weights *= stands_for[rows]
     targets = np.where(truth[rows], (yes + 1) / (yes + 2), 1 / (no + 2))
     # Centring where the rare rows are keeps the intercept from trading off against the weights.
     centre = log_odds[truth if 0 < yes <= no or not no else ~truth].mean(axis=0)

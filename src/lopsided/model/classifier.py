@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lopsided._data import Labels, Table, as_table, read_labels
 from lopsided._data.profile import profile_columns
+from lopsided._data.sources import labelled_part
 from lopsided._parameters import JOBS, check_parameters, instance_of, optional, real, whole
 from lopsided._threads import in_threads, using_jobs
 from lopsided.exceptions import InputError
@@ -27,7 +28,6 @@ from lopsided.model.drift import usual_ranges
 from lopsided.model.encoding import Encoder
 from lopsided.model.file import read_model, write_model
 from lopsided.model.fitted import Fitted
-from lopsided.model.learners import Sample
 from lopsided.model.members import Effort, Member, Trainer, check_member, steady_fitting
 from lopsided.model.predictors import count_outputs
 from lopsided.model.rule import Rule, decide, read_cost, usual_cost
@@ -107,16 +107,19 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from the rows whose label is not blank."""
+    def fit(self, X: Any, y: Any, stands_for: Sequence[float] | np.ndarray | None = None) -> Self:
+        """Learn from the rows whose label is not blank.
+
+        If they are a sample, `stands_for` says for each class how many rows one of it stands for.
+        """
         check_parameters(type(self).__name__, vars(self), _RULES)
         for learner, treatment in self.members:
             check_member(learner, treatment)
         table = as_table(X)
-        labels = read_labels(y, table.n_rows, allow_blank=True)
-        if (labels.codes < 0).any():
-            rows = np.flatnonzero(labels.codes >= 0)
-            table, labels = as_table(table.take(rows)), labels.take(rows)
+        table, labels, _ = labelled_part(table, read_labels(y, table.n_rows, allow_blank=True))
+        weights = None if stands_for is None else np.asarray(stands_for, float)
+        if weights is not None and (weights.shape != labels.classes.shape or weights.min() <= 0):
+            raise InputError("`stands_for` needs a number above 0 for each class.")
         calibration, costs = self._calibration(labels), self._costs(labels)
         positions = self._used_positions(table)
         features = describe_columns(table, positions)
@@ -134,7 +137,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             usual_costs=np.array([usual_cost(read_cost(c, table, "costs"), str(c)) for c in costs]),
             cost_columns=[cost if isinstance(cost, str) else None for cost in costs],
             rule=Rule(self.threshold, self.min_saving),
-            members=self._fit_members(encoder.transform(cells), labels.codes, encoder.is_flag),
+            members=self._fit_members(encoder.transform(cells), labels.codes, encoder, weights),
         )
         return self._adopt(fitted)
 
@@ -142,7 +145,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         """Calibrated probabilities, in the order of `classes_`. Columns are matched by name."""
         check_is_fitted(self)
         with using_jobs(self.n_jobs):
-            return self._fitted.probabilities(as_table(X))
+            probabilities, drift = self._fitted.probabilities(as_table(X))
+        self._fitted.warn_of(drift)
+        return probabilities
 
     def predict(self, X: Any, *, miss_cost: Any = None, false_alarm_cost: Any = None) -> np.ndarray:
         """The class that the rule chooses, which is seldom the likeliest one.
@@ -207,11 +212,11 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         return find_columns(names, used)
 
     def _fit_members(
-        self, matrix: np.ndarray, codes: np.ndarray, is_flag: np.ndarray
+        self, matrix: np.ndarray, codes: np.ndarray, encoder: Encoder, weights: np.ndarray | None
     ) -> list[Member]:
         def fit(member: Sequence[Any]) -> Member:
             learner, treatment = member
-            treated = treat(treatment, Sample(matrix, codes), is_flag, self.random_state)
+            treated = treat(treatment, matrix, codes, encoder.is_flag, self.random_state, weights)
             return Trainer(treated, self.random_state, Effort()).fit(learner)
 
         with using_jobs(self.n_jobs), steady_fitting():

@@ -10,7 +10,7 @@ from lopsided._threads import in_threads, spans
 from lopsided.exceptions import InputError
 from lopsided.model.calibration import calibrate
 from lopsided.model.cells import InputColumn, column_names, find_columns, read_cells, read_numbers
-from lopsided.model.drift import warn_of_drift
+from lopsided.model.drift import Drift, measure_drift, warn_of_drift
 from lopsided.model.encoding import Encoder
 from lopsided.model.members import Member
 from lopsided.model.rule import Rule, checked_costs
@@ -38,17 +38,20 @@ class Fitted:
     cost_columns: list[str | None]
     rule: Rule
 
-    def probabilities(self, table: Table) -> np.ndarray:
+    def probabilities(self, table: Table) -> tuple[np.ndarray, Drift]:
         positions = self._locate(table, [column.name for column in self.features])
         cells = read_cells(table, self.features, positions)
-        warn_of_drift(cells, self.features, self.encoder, self.ranges)
         matrix = self.encoder.transform(cells)
 
         def score(span: slice) -> np.ndarray:
             each = [member.log_odds(matrix[span], len(self.classes)) for member in self.members]
             return calibrate(np.stack(each, axis=2), self.calibration)
 
-        return np.concatenate(list(in_threads(score, spans(len(matrix), _BLOCK_ROWS))))
+        parts = in_threads(score, spans(len(matrix), _BLOCK_ROWS))
+        return np.concatenate(list(parts)), measure_drift(cells, self.encoder, self.ranges)
+
+    def warn_of(self, drift: Drift) -> None:
+        warn_of_drift(drift, self.features, self.encoder, self.ranges)
 
     def costs(self, table: Table, given: dict[int, np.ndarray]) -> np.ndarray:
         """For each row and class, the price of an error. `given` replaces a class's own."""

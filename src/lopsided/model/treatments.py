@@ -14,11 +14,15 @@ _COMPONENTS = 30
 
 
 class Method(NamedTuple):
-    """`sampler` is a module and a class of ours; `bags` is how many samples are each learned."""
+    """`sampler` is a module and a class of ours; `bags` is how many samples are each learned.
+
+    The ratio of the classes afterwards is about the ratio before, to the power `ratio_power`.
+    """
 
     description: str
     sampler: tuple[str, str] | None = None
     bags: int = 1
+    ratio_power: float = 0.0
 
 
 _UNDER = ("lopsided.under_sampling", "RandomUnderSampler")
@@ -30,11 +34,12 @@ TREATMENTS = {
     "weights": Method("class weights"),
     "random-under": Method("random under-sampling", _UNDER),
     "random-over": Method("random over-sampling", ("lopsided.over_sampling", "RandomOverSampler")),
-    "smote-partial": Method("SMOTE, part of the way to balance", _SMOTE),
+    "smote-partial": Method("SMOTE, part of the way to balance", _SMOTE, ratio_power=0.5),
     "smote": Method("SMOTE", _SMOTE),
     "enn": Method(
         "cleaning by edited nearest neighbours",
         ("lopsided.under_sampling", "EditedNearestNeighbours"),
+        ratio_power=1.0,
     ),
     "under-ensemble": Method("an ensemble of five under-samples", _UNDER, bags=5),
     "borderline-smote": Method("Borderline-SMOTE", ("lopsided.over_sampling", "BorderlineSMOTE")),
@@ -58,30 +63,47 @@ def sampler_parameters(name: str, counts: Mapping[Any, int], seed: int) -> dict[
     if "smote" not in name:
         return parameters
     most, least = max(counts.values()), min(counts.values())
-    power = 0.5 if name == "smote-partial" else 1.0
+    power = 1 - TREATMENTS[name].ratio_power
     if len(counts) == 2:
         return parameters | {"sampling_strategy": min(1.0, (least / most) ** (1 - power))}
     wanted = {key: round(n * (most / n) ** power) for key, n in counts.items() if 1 < n < most}
     return parameters | {"sampling_strategy": wanted}
 
 
-def treat(treatment: Any, sample: Sample, is_flag: np.ndarray, seed: int) -> Treated:
-    """Apply a built-in treatment by name, or a copy of any object with `fit_resample`."""
+def treat(
+    treatment: Any,
+    matrix: np.ndarray,
+    codes: np.ndarray,
+    is_flag: np.ndarray,
+    seed: int,
+    stands_for: np.ndarray | None = None,
+) -> Treated:
+    """Apply a built-in treatment by name, or a copy of any object with `fit_resample`.
+
+    If the rows are a sample, one of a class `stands_for[code]` rows. Weights then restore the
+    balance that the treatment would give the whole table.
+    """
+
+    def weighted(rows: np.ndarray, classes: np.ndarray, power: float = 1) -> Sample:
+        unweighted = stands_for is None or not power
+        return Sample(rows, classes, None if unweighted else stands_for[classes] ** power)  # type: ignore[index]
+
+    sample, counts = weighted(matrix, codes), np.bincount(codes)
     if not isinstance(treatment, str):
         return Treated([_resample(seeded_copy(treatment, seed), sample, is_flag)])
-    counts = np.bincount(sample.codes)
     if treatment == "weights":
-        return Treated([Sample(sample.matrix, sample.codes, counts.max() / counts[sample.codes])])
+        return Treated([Sample(matrix, codes, counts.max() / counts[codes])])
     if treatment == "pca":
-        projection = _principal_axes(sample.matrix, seed)
-        return Treated([Sample(sample.matrix @ projection, sample.codes)], projection)
+        projection = _principal_axes(matrix, seed)
+        return Treated([weighted(matrix @ projection, codes)], projection)
     method = TREATMENTS[treatment]
     if method.sampler is None:
         return Treated([sample])
     make = getattr(import_module(method.sampler[0]), method.sampler[1])
     sizes = {int(code): int(counts[code]) for code in sample.classes}
     samplers = [make(**sampler_parameters(treatment, sizes, seed + n)) for n in range(method.bags)]
-    return Treated([_resample(sampler, sample, is_flag) for sampler in samplers])
+    bags = (_resample(sampler, sample, is_flag) for sampler in samplers)
+    return Treated([weighted(bag.matrix, bag.codes, method.ratio_power) for bag in bags])
 
 
 def _resample(sampler: Any, sample: Sample, is_flag: np.ndarray) -> Sample:

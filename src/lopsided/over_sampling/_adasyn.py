@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._plan import Block
+from lopsided._plan import Block, Later
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import (
     class_rows,
+    draw_from_each,
     foreign_shares,
-    interpolate,
     neighborhoods,
 )
 from lopsided.over_sampling.base import BaseOverSampler
@@ -42,6 +42,7 @@ class ADASYN(BaseOverSampler):
     """
 
     _rules = {"n_neighbors": NEIGHBORS}
+    _takes_blocks = True
 
     def __init__(
         self,
@@ -58,8 +59,8 @@ class ADASYN(BaseOverSampler):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block]:
-        finder, points = Finder(self.n_neighbors), task.view.points()
+    def _add(self, task: Task) -> Iterator[Block | Later]:
+        finder, points = Finder(self.n_neighbors), task.view.whole_points()
         self.nn_, rng = finder.estimator, generator(self.random_state)
         for code, weights in foreign_shares(finder, task, points).items():
             pool, count = class_rows(task, code, finder.k), task.targets[code]
@@ -70,6 +71,4 @@ class ADASYN(BaseOverSampler):
             uses = apportion(count, weights)
             seeds = np.flatnonzero(uses)
             near = neighborhoods(finder, pool, points.take(pool), seeds)
-            k = near.neighbors.shape[1]
-            pairs = np.arange(0, len(seeds) * k, k).repeat(uses[seeds]) + rng.randint(0, k, count)
-            yield interpolate(task.view, near, pairs, rng.random_sample(count), rng)
+            yield draw_from_each(task.view, near, uses[seeds], rng)

@@ -1,15 +1,14 @@
 """SMOTE from the rows near the border between classes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from lopsided._data import Points
+from lopsided._data import AnyPoints, Points
 from lopsided._parameters import has_methods, one_of, optional, real
-from lopsided._plan import Blend, Block
+from lopsided._plan import Block, Later
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
@@ -19,7 +18,6 @@ from lopsided.over_sampling._interpolation import (
     class_rows,
     draw,
     foreign_shares,
-    interpolate,
     neighborhoods,
     warn_of_plain_smote,
 )
@@ -29,7 +27,7 @@ class _BorderSMOTE(BaseSMOTE):
     _rules = BaseSMOTE._rules | {"m_neighbors": NEIGHBORS}
     m_neighbors: Any
 
-    def _foreign_shares(self, task: Task, points: Points) -> dict[int, np.ndarray]:
+    def _foreign_shares(self, task: Task, points: AnyPoints) -> dict[int, np.ndarray]:
         finder = Finder(self.m_neighbors)
         self.nn_m_ = finder.estimator
         return foreign_shares(finder, task, points)
@@ -65,6 +63,7 @@ class BorderlineSMOTE(_BorderSMOTE):
     """
 
     _rules = _BorderSMOTE._rules | {"kind": one_of("borderline-1", "borderline-2")}
+    _takes_blocks = True
 
     def __init__(
         self,
@@ -85,8 +84,8 @@ class BorderlineSMOTE(_BorderSMOTE):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block]:
-        finder, points = self._own_class_finder(), task.view.points()
+    def _add(self, task: Task) -> Iterator[Block | Later]:
+        finder, points = self._own_class_finder(), task.view.whole_points()
         self.in_danger_indices: dict[Any, np.ndarray] = {}
         for code, foreign in self._foreign_shares(task, points).items():
             pool, count = class_rows(task, code, finder.k), task.targets[code]
@@ -102,20 +101,16 @@ class BorderlineSMOTE(_BorderSMOTE):
                 yield draw(task.view, near, count, self.random_state)
 
     def _towards_any_class(
-        self, task: Task, finder: Finder, points: Points, seeds: np.ndarray, count: int
-    ) -> Blend:
+        self, task: Task, finder: Finder, points: AnyPoints, seeds: np.ndarray, count: int
+    ) -> Block | Later:
         found, classes = finder.among(points, seeds), task.labels.codes
         foreign = classes[found] != classes[seeds[0]]
         pool = np.union1d(seeds, found)
         starts, ends = np.searchsorted(pool, seeds), np.searchsorted(pool, found)
         # A foreign neighbour's vote on categories goes to the seed, so no foreign level comes in.
-        voters = Neighborhoods(
-            pool, points.codes[pool], starts, np.where(foreign, starts[:, None], ends)
-        )
-        rng = generator(self.random_state)
-        pairs = rng.randint(0, found.size, count)
-        gap = rng.random_sample(count) * np.where(foreign, 0.5, 1).take(pairs)
-        return replace(interpolate(task.view, voters, pairs, gap, rng), neighbor=ends.take(pairs))
+        voters = np.where(foreign, starts[:, None], ends)
+        near = Neighborhoods(pool, points.take(pool).codes, starts, ends, voters)
+        return draw(task.view, near, count, self.random_state, np.where(foreign, 0.5, 1))
 
 
 class SVMSMOTE(_BorderSMOTE):
@@ -169,7 +164,7 @@ class SVMSMOTE(_BorderSMOTE):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block]:
+    def _add(self, task: Task) -> Iterator[Block | Later]:
         finder, points = self._own_class_finder(), task.view.points()
         rng, supports = generator(self.random_state), self._support_vectors(task, points)
         for code, foreign in self._foreign_shares(task, points).items():

@@ -11,9 +11,9 @@ from sklearn.exceptions import DataConversionWarning
 
 from lopsided._data import Kind, Points, Table
 from lopsided._data.base import Levels
-from lopsided._data.view import moments
+from lopsided._data.moments import moments
 from lopsided._parameters import Rule, either, has_methods, one_of, optional
-from lopsided._plan import Blend, Block
+from lopsided._plan import Blend, Block, Later
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.votes import votes_for
@@ -23,12 +23,6 @@ from lopsided.over_sampling._smote import SMOTE, spread_evenly
 
 _ENCODER = {"categorical_encoder": optional(has_methods("fit_transform", "inverse_transform"))}
 _LIST = Rule(lambda value: isinstance(value, Iterable) and not isinstance(value, str), "a list")
-
-
-def _seen(levels: Levels) -> np.ndarray:
-    """The values in use, with NaN for blanks."""
-    used = np.bincount(levels.codes + 1, minlength=len(levels.values) + 1) > 0
-    return np.append(np.array([np.nan], object), levels.values.astype(object))[used]
 
 
 def _fitted_encoder(encoder: Any, seen: list[np.ndarray]) -> Any:
@@ -95,7 +89,7 @@ class SMOTENC(SMOTE):
             return [at for at, kind in enumerate(table.kinds) if kind is Kind.CATEGORICAL]
         return table.positions_of(self.categorical_features)
 
-    def _add(self, task: Task) -> Iterator[Block]:
+    def _add(self, task: Task) -> Iterator[Block | Later]:
         view = task.view
         if not view.categorical:
             raise InputError("SMOTENC found no categorical column. Name one, or use SMOTE.")
@@ -105,13 +99,13 @@ class SMOTENC(SMOTE):
         self.categorical_features_ = np.array(list(dict.fromkeys(named + view.categorical)))
         self.continuous_features_ = np.array(view.numeric)
         self.n_features_ = view.table.n_columns
-        self._levels = [_seen(view.table.columns[at].levels()) for at in self.categorical_features_]
+        self._levels = view.distinct(self.categorical_features_.tolist())
         self.median_std_: dict[Any, float] = {}
         return super()._add(task)
 
     def _points_of_class(self, task: Task, code: int) -> Points:
         points = super()._points_of_class(task, code)
-        deviations = moments(points.numbers)[1][: len(task.view.numeric)]
+        deviations = moments(points.numbers).deviation[: len(task.view.numeric)]
         self.median_std_[task.labels.label(code)] = float(np.median(deviations))
         return points
 
@@ -146,6 +140,7 @@ class SMOTEN(SMOTE):
     """
 
     _rules = SMOTE._rules | _ENCODER
+    _takes_blocks = False
 
     def __init__(
         self,
@@ -171,7 +166,7 @@ class SMOTEN(SMOTE):
     def _categorical_columns(self, table: Table) -> range:
         return range(table.n_columns)
 
-    def _add(self, task: Task) -> Iterator[Block]:
+    def _add(self, task: Task) -> Iterator[Block | Later]:
         from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 
         view, finder = task.view, self._own_class_finder()
@@ -181,7 +176,7 @@ class SMOTEN(SMOTE):
             message = "SMOTEN reads every cell of a sparse matrix, as 0 is a category like another."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
         levels = [view.table.columns[column].levels() for column in view.categorical]
-        self._levels = [_seen(each) for each in levels]
+        self._levels = view.distinct(view.categorical)
         columns = [_sorted_codes(each) for each in levels]
         shares = [class_shares(codes, codes.max() + 1, task.labels.codes) for codes in columns]
         for code, count in task.targets.items():

@@ -1,11 +1,13 @@
 """The steps that every kind of SMOTE shares."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lopsided._data import Points, View
-from lopsided._plan import Blend
+from lopsided._data import AnyPoints, Points, View
+from lopsided._plan import Blend, Block, Later
+from lopsided._sampling.draws import Draw, below, drawn_rows, uniform
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
@@ -21,6 +23,7 @@ class Neighborhoods(NamedTuple):
     codes: np.ndarray
     seeds: np.ndarray
     neighbors: np.ndarray
+    voters: np.ndarray | None = None  # Who votes on categories in each neighbour's place.
 
 
 def class_rows(task: Task, code: int, k: int = 1) -> np.ndarray:
@@ -46,41 +49,69 @@ def neighborhoods(
     )
 
 
-def foreign_shares(finder: Finder, task: Task, points: Points) -> dict[int, np.ndarray]:
+def foreign_shares(finder: Finder, task: Task, points: AnyPoints) -> dict[int, np.ndarray]:
     """For each row of each class to be grown, the share of its neighbours in other classes."""
-    labels, every = task.labels, np.arange(len(points))
-    search = finder.by_class(points, labels.codes, every, labels.counts[list(task.targets)].sum())
+    labels = task.labels
+    search = finder.by_class(points, labels.codes, None, labels.counts[list(task.targets)].sum())
     return {
         code: (labels.codes[search(labels.rows(code))] != code).mean(axis=1)
         for code in task.targets
     }
 
 
-def draw(view: View, near: Neighborhoods, count: int, random_state: Any, reach: float = 1) -> Blend:
-    """Rows at random places between a random seed and one of its neighbours."""
-    rng = generator(random_state)
-    pairs = rng.randint(0, near.neighbors.size, count)
-    gap = rng.random_sample(count)
-    return interpolate(view, near, pairs, gap if reach == 1 else reach * gap, rng)
+def draw(
+    view: View, near: Neighborhoods, count: int, random_state: Any, reach: Any = 1
+) -> Block | Later:
+    """Rows at random places between a random seed and one of its neighbours.
+
+    `reach` is the share of the way that they may go: one number, or one for each neighbour.
+    """
+    return _interpolate(
+        view, near, count, generator(random_state), below(near.neighbors.size), reach
+    )
 
 
-def interpolate(
-    view: View, near: Neighborhoods, pairs: np.ndarray, gap: np.ndarray, rng: np.random.RandomState
-) -> Blend:
-    """Rows along `pairs`, which are flat positions in `near.neighbors`.
+def draw_from_each(
+    view: View, near: Neighborhoods, uses: np.ndarray, rng: np.random.RandomState
+) -> Block | Later:
+    """The same, where each seed starts as many rows as `uses` says."""
+    k, ends = near.neighbors.shape[1], uses.cumsum()
+
+    def pairs(rng: np.random.RandomState, span: slice) -> np.ndarray:
+        within = np.diff(ends.clip(span.start, span.stop), prepend=span.start)
+        return np.arange(0, len(ends) * k, k).repeat(within) + below(k)(rng, span)
+
+    return _interpolate(view, near, int(ends[-1]), rng, pairs, 1)
+
+
+def _interpolate(
+    view: View, near: Neighborhoods, count: int, rng: np.random.RandomState, pick: Draw, reach: Any
+) -> Block | Later:
+    """Rows along the pairs that `pick` draws, as flat positions in `near.neighbors`.
 
     Each category takes the level most common among the seed's neighbours, as in SMOTE-NC.
     """
-    k = near.neighbors.shape[1]
-    base = near.seeds.repeat(k).take(pairs)
-    donors = dict.fromkeys(view.ignored, base)
-    lines = pairs // k if view.categorical else pairs
-    for column, codes in zip(view.categorical, near.codes.T, strict=True):
-        ranked, tied = rank_by_vote(near.neighbors, codes)
-        chosen = (rng.random_sample(len(pairs)) * tied.take(lines)).astype(np.int64)
-        donors[column] = ranked.astype(np.int32).take(lines * k + chosen)
-    neighbor = near.neighbors.take(pairs)
-    return Blend(pool=near.pool, base=base, neighbor=neighbor, gap=gap, donors=donors)
+    k, ignored = near.neighbors.shape[1], view.ignored
+    voters = near.neighbors if near.voters is None else near.voters
+    columns = zip(view.categorical, near.codes.T, strict=True)
+    votes = {column: rank_by_vote(voters, codes) for column, codes in columns}
+
+    def make(drawn: Iterator[np.ndarray]) -> Blend:
+        pairs, gap = next(drawn), next(drawn)
+        if np.ndim(reach) or reach != 1:
+            gap *= reach.take(pairs) if np.ndim(reach) else reach
+        base = near.seeds.repeat(k).take(pairs)
+        donors = dict.fromkeys(ignored, base)
+        lines = pairs // k if votes else pairs
+        for column, (ranked, tied) in votes.items():
+            chosen = (next(drawn) * tied.take(lines)).astype(np.int64)
+            donors[column] = ranked.astype(np.int32).take(lines * k + chosen)
+        neighbor = near.neighbors.take(pairs)
+        return Blend(pool=near.pool, base=base, neighbor=neighbor, gap=gap, donors=donors)
+
+    return drawn_rows(
+        view.table, near.pool, count, rng, [pick, *[uniform] * (1 + len(votes))], make
+    )
 
 
 def rank_by_vote(neighbors: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

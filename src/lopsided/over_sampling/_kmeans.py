@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from lopsided._data import Points
 from lopsided._parameters import either, has_methods, one_of, optional, real, whole
-from lopsided._plan import Block
+from lopsided._plan import Block, Later
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import (
@@ -90,7 +90,9 @@ class KMeansSMOTE(BaseSMOTE):
                 near = neighborhoods(finder, pool, points.take(pool))
                 # Drawing the rounded-up count gives imbalanced-learn's rows; the surplus then goes.
                 drawn = max(share, math.ceil(count * weight))
-                yield draw(task.view, near, drawn, self.random_state).select(np.arange(share))
+                made = draw(task.view, near, drawn, self.random_state)
+                assert not isinstance(made, Later)
+                yield made.select(np.arange(share))
 
     def _clusters(self, points: Points) -> np.ndarray:
         from sklearn.cluster import MiniBatchKMeans

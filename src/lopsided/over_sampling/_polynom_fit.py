@@ -8,7 +8,7 @@ from numpy.polynomial import chebyshev
 from scipy import sparse
 
 from lopsided._data import View
-from lopsided._data.view import moments
+from lopsided._data.moments import moments
 from lopsided._parameters import one_of, whole
 from lopsided._plan import Block, Literal
 from lopsided._sampling.sampler import Task
@@ -91,7 +91,7 @@ def _filled_numbers(view: View, pool: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The class's numbers with its means for blanks, and those means."""
     numbers = view.numbers(pool)
     numbers = numbers.toarray() if sparse.issparse(numbers) else numbers
-    mean = moments(numbers)[0]
+    mean = moments(numbers).mean
     return np.where(np.isnan(numbers), mean, numbers), mean
 
 

@@ -1,15 +1,17 @@
 """Over-sampling by repeating rows."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from lopsided._data import Kind
-from lopsided._data.view import moments
+from lopsided._data.moments import moments
 from lopsided._parameters import either, instance_of, optional, real
-from lopsided._plan import Block, Literal, Take
+from lopsided._plan import Block, Later, Literal, Take
+from lopsided._sampling.draws import below, drawn_rows
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.exceptions import InputError
@@ -37,7 +39,7 @@ class RandomOverSampler(BaseOverSampler):
     """
 
     _rules = {"shrinkage": optional(either(real(0), instance_of(Mapping)))}
-    _selects_rows = True
+    _selects_rows = _takes_blocks = True
 
     def __init__(
         self,
@@ -52,16 +54,16 @@ class RandomOverSampler(BaseOverSampler):
         self.shrinkage = shrinkage
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block]:
+    def _add(self, task: Task) -> Iterator[Block | Later]:
         self.shrinkage_ = self._shrinkage_by_class()
         rng = generator(self.random_state)
         for code, count in task.targets.items():
             pool = task.labels.rows(code)
-            base = rng.randint(0, len(pool), count)
             if self.shrinkage_ is None:
-                yield Take(pool[base], repeats=True)
+                copies = partial(_copies, pool)
+                yield drawn_rows(task.view.table, pool, count, rng, [below(len(pool))], copies)
             else:
-                yield _smoothed(task, pool, base, self.shrinkage_[task.labels.label(code)], rng)
+                yield _smoothed(task, pool, count, self.shrinkage_[task.labels.label(code)], rng)
 
     def _shrinkage_by_class(self) -> Mapping[Any, float] | None:
         if not isinstance(self.shrinkage, Mapping):
@@ -73,9 +75,13 @@ class RandomOverSampler(BaseOverSampler):
         return self.shrinkage
 
 
+def _copies(pool: np.ndarray, drawn: Iterator[np.ndarray]) -> Take:
+    return Take(pool[next(drawn)], repeats=True)
+
+
 def _smoothed(
-    task: Task, pool: np.ndarray, base: np.ndarray, shrinkage: float, rng: np.random.RandomState
-) -> Literal:
+    task: Task, pool: np.ndarray, count: int, shrinkage: float, rng: np.random.RandomState
+) -> Block | Later:
     view = task.view
     places = [
         at for at, column in enumerate(view.numeric) if view.table.kinds[column] != Kind.BOOLEAN
@@ -83,7 +89,16 @@ def _smoothed(
     numbers = view.numbers(pool)[:, places]
     width = len(places)
     bandwidth = (4 / ((width + 2) * len(task.labels))) ** (1 / (width + 4))
-    values = rng.standard_normal((len(base), width))
-    values *= shrinkage * bandwidth * moments(numbers)[1]
-    values += (numbers.toarray() if sparse.issparse(numbers) else numbers)[base]
-    return Literal(pool=pool, base=base, columns=[view.numeric[at] for at in places], values=values)
+    spread = shrinkage * bandwidth * moments(numbers).deviation
+    columns = [view.numeric[at] for at in places]
+
+    def noise(rng: np.random.RandomState, span: slice) -> np.ndarray:
+        return rng.standard_normal((span.stop - span.start, width))
+
+    def make(drawn: Iterator[np.ndarray]) -> Literal:
+        base, values = drawn
+        values *= spread
+        values += (numbers.toarray() if sparse.issparse(numbers) else numbers)[base]
+        return Literal(pool=pool, base=base, columns=columns, values=values)
+
+    return drawn_rows(view.table, pool, count, rng, [below(len(pool)), noise], make)

@@ -7,14 +7,14 @@ import numpy as np
 
 from lopsided._data import Points
 from lopsided._parameters import BOOLEAN
-from lopsided._plan import Block
+from lopsided._plan import Block, Later
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import (
     BaseSMOTE,
     class_rows,
     draw,
-    interpolate,
+    draw_from_each,
     neighborhoods,
 )
 
@@ -46,6 +46,7 @@ class SMOTE(BaseSMOTE):
     """
 
     _rules = BaseSMOTE._rules | {"evenly": BOOLEAN}
+    _takes_blocks = True
 
     def __init__(
         self,
@@ -64,7 +65,7 @@ class SMOTE(BaseSMOTE):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block]:
+    def _add(self, task: Task) -> Iterator[Block | Later]:
         finder = self._own_class_finder()
         for code, count in task.targets.items():
             pool = class_rows(task, code, finder.k)
@@ -72,16 +73,20 @@ class SMOTE(BaseSMOTE):
             if not self.evenly:
                 yield draw(task.view, near, count, self.random_state)
                 continue
-            rng, k = generator(self.random_state), near.neighbors.shape[1]
-            pairs = spread_evenly(len(pool), count, rng) * k + rng.randint(0, k, count)
-            yield interpolate(task.view, near, pairs, rng.random_sample(count), rng)
+            rng = generator(self.random_state)
+            yield draw_from_each(task.view, near, even_uses(len(pool), count, rng), rng)
 
     def _points_of_class(self, task: Task, code: int) -> Points:
         return task.view.points(task.labels.rows(code))
 
 
-def spread_evenly(choices: int, count: int, rng: np.random.RandomState) -> np.ndarray:
-    """`count` rising draws that use each choice equally often, give or take one."""
+def even_uses(choices: int, count: int, rng: np.random.RandomState) -> np.ndarray:
+    """How often each choice is used in `count` draws, if all are equally, give or take one."""
     uses = np.full(choices, count // choices)
     uses[rng.permutation(choices)[: count % choices]] += 1
-    return np.arange(choices).repeat(uses)
+    return uses
+
+
+def spread_evenly(choices: int, count: int, rng: np.random.RandomState) -> np.ndarray:
+    """Those draws, rising."""
+    return np.arange(choices).repeat(even_uses(choices, count, rng))

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-from lopsided._plan import Block, Plan, Take
+import numpy as np
+
+from lopsided._data import BlockedTable
+from lopsided._plan import Block, Later, Plan, Take
 from lopsided._sampling.sampler import BaseSampler, Task
 
 __all__ = ["BaseOverSampler"]
@@ -15,8 +18,11 @@ class BaseOverSampler(BaseSampler):
 
     def _plan(self, task: Task) -> Plan:
         wanted = {code: count for code, count in task.targets.items() if count}
+        if isinstance(task.view.table, BlockedTable):
+            task.view.table.check_holds(int(task.labels.counts[list(wanted)].sum()))
+            task.view.table.hold(np.flatnonzero(np.isin(task.labels.codes, list(wanted))))
         added = self._add(task._replace(targets=wanted))
         return Plan(Take(range(len(task.labels))), *added)
 
-    def _add(self, task: Task) -> Iterable[Block]:
+    def _add(self, task: Task) -> Iterable[Block | Later]:
         raise NotImplementedError(f"{type(self).__name__} must define `_fit_resample(X, y)`.")

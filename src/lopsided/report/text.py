@@ -116,6 +116,8 @@ def _decision(comparison: Any) -> list[list[str]]:
         _wrapped(comparison.summary, "  "),
         _wrapped(comparison.decision.description, "  "),
     ]
+    if sample := wording.sample_used(comparison):
+        advice.append(_wrapped(sample, "  "))
     return [advice, ["Expect on new rows (95% intervals)", *table(rows, left=2)]]
 
 

@@ -124,3 +124,13 @@ def savings(comparison: Any) -> list[tuple[str, Any]]:
         ("everybody", promise.saving_against_everybody),
     )
     return [(whom, saving) for whom, saving in both if saving is not None]
+
+
+def sample_used(comparison: Any) -> str:
+    """Empty unless the comparison ran on a sample."""
+    if comparison.rows_used == comparison.rows:
+        return ""
+    return (
+        f"Measured on every rare row and a weighted sample of the rest ({comparison.rows_used:,} "
+        "rows). The figures stand for the whole table."
+    )

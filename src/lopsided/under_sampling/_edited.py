@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._data import Labels
+from lopsided._data import BlockedPoints, Labels
 from lopsided._parameters import BOOLEAN, one_of, whole
 from lopsided._plan import Plan
 from lopsided._sampling import strategy
@@ -13,7 +13,7 @@ from lopsided._sampling.cleaning import sparing_classes
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.votes import agreeing, majority_vote
-from lopsided.under_sampling._selection import class_by_class, targeted
+from lopsided.under_sampling._selection import check_rare_rows_fit, class_by_class, targeted
 from lopsided.under_sampling.base import BaseCleaningSampler
 
 
@@ -25,10 +25,13 @@ class Editor:
     """
 
     def __init__(self, task: Task, finder: Finder) -> None:
-        self._finder, self._points, self._labels = finder, task.view.points(), task.labels
+        check_rare_rows_fit(task)
+        self._finder, self._points, self._labels = finder, task.view.whole_points(), task.labels
         self.kept = np.ones(len(task.labels), bool)
         self._known = np.zeros(len(task.labels), bool)
-        self._lists = np.zeros((len(task.labels), min(finder.k, len(task.labels) - 1)), np.int64)
+        # A table in blocks is edited once, so its lists need not be kept.
+        listed = 0 if isinstance(self._points, BlockedPoints) else len(task.labels)
+        self._lists = np.zeros((listed, min(finder.k, listed - 1) if listed else 0), np.int64)
 
     def neighbors(self, rows: np.ndarray) -> np.ndarray:
         if len(unknown := rows[~self._known[rows]]):
@@ -42,8 +45,11 @@ class Editor:
     def outvoted(self, removable: np.ndarray, k: int, kind: str) -> np.ndarray:
         """The rows of the removable classes that their k neighbours disagree with."""
         classes = self._labels.codes
-        rows = np.flatnonzero(self.kept & removable[classes])
-        near = self.neighbors(rows)[:, :k]
+        if isinstance(self._points, BlockedPoints):
+            rows, near = self._finder.mixed(self._points, self._labels, removable[classes])
+        else:
+            rows = np.flatnonzero(self.kept & removable[classes])
+            near = self.neighbors(rows)[:, :k]
         if kind == "mode":
             return rows[majority_vote(self._labels, near) != classes[rows]]
         return rows[agreeing(classes[near], classes[rows]) < near.shape[1]]
@@ -119,6 +125,8 @@ class EditedNearestNeighbours(_Editing):
     sample_indices_ : the input rows kept
     nn_ : the neighbour estimator
     """
+
+    _takes_blocks = True
 
     def __init__(
         self,

@@ -1,10 +1,13 @@
 """Keeping rows by their distance to the rarest class."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lopsided._data import Points
+from lopsided._data import AnyPoints, BlockedTable, Points
+from lopsided._data.blocked import by_block
 from lopsided._parameters import one_of
 from lopsided._plan import Plan
 from lopsided._sampling.finder import NEIGHBORS, Finder
@@ -40,7 +43,7 @@ class NearMiss(BaseUnderSampler):
     """
 
     _rules = {"version": one_of(1, 2, 3), "n_neighbors": NEIGHBORS, "n_neighbors_ver3": NEIGHBORS}
-    _selects_rows = True
+    _selects_rows = _takes_blocks = True
 
     def __init__(
         self,
@@ -62,18 +65,20 @@ class NearMiss(BaseUnderSampler):
         self.passthrough = passthrough
 
     def _plan(self, task: Task) -> Plan:
-        finder, points = Finder(self.n_neighbors, counts_itself=False), task.view.points()
-        rare, self.nn_ = task.labels.rows(task.labels.rarest), finder.estimator
+        rare = task.labels.rows(task.labels.rarest)
+        if isinstance(task.view.table, BlockedTable):
+            task.view.table.hold(rare)
+        finder, points = Finder(self.n_neighbors, counts_itself=False), task.view.whole_points()
+        self.nn_ = finder.estimator
 
         def closeness(rows: np.ndarray) -> np.ndarray:
-            return np.einsum("ij->i", finder.between(points, rare, rows)[0])
+            measure = _to_farthest if self.version == 2 else _to_nearest
+            return _measured(partial(measure, finder), points, rare, rows)
 
         def choose(code: int, rows: np.ndarray) -> np.ndarray:
             count = task.targets[code]
-            if self.version == 1:
+            if self.version != 3:
                 return rows[smallest(closeness(rows), count)]
-            if self.version == 2:
-                return rows[smallest(_to_farthest(finder, points, rare, rows), count)]
             shortlister = Finder(self.n_neighbors_ver3, counts_itself=False)
             self.nn_ver3_ = shortlister.estimator
             shortlist = np.unique(shortlister.between(points, rows, rare)[1])
@@ -85,6 +90,29 @@ class NearMiss(BaseUnderSampler):
             return shortlist[smallest(-closeness(shortlist), count)]
 
         return class_by_class(task, choose)
+
+
+def _measured(
+    measure: Callable[[Points, np.ndarray, np.ndarray], np.ndarray],
+    points: AnyPoints,
+    rare: np.ndarray,
+    rows: np.ndarray,
+) -> np.ndarray:
+    """`measure(points, rare, rows)`, or in blocks, the same for each beside the rare rows."""
+    if isinstance(points, Points):
+        return measure(points, rare, rows)
+    held = points.take(rare)
+
+    def of_block(block: Points, chosen: np.ndarray) -> np.ndarray:
+        both = Points.join([held, block.take(chosen)])
+        return measure(both, np.arange(len(held)), np.arange(len(held), len(both)))
+
+    return np.concatenate(list(points.visit(of_block, by_block(rows, points.table.starts))))
+
+
+def _to_nearest(finder: Finder, points: Points, rare: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each row's summed distance to its nearest rare rows."""
+    return np.einsum("ij->i", finder.between(points, rare, rows)[0])
 
 
 def _to_farthest(finder: Finder, points: Points, rare: np.ndarray, rows: np.ndarray) -> np.ndarray:

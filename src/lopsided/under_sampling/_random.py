@@ -31,7 +31,7 @@ class RandomUnderSampler(BaseUnderSampler):
     """
 
     _rules = {"replacement": BOOLEAN}
-    _selects_rows = True
+    _selects_rows = _takes_blocks = True
 
     def __init__(
         self,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from lopsided._data import BlockedTable
 from lopsided._plan import Plan, Take
 from lopsided._sampling.sampler import Task
 
@@ -14,6 +15,12 @@ def class_by_class(task: Task, choose: Callable[[int, np.ndarray], np.ndarray]) 
     return Plan(
         *(Take(choose(code, rows) if code in task.targets else rows) for code, rows in every)
     )
+
+
+def check_rare_rows_fit(task: Task) -> None:
+    """Refuse before any pass if the classes other than the largest cannot be held."""
+    if isinstance(task.view.table, BlockedTable):
+        task.view.table.check_holds(len(task.labels) - int(task.labels.counts.max()))
 
 
 def targeted(task: Task) -> np.ndarray:

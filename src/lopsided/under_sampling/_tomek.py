@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._data import Labels, Points
+from lopsided._data import AnyPoints, Labels
 from lopsided._plan import Plan, Take
 from lopsided._sampling.cleaning import sparing_classes
 from lopsided._sampling.sampler import Task
-from lopsided.under_sampling._selection import targeted
+from lopsided.under_sampling._selection import check_rare_rows_fit, targeted
 from lopsided.under_sampling.base import BaseCleaningSampler
 
 
@@ -30,7 +30,7 @@ class TomekLinks(BaseCleaningSampler):
     sample_indices_ : the input rows kept
     """
 
-    _selects_rows = True
+    _selects_rows = _takes_blocks = True
 
     def __init__(
         self,
@@ -46,7 +46,8 @@ class TomekLinks(BaseCleaningSampler):
         self.passthrough = passthrough
 
     def _plan(self, task: Task) -> Plan:
-        return Plan(Take(without_links(task.view.points(), task.labels, targeted(task))))
+        check_rare_rows_fit(task)
+        return Plan(Take(without_links(task.view.whole_points(), task.labels, targeted(task))))
 
     @staticmethod
     def is_tomek(y: Any, nn_index: Any, class_type: Any) -> np.ndarray:
@@ -59,18 +60,18 @@ def _linked(classes: np.ndarray, nearest: np.ndarray, rows: np.ndarray) -> np.nd
     return (classes[nearest[rows]] != classes[rows]) & (nearest[nearest[rows]] == rows)
 
 
-def without_links(points: Points, labels: Labels, removable: np.ndarray) -> np.ndarray:
+def without_links(points: AnyPoints, labels: Labels, removable: np.ndarray) -> np.ndarray:
     """The rows left when links lose their ends in the classes marked `removable`."""
-    from lopsided._neighbors import ClassSearch
+    from lopsided._neighbors import class_search
 
     # Every link has an end outside the largest class, so most of that class is never asked.
     classes, largest = labels.codes, labels.counts.argmax()
     starts = np.flatnonzero(classes != largest)
-    search = ClassSearch(points, classes, 1, n_queries=len(starts))
+    search = class_search(points, classes, 1, n_queries=len(starts))
     nearest = np.full(len(points), -1)
-    nearest[starts] = search.neighbors(starts).rows[:, 0]
+    nearest[starts] = search(starts).rows[:, 0]
     partners = np.unique(nearest[starts][classes[nearest[starts]] == largest])
-    nearest[partners] = search.neighbors(partners).rows[:, 0]
+    nearest[partners] = search(partners).rows[:, 0]
     asked = np.concatenate([starts, partners])
     every, kept = np.ones((2, len(points)), bool)
     kept[asked] = ~(_linked(classes, nearest, asked) & removable[classes[asked]])

@@ -1,0 +1,49 @@
+"""How much is held in memory, and how much could be."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from lopsided.exceptions import InputError
+
+_SURELY_FITS = 2**27
+
+
+def held_bytes() -> int:
+    """The size of the largest table that is read whole. It is fixed, so results repeat anywhere."""
+    given = os.environ.get("LOPSIDED_HOLD_MB", "256")
+    try:
+        return max(1, int(float(given) * 2**20))
+    except (ValueError, OverflowError):
+        raise InputError(f"LOPSIDED_HOLD_MB must be a number, not {given!r}.") from None
+
+
+def block_bytes() -> int:
+    return max(1, min(held_bytes() // 8, 2**25))
+
+
+@cache
+def machine_bytes() -> int:
+    """The machine's memory, or the limit on this container or process if that is less."""
+    import psutil
+
+    limits = [psutil.virtual_memory().total]
+    with suppress(OSError, ValueError):
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    if hasattr(psutil, "RLIMIT_AS"):
+        limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
+    return int(min(limit for limit in limits if limit > 0))
+
+
+def fits(size: float) -> bool:
+    return size <= _SURELY_FITS or size <= machine_bytes()
+
+
+def check_room(size: float, what: str, advice: str) -> None:
+    """Refuse work that would need `size` bytes, before the system ends the process for it."""
+    if not fits(size):
+        raise InputError(
+            f"{what} would take about {size / 2**30:,.1f} GB of memory, and there are "
+            f"{machine_bytes() / 2**30:,.1f}. {advice}"
+        )

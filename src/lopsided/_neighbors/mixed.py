@@ -1,0 +1,89 @@
+"""The rows that have another class among their k nearest, which are few where a class is rare.
+
+In blocks, the smaller classes are held. A row of the largest first meets them and its own block.
+Further rows of its class could only push the others out of its list, so if none is in it, the row
+is done. The remaining rows are swept past the other blocks until that happens, or to the end.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from lopsided._data.points import AnyPoints, BlockedPoints, Points
+from lopsided._memory import held_bytes
+from lopsided._neighbors.by_class import ClassSearch
+from lopsided._neighbors.index import NOT_FOUND, Neighbors
+from lopsided._neighbors.nearest import nearest_among
+from lopsided._neighbors.sweep import Queries, sweep, waves
+
+Found = tuple[np.ndarray, Neighbors]
+
+
+def mixed_lists(
+    points: AnyPoints, classes: np.ndarray, counts: np.ndarray, k: int, asked: np.ndarray
+) -> Found:
+    """Of the rows marked `asked`, the rising ones with another class in their list; the lists."""
+    if isinstance(points, Points):
+        rows = np.flatnonzero(asked)
+        lists = ClassSearch(points, classes, k, n_queries=len(rows)).neighbors(rows)
+        return _mixed(classes, rows, lists)
+    common = classes == counts.argmax()
+    rare = np.flatnonzero(~common)
+    if not points.table.holds(rare):
+        points.table.hold(rare)
+    rows = rare[asked[rare]]
+    found = [_mixed(classes, rows, nearest_among(points, k, rows))]
+    for batch in _doubtful(points, common, asked, rare, k):
+        left = sweep(points, common, batch, "block")
+        found.append(_mixed(classes, left.rows, left.lists))
+    rows = np.concatenate([each for each, _ in found])
+    parts, order = zip(*(lists for _, lists in found), strict=True), rows.argsort()
+    return rows[order], Neighbors(*(np.concatenate(each)[order] for each in parts))
+
+
+def _mixed(classes: np.ndarray, rows: np.ndarray, lists: Neighbors) -> Found:
+    own, mixed = classes[rows], np.zeros(len(rows), bool)
+    for column in lists.rows.T:
+        mixed |= classes[column] != own
+    return rows[mixed], Neighbors(lists.squared[mixed], lists.rows[mixed])
+
+
+def _doubtful(
+    points: BlockedPoints, common: np.ndarray, asked: np.ndarray, rare: np.ndarray, k: int
+) -> Iterator[Queries]:
+    """The common rows that their own block leaves in doubt, in batches that can be held."""
+    spans = {
+        at: span for at, span in points.table.spans.items() if (asked[span] & common[span]).any()
+    }
+    screen, batch = partial(_screen, points.take(rare), rare, k), list[Queries]()
+    for wave in waves(points, list(spans)):
+        given = {at: (spans[at].start, common[spans[at]], asked[spans[at]]) for at in wave}
+        batch += [each for each in points.visit(screen, given) if len(each.rows)]
+        if sum(len(each.rows) for each in batch) * points.table.row_bytes > held_bytes() / 4:
+            joined, batch = Queries.join(batch), []
+            yield joined
+    if batch:
+        yield Queries.join(batch)
+
+
+def _screen(
+    held: Points, rare: np.ndarray, k: int, block: Points, given: tuple[int, np.ndarray, np.ndarray]
+) -> Queries:
+    start, common, asked = given
+    rows = np.concatenate([rare, start + np.flatnonzero(common)])
+    # Ties go by row number, so the rows must stand in the table's order.
+    order = rows.argsort(kind="stable")
+    rows, is_common = rows[order], order >= len(rare)
+    joined = Points.join([held, block.take(common)]).take(order)
+    chosen = np.flatnonzero(is_common)[asked[common]]
+    length = min(k, len(rows) - 1)
+    search = ClassSearch(joined, is_common.astype(np.int32), length, n_queries=len(chosen))
+    chosen, (squared, found) = _mixed(is_common, chosen, search.neighbors(chosen))
+    enough = np.where(is_common[found], np.inf, squared).min(axis=1)
+    padding = (0, 0), (0, k - length)
+    lists = Neighbors(
+        np.pad(squared, padding, constant_values=np.inf),
+        np.pad(rows[found], padding, constant_values=NOT_FOUND),
+    )
+    return Queries(rows[chosen], joined.take(chosen), lists, enough)

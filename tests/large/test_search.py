@@ -1,0 +1,64 @@
+"""Passes over blocks give what the search in memory gives, to the last bit."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lopsided._data import View, as_table, view_of
+from lopsided._data.blocked import BlockedTable
+from lopsided._data.moments import block_sums, join_sums, moments
+from lopsided._neighbors import mixed_lists, nearest_among, nearest_between
+
+
+class Cut(BlockedTable):
+    workers = 1
+
+    def __init__(self, array, cuts, workers):
+        self.blocks, self.workers = np.split(array, sorted(cuts)), workers
+        super().__init__(as_table(array), [len(block) for block in self.blocks], 0)
+
+    def run(self, work, given):
+        return (work(self.blocks[at], each) for at, each in given.items())
+
+    def join(self, blocks):
+        return np.concatenate(blocks)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(0, 999), st.lists(st.integers(0, 3000), max_size=8))
+def test_moments_do_not_depend_on_blocks(seed, cuts):
+    rng = np.random.default_rng(seed)
+    numbers = rng.normal(1e6, 1, (3000, 300))
+    numbers[:, 0], numbers[:2000, 1], numbers[:, 2] = 0.1, np.nan, np.nan
+    blocks = zip(np.split(numbers, sorted(cuts)), [0, *sorted(cuts)], strict=True)
+    found = join_sums((block_sums(*each) for each in blocks), len(numbers))
+    np.testing.assert_array_equal(found, moments(numbers))
+    assert found.deviation[0] == found.deviation[2] == 0
+    np.testing.assert_allclose(found.deviation[3:], numbers[:, 3:].std(axis=0), rtol=1e-9)
+    np.testing.assert_allclose(found.mean[1], numbers[2000:, 1].mean())
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    seed=st.integers(0, 999),
+    cuts=st.lists(st.integers(0, 200), max_size=8),
+    k=st.integers(1, 7),
+    levels=st.sampled_from([2, 5, 1000]),
+    rare=st.integers(1, 60),
+    workers=st.integers(1, 3),
+)
+def test_lists_do_not_depend_on_blocks(seed, cuts, k, levels, rare, workers):
+    rng = np.random.default_rng(seed)
+    array = rng.integers(0, levels, (200, 3)).astype(float)
+    classes = np.zeros(200, np.int8)
+    classes[rng.choice(200, rare, replace=False)] = np.arange(rare) % 2 + 1
+    settings = {"scale": True, "categorical": [2]}
+    whole = View(as_table(array), **settings).points()
+    blocked = view_of(Cut(array, cuts, workers), **settings).whole_points()
+    rows, asked, counts = np.flatnonzero(classes), rng.random(200) < 0.8, np.bincount(classes)
+    for search in (
+        lambda points: nearest_among(points, k, rows),
+        lambda points: nearest_between(points, np.flatnonzero(classes == 0), rows, k),
+        lambda points: mixed_lists(points, classes, counts, k, asked),
+    ):
+        np.testing.assert_equal(tuple(search(blocked)), tuple(search(whole)))
