@@ -158,7 +158,7 @@ def test_a_late_fault_is_named_by_its_line(small_sample):
     rows = [f"{row},a,{row % 2}" for row in range(ROWS)]
     rows[4998] = rows[5500] = "1,2"
     Path("t.csv").write_text("\n".join(["x,z,y", *rows]))
-    with pytest.raises(InputError, match="line (5000|5502) has 2 cells"):
+    with pytest.raises(InputError, match=r"line (5000|5502) has 2 cells"):
         open_table("t.csv", block_bytes=3000)
     assert_streams_alike("t.csv", uneven_rows="skip", missing=["7"], text=["z"])
 
@@ -204,7 +204,7 @@ def test_diagnose_and_report_say_what_was_sampled(hold, monkeypatch):
     costs = ["--miss-cost", "amount", "--drop", "amount", "--time-limit", 1]
     done = run("report", *options, *costs)
     assert done.status == 0, done.errors
-    assert "stand for the whole table" in done.output
+    assert "stand for the whole table" in " ".join(done.output.split())
     assert "stand for the whole table" in Path("report.html").read_text()
 
 

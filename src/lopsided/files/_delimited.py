@@ -112,8 +112,8 @@ def _split_row_by_row(data: bytes, shape: Shape, first_line: int, is_end: bool) 
         if refused:
             raise InputError(
                 f"line {refused[0].line} has {len(refused[0].cells)} cells where {width} are "
-                f"expected (uneven rows so far: {len(refused):,}). Mend it, check --separator, or give "
-                "--uneven-rows skip" + ("." if long else " or --uneven-rows pad.")
+                f"expected (uneven rows so far: {len(refused):,}). Mend it, check --separator, or "
+                "give --uneven-rows skip" + ("." if long else " or --uneven-rows pad.")
             )
         if uneven == "skip":
             odd_lines = {row.line for row in odd}
