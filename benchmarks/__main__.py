@@ -4,17 +4,20 @@ import argparse
 import re
 import sys
 
-from benchmarks import command, comparison, diagnosis, ensembles, harness, samplers, search
+from benchmarks import command, comparison, diagnosis, ensembles, files, harness, samplers, search
 
 SUITES = {
     "search": search.cases,
     "samplers": samplers.on_public_tables,
     "shapes": samplers.on_other_shapes,
+    "extremes": samplers.on_extreme_shapes,
     "ensembles": ensembles.cases,
     "metrics": ensembles.metric_cases,
     "diagnosis": diagnosis.cases,
     "comparison": comparison.cases,
     "command": command.cases,
+    "start": command.start_cases,
+    "files": files.cases,
     "cleaning": samplers.cleaning_the_fraud_table,
 }
 

@@ -51,3 +51,25 @@ def cases():
     )
     peer_name = "pandas and imbalanced-learn"
     yield Case("SMOTE, CSV to CSV", "fraud; polars", ours, peer_name, peer, 5, _agree)
+
+
+START = """
+import numpy as np
+from {}.over_sampling import SMOTE
+
+X, y = np.random.default_rng(0).normal(size=(500, 10)), np.arange(500) % 10 == 0
+print(len(SMOTE(random_state=0).fit_resample(X, y)[1]))
+"""
+
+
+def _script(library, X, y):
+    return subprocess.check_output([sys.executable, "-c", START.format(library)])
+
+
+def start_cases():
+    ours, peer = (Side(partial(_script, name), int, True) for name in ("lopsided", "imblearn"))
+    yield Case("A whole script", "500 rows", ours, "imbalanced-learn", peer, None, _same)
+
+
+def _same(mine, theirs):
+    return "same" if mine == theirs else "DIFFER"

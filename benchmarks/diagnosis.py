@@ -88,6 +88,9 @@ def cases():
     for table, target in [("fraud", 30), ("adult", 2), ("fars", 2), ("hiva", 2)]:
         sides = Side(ours, our_counts), "scikit-learn's search", Side(scikit_learn, dict)
         yield Case("diagnose", table, *sides, target, same_counts)
+    for table in "2,000 columns", "20 classes", "heavy overlap", "200 x 2":
+        sides = Side(ours, our_counts), "scikit-learn's search", Side(scikit_learn, dict)
+        yield Case("diagnose", table, *sides, 2, same_counts)
     if find_spec("pycol_complexity"):
         sides = Side(ours_by_range, our_measures), "pycol-complexity", Side(pycol, np.asarray)
         yield Case("diagnose", "2,000 rows", *sides, 100, same_measures)

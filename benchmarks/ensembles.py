@@ -51,12 +51,21 @@ def case(run, summary, name, table):
 
 
 def cases():
-    for table in "500 rows", "narrow", "wide", "sparse", "ratio 3", "fraud; array":
+    for table in (
+        "500 rows",
+        "narrow",
+        "wide",
+        "sparse",
+        "ratio 3",
+        "fraud; array",
+        "20 classes",
+        "200 x 2; pandas",
+    ):
         for name in MEMBERS:
             yield case(fit, probabilities, name, table)
 
 
 def metric_cases():
-    for table in "500 rows", "fraud; array":
+    for table in "500 rows", "fraud; array", "20 classes", "3 million":
         for name in METRICS:
             yield case(score, numbers, name, table)

@@ -76,7 +76,7 @@ def case(name, table, target, peer_table=None):
     # Among so many columns, the peer's SMOTEENN erases the common class.
     on_purpose = name in DIFFERENT_ON_PURPOSE or (name, table) == ("SMOTEENN", "wide")
     # The centre of two rows is equally near both, and sparse input keeps the nearest row.
-    has_ties = table.startswith(("fraud", "mammography")) or (name, table) == (
+    has_ties = table.startswith(("fraud", "mammography", "mostly")) or (name, table) == (
         "ClusterCentroids",
         "sparse",
     )
@@ -122,3 +122,22 @@ def on_other_shapes():
             # The peer's CNN refits for every row kept, and takes hours on larger tables.
             share = "; 15%" if name == "CNN" and not table.startswith("500") else ""
             yield case(name, table + share, None if name in BOUND_BY_AN_ESTIMATOR else 2)
+
+
+def on_extreme_shapes():
+    """Left out is what would take the peer minutes: at 3 million rows, all that searches them all."""
+    quick = [
+        name
+        for name in SAMPLERS
+        if name not in {*BOUND_BY_AN_ESTIMATOR, "SMOTENC", "SMOTEN", "CNN"}
+    ]
+    for table in "200 x 2", "2,000 columns", "20 classes", "heavy overlap", "mostly identical":
+        yield from (case(name, table, 2) for name in quick)
+    for name in quick[:5] + ["NearMiss-1", "NearMiss-3"]:
+        yield case(name, "3 million", 2)
+    for name in "RandomUnderSampler", "SMOTE", "ADASYN", "ENN":
+        for table in "200 x 2", "2,000 columns":
+            yield case(name, f"{table}; pandas", 2)
+            yield case(name, f"{table}; polars", 2, f"{table}; pandas")
+    for name in "SMOTENC", "RandomOverSampler":
+        yield case(name, "10,000 levels", 2)

@@ -28,6 +28,9 @@ GENERATED = {
     "wide": (3_000, 600, 15),
     "ratio 3": (8_000, 20, 3),
     "50,000 x 30": (50_000, 30, 50),
+    "200 x 2": (200, 2, 2),
+    "2,000 columns": (1_500, 2_000, 8),
+    "3 million": (3_000_000, 8, 5_000),
 }
 
 
@@ -49,6 +52,23 @@ def _sparse():
     return X, (score > np.quantile(score, 0.9)).astype(np.int64)
 
 
+def _odd(name):
+    rng = np.random.default_rng(1)
+    X, y = rng.normal(size=(12_000, 16)), (rng.random(12_000) < 0.1).astype(np.int64)
+    if name == "20 classes":
+        y = rng.choice(20, len(y), p=0.85 ** np.arange(20) / (0.85 ** np.arange(20)).sum())
+        return X + rng.normal(size=(20, 16))[y] / 2, y
+    if name == "heavy overlap":
+        return X, (rng.random(len(y)) < 1 / 3).astype(np.int64)
+    if name == "mostly identical":
+        copies = (rng.random(len(y)) < 0.9) & (y == 0)
+        return np.where(copies[:, None], X[rng.integers(0, 5, len(y))], X + y[:, None] / 2), y
+    import pandas as pd
+
+    levels = {column: pd.Categorical(rng.integers(0, 10_000, len(y))) for column in "ab"}
+    return pd.DataFrame(X[:, :4], columns=list("cdef")).assign(**levels), pd.Series(y)
+
+
 def path_of(name):
     path = DATA / "tables" / f"{PUBLIC[name][0]}.parquet"
     if not path.exists():
@@ -65,8 +85,10 @@ def load(description):
     if name in PUBLIC:
         X = pd.read_parquet(path_of(name))
         y = X.pop(PUBLIC[name][1])
+    elif name in GENERATED:
+        X, y = gaussians(*GENERATED[name])
     else:
-        X, y = _sparse() if name == "sparse" else gaussians(*GENERATED[name])
+        X, y = _sparse() if name == "sparse" else _odd(name)
     for form in forms:
         if form.endswith("%"):
             rows = np.random.default_rng(0).random(len(y)) < float(form[:-1]) / 100

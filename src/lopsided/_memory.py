@@ -45,5 +45,5 @@ def check_room(size: float, what: str, advice: str) -> None:
     if not fits(size):
         raise InputError(
             f"{what} would take about {size / 2**30:,.1f} GB of memory, and there are "
-            f"{machine_bytes() / 2**30:,.1f}. {advice}"
+            f"{machine_bytes() / 2**30:,.1f}. {advice}".strip()
         )

@@ -17,6 +17,7 @@ Work = Callable[[Any, Any], Any]
 
 # Rows that are held are also scaled, indexed and written from.
 _WORKING_COPIES = 6
+_BYTES_A_ROW = 4  # The least that any method keeps here for a row of the table.
 
 
 def by_block(rows: Rows, starts: np.ndarray) -> dict[int, Rows]:
@@ -42,6 +43,7 @@ class BlockedTable(Table):
         self.data, self.kinds = self, like.kinds
         self.starts = np.cumsum([0, *lengths])
         self.n_rows = int(self.starts[-1])
+        check_room(self.n_rows * _BYTES_A_ROW, f"Keeping track of {self.n_rows:,} rows", "")
         # Distances take eight bytes a cell, however small the cells are.
         self.row_bytes = max(row_bytes, 8 * like.n_columns)
         self._held: tuple[np.ndarray, Table] | None = None

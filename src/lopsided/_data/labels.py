@@ -40,6 +40,14 @@ class Labels:
         """Whether there are so many labels that they must be ids or measurements."""
         return bool(len(self.classes) > max(20, self.counts.sum() / 2))
 
+    def check_classes(self, most: int, work: str) -> None:
+        """Refuse ids and measurements, and more classes than `work` takes."""
+        found = f"The target has {len(self.classes):,} different values in {len(self):,} rows"
+        if self.seldom_repeat:
+            raise InputError(f"{found}, so it holds ids or measurements, not classes.")
+        if len(self.classes) > most:
+            raise InputError(f"{found}, and {work} takes at most {most:,} classes.")
+
     @cached_property
     def rarest_first(self) -> np.ndarray:
         """The codes by rising count; equal counts go by first appearance, not by spelling."""

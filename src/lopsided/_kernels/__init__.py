@@ -3,8 +3,8 @@
 Kernels release the GIL, allocate nothing and are called from plain threads. Each array type they
 meet is compiled anew, so callers hand over C-ordered arrays and pass inputs through `frozen`.
 
-numba's cache does not notice a change to a callee in another file. Kernels that call each other
-share a file; after editing `lanes.py`, delete this folder's `__pycache__`.
+numba's cache does not notice a change to a callee in another file: after editing `lanes.py`,
+`exact.py` or `layout.py`, delete this folder's `__pycache__`.
 """
 
 import logging

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from lopsided._kernels import apart, inlined, kernel
+from lopsided._kernels.exact import exact, offer
 from lopsided._kernels.lanes import (
     LANES,
     add,
@@ -40,58 +41,11 @@ from lopsided._kernels.layout import (
     Lists,
     Rows,
     Scratch,
-    SparseRows,
     Tree,
 )
 
 GROUPS = PACKET // LANES
 ALL_LANES = (1 << LANES) - 1
-
-
-@inlined
-def _mismatches(a: np.ndarray, b: np.ndarray) -> int:
-    count = 0
-    for column in range(len(a)):
-        count += a[column] != b[column]
-    return count
-
-
-@inlined
-def _exact(queries: Rows, query: int, rows: Rows, row: int) -> float:
-    """The squared distance. Eight running sums, as in NumPy's `sum`, let the additions overlap."""
-    a, b = queries.numbers[query], rows.numbers[row]
-    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = 0.0
-    for eighth in range(len(a) >> 3):
-        at = eighth << 3
-        s0 += (a[at] - b[at]) ** 2
-        s1 += (a[at | 1] - b[at | 1]) ** 2
-        s2 += (a[at | 2] - b[at | 2]) ** 2
-        s3 += (a[at | 3] - b[at | 3]) ** 2
-        s4 += (a[at | 4] - b[at | 4]) ** 2
-        s5 += (a[at | 5] - b[at | 5]) ** 2
-        s6 += (a[at | 6] - b[at | 6]) ** 2
-        s7 += (a[at | 7] - b[at | 7]) ** 2
-    total = ((s0 + s1) + (s2 + s3)) + ((s4 + s5) + (s6 + s7))
-    for at in range(len(a) & ~7, len(a)):
-        total += (a[at] - b[at]) ** 2
-    return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])
-
-
-@inlined
-def _offer(lists: Lists, query: int, row: int, distance: float) -> bool:
-    """Put the row in the query's list if it belongs there and is not there yet."""
-    squared, found = lists.squared[query], lists.found[query]
-    place = len(found)
-    while place > 0 and (
-        distance < squared[place - 1] or (distance == squared[place - 1] and row < found[place - 1])
-    ):
-        place -= 1
-    if place == len(found) or (place > 0 and found[place - 1] == row):
-        return False
-    for at in range(len(found) - 1, place, -1):
-        squared[at], found[at] = squared[at - 1], found[at - 1]
-    squared[place], found[place] = distance, row
-    return True
 
 
 @inlined
@@ -302,9 +256,7 @@ def _scan_leaf(
                         row = tree.order[start + place + lowest_bit(shortlist)]
                         shortlist &= shortlist - 1
                         if row != lists.itself[query]:
-                            _offer(
-                                lists, query, row, _exact(queries, lists.source[query], rows, row)
-                            )
+                            offer(lists, query, row, exact(queries, lists.source[query], rows, row))
                     if high == np.inf or place + PACKET >= size:
                         work.reach[member] = _reach(tree, lists, query, work.slack[member])
                         limit = _limit(tree, member, work)
@@ -373,110 +325,3 @@ def walk(
                     budget -= active != 0
                 if active:
                     _scan_leaf(tree, rows, queries, lists, packet, node, active, work)
-
-
-@inlined
-def _exact_sparse(queries: SparseRows, query: int, rows: SparseRows, row: int) -> float:
-    a, a_stop = np.uint64(queries.starts[query]), np.uint64(queries.starts[query + 1])
-    b, b_stop = np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
-    total = 0.0
-    while a < a_stop and b < b_stop:
-        # Multiplying by a truth spares a branch that would be guessed wrong half the time.
-        in_a = np.uint64(queries.positions[a] <= rows.positions[b])
-        in_b = np.uint64(rows.positions[b] <= queries.positions[a])
-        total += (queries.values[a] * np.int64(in_a) - rows.values[b] * np.int64(in_b)) ** 2
-        a += in_a
-        b += in_b
-    for value in queries.values[a:a_stop]:
-        total += value**2
-    for value in rows.values[b:b_stop]:
-        total += value**2
-    return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])
-
-
-@kernel
-def scan_sparse(
-    members: np.ndarray,
-    by_column: SparseRows,
-    rows: SparseRows,
-    queries: SparseRows,
-    lists: Lists,
-    chosen: np.ndarray,
-    products: np.ndarray,
-) -> None:
-    """Complete the chosen lists from sparse rows; `by_column` holds the members transposed."""
-    keep = 1.0 - 2.0**-50 * (len(by_column.starts) + 4)
-    last = lists.squared.shape[1] - 1
-    for query in chosen:
-        source = lists.source[query]
-        for at in range(len(members)):
-            products[at] = keep * (by_column.lengths[at] + queries.lengths[source])
-        for entry in range(queries.starts[source], queries.starts[source + 1]):
-            column, value = queries.positions[entry], 2.0 * queries.values[entry]
-            for at in range(by_column.starts[column], by_column.starts[column + 1]):
-                products[np.uint64(by_column.positions[at])] -= value * by_column.values[at]
-        # As in a leaf, the likeliest rows go first: `high` admits one from each stretch.
-        low, high, stretch = -np.inf, -np.inf, len(members) // (last + 2) + 1
-        for start in range(0, len(members), stretch):
-            least = np.inf
-            for at in range(start, min(start + stretch, len(members))):
-                least = min(least, products[np.uint64(at)])
-            high = max(high, least)
-        while low < lists.squared[query, last]:
-            limit = min(high, lists.squared[query, last])
-            for at in range(len(members)):
-                if (
-                    products[at] <= limit
-                    and products[at] > low
-                    and members[at] != lists.itself[query]
-                ):
-                    _offer(
-                        lists, query, members[at], _exact_sparse(queries, source, rows, members[at])
-                    )
-                    limit = min(high, lists.squared[query, last])
-            low, high = high, np.inf
-
-
-@kernel
-def fill_distances(queries: Rows, rows: Rows, squared: np.ndarray) -> None:
-    """Every squared distance between two sets of rows."""
-    for query in range(squared.shape[0]):
-        for row in range(squared.shape[1]):
-            squared[query, row] = _exact(queries, query, rows, row)
-
-
-@kernel
-def fill_sparse_distances(queries: SparseRows, rows: SparseRows, squared: np.ndarray) -> None:
-    for query in range(squared.shape[0]):
-        for row in range(squared.shape[1]):
-            squared[query, row] = _exact_sparse(queries, query, rows, row)
-
-
-@kernel
-def measure_lists(rows: Rows, lists: Lists) -> None:
-    """Fill in the distances to rows that were found some other way."""
-    for query in range(len(lists.source)):
-        for at in range(lists.found.shape[1]):
-            lists.squared[query, at] = _exact(
-                rows, lists.source[query], rows, lists.found[query, at]
-            )
-
-
-@kernel
-def measure_sparse_lists(rows: SparseRows, lists: Lists) -> None:
-    for query in range(len(lists.source)):
-        source, found = lists.source[query], lists.found[query]
-        for at in range(len(found)):
-            lists.squared[query, at] = _exact_sparse(rows, source, rows, found[at])
-
-
-@kernel
-def select_nearest(distances: np.ndarray, lists: Lists) -> None:
-    """Fill each list from its query's line of distances."""
-    last = lists.squared.shape[1] - 1
-    for query in range(len(distances)):
-        line, worst = distances[query], np.inf
-        for row in range(len(line)):
-            if line[row] < worst and row != lists.itself[query]:
-                _offer(lists, query, row, line[row])
-                worst = lists.squared[query, last]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from lopsided._data.points import Points
-from lopsided._kernels import search
+from lopsided._kernels import distances
 from lopsided._neighbors.index import Neighbors, empty_lists, kernel_rows
 from lopsided._neighbors.nearest import nearest_in
 
@@ -35,7 +35,7 @@ def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k:
     lists = empty_lists(rows, k, own_rows=False)
     found = nearest_in(Points.of_numbers(raised), Points.of_numbers(mirrored), k).rows
     lists.found[:] = reference[found]
-    measure = search.measure_sparse_lists if points.is_sparse else search.measure_lists
+    measure = distances.measure_sparse_lists if points.is_sparse else distances.measure_lists
     measure(kernel_rows(points), lists)
     return Neighbors(lists.squared, lists.found)
 

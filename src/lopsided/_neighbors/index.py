@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lopsided._data.points import Points
-from lopsided._kernels import frozen, layout, search, tree
+from lopsided._kernels import frozen, layout, search, sparse_search, tree
 from lopsided._kernels.lanes import LANES
 from lopsided._kernels.layout import PACKET, TILE, Lists, Rows, Scratch, SparseRows, Tree
 from lopsided._progress import step
@@ -198,7 +198,7 @@ class SparseIndex:
     ) -> None:
         def work(span: slice) -> None:
             sides = self.members, self.by_column, self.rows, queries
-            search.scan_sparse(*sides, lists, chosen[span], np.empty(self.size))
+            sparse_search.scan_sparse(*sides, lists, chosen[span], np.empty(self.size))
 
         if leaves == EVERY_LEAF:
             _over_queries(work, len(chosen), 30 * self.size)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from lopsided._data.points import AnyPoints, BlockedPoints, Points
-from lopsided._kernels import search
+from lopsided._kernels import distances
 from lopsided._neighbors.index import Neighbors, build_index, empty_lists, kernel_rows
 from lopsided._neighbors.sweep import nearest_in_blocks
 from lopsided._threads import in_threads, spans
@@ -66,7 +66,7 @@ def reduce_distances(
     This looks at every pair in float64, so it is for what no short list can answer.
     """
     rows: Any = kernel_rows(reference)
-    fill = search.fill_sparse_distances if reference.is_sparse else search.fill_distances
+    fill = distances.fill_sparse_distances if reference.is_sparse else distances.fill_distances
 
     def work(span: slice) -> Result:
         squared = np.empty((span.stop - span.start, len(reference)))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lopsided._data.points import Points
-from lopsided._kernels import frozen, search
+from lopsided._kernels import frozen
+from lopsided._kernels.distances import select_nearest
 from lopsided._kernels.value_difference import add_column
 from lopsided._neighbors.index import empty_lists
 from lopsided._neighbors.nearest import nearest_among
@@ -53,7 +54,7 @@ class ValueDifferences:
             lists = empty_lists(rows[span], k, own_rows=True)
             distances = np.zeros((len(lists.found), len(self._codes)))
             self.add_to(distances, self._codes[rows[span]])
-            search.select_nearest(distances, lists)
+            select_nearest(distances, lists)
             return lists.found
 
         return np.concatenate(list(in_threads(work, spans(len(rows), self.tile_height))))

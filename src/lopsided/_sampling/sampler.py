@@ -9,11 +9,13 @@ from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import InputTags, Tags, TargetTags
 
 from lopsided._data import BlockedTable, Labels, Table, View, read_source, view_of
 from lopsided._data.containers import is_dask
+from lopsided._memory import check_room
 from lopsided._parameters import BOOLEAN, JOBS, SEED, Rule, check_parameters, either, optional
 from lopsided._plan import Plan, Provenance, write_resampled
 from lopsided._sampling import strategy
@@ -31,6 +33,8 @@ _SHARED_RULES = {
     "scale": BOOLEAN,
     "passthrough": optional(COLUMNS),
 }
+_MOST_STREAMED_ROWS = 10**11
+_PLAN_BYTES = 40  # For each added row.
 _FOR_BLOCKS = {
     strategy.OVER: "SMOTE, BorderlineSMOTE, ADASYN or RandomOverSampler",
     strategy.UNDER: "RandomUnderSampler or NearMiss",
@@ -146,7 +150,10 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
 
     def _fit_plan(self, table: Table, labels: Labels, like: View | None = None) -> Plan:
         """Fit and plan, but write nothing. `like` is the view of a sampler that this one serves."""
-        plan = self._plan(self._prepare(table, labels, like))
+        task = self._prepare(table, labels, like)
+        if self._sampling_type == strategy.OVER:
+            _check_output_fits(table, sum(task.targets.values()))
+        plan = self._plan(task)
         self._record(plan, table.n_rows)
         return plan
 
@@ -215,6 +222,21 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
             input_tags=_TableTags(sparse=True, string=True, allow_nan=True),
             sampler_tags=SamplerTags(sample_indices=self._selects_rows),
         )
+
+
+def _check_output_fits(table: Table, added: int) -> None:
+    advice = "Ask for fewer rows with `sampling_strategy` or --ratio."
+    if isinstance(table, BlockedTable):
+        if added > _MOST_STREAMED_ROWS:
+            raise InputError(f"At most {_MOST_STREAMED_ROWS:,} rows can be added. {advice}")
+        return
+    cells = 8.0 * table.n_columns
+    if sparse.issparse(table.matrix):
+        cells = 12 * table.matrix.nnz / table.n_rows
+    elif table.matrix is not None:
+        cells = table.matrix.itemsize * table.n_columns
+    rows = table.n_rows + added
+    check_room(rows * cells + added * _PLAN_BYTES, f"An output of {rows:,} rows", advice)
 
 
 def by_label(by_code: dict[int, Any], labels: Labels) -> OrderedDict[Any, Any]:

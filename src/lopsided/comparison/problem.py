@@ -24,6 +24,8 @@ from lopsided.model.cells import (
 )
 from lopsided.model.classifier import positive_code
 
+_MOST_CLASSES = 200
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -59,11 +61,9 @@ def read_problem(
     X: Any, y: Any, positive: Any, groups: Any, time: Any, drop: Any, seed: int
 ) -> Problem:
     given, labels = read_source(X, y, allow_blank=True)
-    if len(labels.classes) > max(20, labels.counts.sum() / 5):
-        raise InputError(
-            f"The target has {len(labels.classes):,} different values in {len(labels):,} rows. "
-            "It must hold classes, not measurements or ids."
-        )
+    # Every fold should be able to hold a row of the usual class.
+    most = min(_MOST_CLASSES, max(20, int(labels.counts.sum()) // 5))
+    labels.check_classes(most, "a comparison of these rows")
     whole, all_labels, labelled = labelled_part(given, labels)
     table, labels, rows, weights = hold_sample(whole, all_labels, seed)
     rows, notes = rows if labelled is None else labelled[rows], []

@@ -18,6 +18,7 @@ from lopsided.diagnosis.result import SEVERITIES, Diagnosis, Factor, RowDetails
 from lopsided.diagnosis.study import Study
 from lopsided.exceptions import InputError
 
+_MOST_CLASSES = 1000
 _RULES = {
     "k": rules.whole(1),
     "scale": rules.BOOLEAN,
@@ -59,12 +60,8 @@ def diagnose(
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31)
     table, labels = read_source(X, y, allow_blank=True)
+    labels.check_classes(_MOST_CLASSES, "a diagnosis")
     code = 0 if positive is None else labels.rarest_first.tolist().index(labels.code_of(positive))
-    if labels.seldom_repeat:
-        raise InputError(
-            f"The target has {len(labels.classes):,} different values in {table.n_rows:,} rows, "
-            "so it holds ids or measurements, not classes."
-        )
     profiles = profile_columns(table)
     if all(profile.left_out for profile in profiles):
         raise InputError("No column is left to diagnose: each is an id, free text or constant.")

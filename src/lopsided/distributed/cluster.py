@@ -6,6 +6,7 @@ Whatever a task needs is part of its graph, never scattered, so a lost worker's 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from typing import Any
 
 import cloudpickle
@@ -29,7 +30,7 @@ def shared(value: Any) -> Any:
 
 def task(work: Any, given: Any, *inputs: Any) -> Any:
     """A node for `work(*inputs, given)`, where `work` and `inputs` may be nodes."""
-    return dask.delayed(_run, name=None)(work, cloudpickle.dumps(given), *inputs)
+    return dask.delayed(_run)(work, cloudpickle.dumps(given), *inputs)
 
 
 def _run(work: Callable[..., Any], given: bytes, *inputs: Any) -> Any:
@@ -58,10 +59,13 @@ class DaskCluster:
         self, work: Callable[..., Any], items: Sequence[Any], inputs: Sequence[Any] | None = None
     ) -> Iterator[Any]:
         """With `inputs`, each task first gets the result of its node there."""
-        node, first = shared(work), [()] * len(items) if inputs is None else list(zip(inputs))
-        for span in spans(len(items), _TASKS_A_THREAD * self.size):
-            pairs = zip(items[span], first[span], strict=True)
-            tasks = [task(node, item, *nodes) for item, nodes in pairs]
+        size, pickled = self.size, cloudpickle.dumps(work)
+        first = [()] * len(items) if inputs is None else list(zip(inputs))
+        # Tasks go where their inputs are, so a single copy would draw them all to one worker.
+        copies = [dask.delayed(pickle.loads)(pickled) for _ in range(min(size, len(items)))]
+        for span in spans(len(items), _TASKS_A_THREAD * size):
+            triples = zip(cycle(copies), items[span], first[span], strict=False)
+            tasks = [task(copy, item, *nodes) for copy, item, nodes in triples]
             with dask.config.set(_QUIET):
                 results = dask.compute(*tasks)
             yield from results

@@ -10,7 +10,7 @@ from lopsided.exceptions import InputError
 from lopsided.files._cells import Cells, Layout
 from lopsided.files._delimited import grid_of
 from lopsided.files._header import Row
-from lopsided.files._limits import check_columns
+from lopsided.files._limits import MAX_SHEET_CELLS, check_columns
 from lopsided.files._names import quoted, unique_names
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -46,6 +46,9 @@ def read_arff(data: bytes, encoding: str, is_keel: bool) -> Cells:
         raise InputError("the file declares columns but has no @data line.")
     check_columns(len(headings))
 
+    # A sparse row of two characters stands for a cell in every column.
+    if data.count(b"\n") * len(headings) > MAX_SHEET_CELLS:
+        raise InputError(f"the table has more than the limit of {MAX_SHEET_CELLS:,} cells.")
     rows = []
     for line, text in content:
         cells = _expand(text, zeros, line) if text.startswith("{") else _split(text)

@@ -1,5 +1,6 @@
 """Sizes past which a file is refused, rather than left to exhaust the machine."""
 
+from lopsided._memory import check_room
 from lopsided.exceptions import InputError
 
 MAX_COLUMNS = 50_000
@@ -32,3 +33,7 @@ def cell_too_long(line: int) -> InputError:
 
 def changed_meanwhile(path: object) -> InputError:
     return InputError(f"{path} changed while it was being read. Run the command again.")
+
+
+def check_held(size: float) -> None:
+    check_room(size, "reading it whole", "The commands and Dask take such a table in blocks.")

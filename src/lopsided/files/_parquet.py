@@ -14,7 +14,7 @@ from lopsided._workers import in_workers
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Layout
 from lopsided.files._columns import respelling_notes
-from lopsided.files._limits import changed_meanwhile, check_columns
+from lopsided.files._limits import changed_meanwhile, check_columns, check_held
 from lopsided.files._names import fold, listed, resolve_column
 from lopsided.files._options import ReadOptions
 from lopsided.files._table import TableFile
@@ -75,7 +75,10 @@ def open_parquet(
 ) -> TableFile:
     parts, notes = _whole_files(path)
     schema = parts[0].schema
-    if block_bytes is not None:
+    if block_bytes is None:
+        sample = _sample(parts)
+        check_held(sum(part.length for part in parts) * sample.estimated_size() / sample.height)
+    else:
         # A power of two lines up with the row groups of most writers.
         rows = 2 ** max(0, int(block_bytes / _row_bytes(_sample(parts))).bit_length() - 1)
         parts = [

@@ -16,6 +16,7 @@ from lopsided.files._cells import Cells
 from lopsided.files._columns import Totals
 from lopsided.files._delimited import read_delimited
 from lopsided.files._excel import read_excel
+from lopsided.files._limits import check_held
 from lopsided.files._options import ReadOptions
 from lopsided.files._parquet import is_parquet, open_parquet, parquet_size
 from lopsided.files._streamed_text import stream_text
@@ -104,6 +105,7 @@ def _naming(path: Path) -> Iterator[None]:
 def _read_cells(path: Path, magic: bytes, target: str | int | None, options: ReadOptions) -> Cells:
     if magic in _WORKBOOK_MAGIC:
         return read_excel(path, options, target)
+    check_held(3 * path.stat().st_size)  # Its bytes, its cells and their values.
     gzipped = magic.startswith(GZIP_MAGIC)
     data = b"".join(unpacked_blocks(path)) if gzipped else path.read_bytes()
     data, encoding = to_utf8(data, options.encoding)

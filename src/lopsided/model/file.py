@@ -25,6 +25,7 @@ from lopsided.model.fitted import Fitted
 VERSION = 2
 _MAGIC = b"lopsided-model "
 _LONGEST_HEADER = 200
+_MOST_PACKING = 100
 
 
 def write_model(path: str | os.PathLike[str], fitted: Fitted, recipe: dict[str, Any]) -> None:
@@ -52,13 +53,18 @@ def sealed(text: str) -> bytes:
 def read_model(path: str | os.PathLike[str]) -> tuple[Fitted, dict[str, Any]]:
     body = _checked_body(path)
     try:
-        content = json.loads(gzip.decompress(body))
+        content = json.loads(_unpacked(body))
         return fitted_from(content["model"]), recipe_from(content["recipe"])
     except (
         ArithmeticError, AttributeError, EOFError, LookupError, OSError, RecursionError, TypeError,
         ValueError, zlib.error,
     ):  # fmt: skip
         raise _damaged(path) from None
+
+
+def _unpacked(body: bytes) -> bytes:
+    """Real models pack to about a third. What is cut off here fails as JSON."""
+    return zlib.decompressobj(wbits=31).decompress(body, _MOST_PACKING * len(body) + 2**24)
 
 
 def _checked_body(path: str | os.PathLike[str]) -> bytes:

@@ -27,8 +27,8 @@ from lopsided.pipeline._steps import (
     check_names,
     check_step,
     fit_and_apply,
-    is_sampler,
     is_skipped,
+    resamples,
 )
 
 _RULES = {
@@ -59,7 +59,7 @@ class PipelineWithoutSamplers(sklearn.pipeline.Pipeline):
 
     @classmethod
     def of(cls, slots: list[_Slot]) -> Self:
-        return cls([(s.name, "passthrough" if is_sampler(s.step) else s.step) for s in slots])
+        return cls([(s.name, "passthrough" if resamples(s.step) else s.step) for s in slots])
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -204,7 +204,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
         while_fitting = MethodMapping()
         for caller in ("fit", "fit_transform", "fit_predict"):
             while_fitting.add(caller=caller, callee="fit")
-        samplers = {s.name: sampler_request(s.step) for s in self._slots() if is_sampler(s.step)}
+        samplers = {s.name: sampler_request(s.step) for s in self._slots() if resamples(s.step)}
         return router.add(method_mapping=while_fitting, **samplers)
 
     def _slots(self) -> list[_Slot]:
@@ -271,7 +271,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
                     return finish(slot.step, X, y, arguments)
                 output = self._fit_slot(slot, X, y, arguments)
                 X, y = output[:2]
-                if waiting and is_sampler(slot.step):
+                if waiting and resamples(slot.step):
                     own = arguments.get("fit", {})
                     taken = {name: own[name] for name in own if name in per_row[slot.name]}
                     Crossing(slot.name, slot.step, taken, output).carry_all(waiting, per_row)

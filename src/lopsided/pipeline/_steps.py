@@ -16,7 +16,8 @@ def is_skipped(step: Any) -> bool:
     return step is None or (isinstance(step, str) and step == "passthrough")
 
 
-def is_sampler(step: Any) -> bool:
+def resamples(step: Any) -> bool:
+    """By its methods, so that a step need not be built on any library's base class."""
     return hasattr(step, "fit_resample") and not any(
         hasattr(step, method) for method in ("transform", "predict")
     )
@@ -47,16 +48,16 @@ def check_step(name: str, step: Any, *, last: bool) -> None:
     if isinstance(step, type):
         raise TypeError(f"Step {name!r} is a class. Pass an instance: {step.__name__}().")
     if last:
-        if not hasattr(step, "fit") and not is_sampler(step):
+        if not hasattr(step, "fit") and not resamples(step):
             raise TypeError(
                 f"The last step, {name!r}, needs a `fit` method, and {step!r} has none."
             )
-    elif hasattr(step, "fit_resample") and not is_sampler(step):
+    elif hasattr(step, "fit_resample") and not resamples(step):
         raise TypeError(
             f"Step {name!r} has `fit_resample` but also transforms or predicts, so it is unclear "
             "whether it should run on new rows. Split it into two steps."
         )
-    elif not is_sampler(step) and not (hasattr(step, "fit") and hasattr(step, "transform")):
+    elif not resamples(step) and not (hasattr(step, "fit") and hasattr(step, "transform")):
         raise TypeError(
             f"Step {name!r} must implement fit and transform or fit_resample, or be "
             f"'passthrough'; it is {step!r}."
@@ -65,7 +66,7 @@ def check_step(name: str, step: Any, *, last: bool) -> None:
 
 def fit_and_apply(step: Any, X: Any, y: Any, arguments: Arguments) -> tuple[Any, tuple[Any, ...]]:
     """Fit a sampler or transformer. Returns it, for the cache, and (X, y, any further output)."""
-    if is_sampler(step):
+    if resamples(step):
         return step, tuple(step.fit_resample(X, y, **arguments.get("fit", {})))
     if hasattr(step, "fit_transform"):
         return step, (step.fit_transform(X, y, **arguments.get("fit_transform", {})), y)

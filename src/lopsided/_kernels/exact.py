@@ -1,0 +1,71 @@
+"""The float64 distances that decide, and the lists that they are put in."""
+
+import numpy as np
+
+from lopsided._kernels import inlined
+from lopsided._kernels.layout import Lists, Rows, SparseRows
+
+
+@inlined
+def _mismatches(a: np.ndarray, b: np.ndarray) -> int:
+    count = 0
+    for column in range(len(a)):
+        count += a[column] != b[column]
+    return count
+
+
+@inlined
+def exact(queries: Rows, query: int, rows: Rows, row: int) -> float:
+    """The squared distance. Eight running sums, as in NumPy's `sum`, let the additions overlap."""
+    a, b = queries.numbers[query], rows.numbers[row]
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = 0.0
+    for eighth in range(len(a) >> 3):
+        at = eighth << 3
+        s0 += (a[at] - b[at]) ** 2
+        s1 += (a[at | 1] - b[at | 1]) ** 2
+        s2 += (a[at | 2] - b[at | 2]) ** 2
+        s3 += (a[at | 3] - b[at | 3]) ** 2
+        s4 += (a[at | 4] - b[at | 4]) ** 2
+        s5 += (a[at | 5] - b[at | 5]) ** 2
+        s6 += (a[at | 6] - b[at | 6]) ** 2
+        s7 += (a[at | 7] - b[at | 7]) ** 2
+    total = ((s0 + s1) + (s2 + s3)) + ((s4 + s5) + (s6 + s7))
+    for at in range(len(a) & ~7, len(a)):
+        total += (a[at] - b[at]) ** 2
+    return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])
+
+
+@inlined
+def offer(lists: Lists, query: int, row: int, distance: float) -> bool:
+    """Put the row in the query's list if it belongs there and is not there yet."""
+    squared, found = lists.squared[query], lists.found[query]
+    place = len(found)
+    while place > 0 and (
+        distance < squared[place - 1] or (distance == squared[place - 1] and row < found[place - 1])
+    ):
+        place -= 1
+    if place == len(found) or (place > 0 and found[place - 1] == row):
+        return False
+    for at in range(len(found) - 1, place, -1):
+        squared[at], found[at] = squared[at - 1], found[at - 1]
+    squared[place], found[place] = distance, row
+    return True
+
+
+@inlined
+def exact_sparse(queries: SparseRows, query: int, rows: SparseRows, row: int) -> float:
+    a, a_stop = np.uint64(queries.starts[query]), np.uint64(queries.starts[query + 1])
+    b, b_stop = np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
+    total = 0.0
+    while a < a_stop and b < b_stop:
+        # Multiplying by a truth spares a branch that would be guessed wrong half the time.
+        in_a = np.uint64(queries.positions[a] <= rows.positions[b])
+        in_b = np.uint64(rows.positions[b] <= queries.positions[a])
+        total += (queries.values[a] * np.int64(in_a) - rows.values[b] * np.int64(in_b)) ** 2
+        a += in_a
+        b += in_b
+    for value in queries.values[a:a_stop]:
+        total += value**2
+    for value in rows.values[b:b_stop]:
+        total += value**2
+    return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])
