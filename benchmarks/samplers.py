@@ -125,7 +125,7 @@ def on_other_shapes():
 
 
 def on_extreme_shapes():
-    """Left out is what would take the peer minutes: at 3 million rows, all that searches them all."""
+    """Left out is what would take the peer minutes: at 3 million rows, any cleaning."""
     quick = [
         name
         for name in SAMPLERS
@@ -133,7 +133,7 @@ def on_extreme_shapes():
     ]
     for table in "200 x 2", "2,000 columns", "20 classes", "heavy overlap", "mostly identical":
         yield from (case(name, table, 2) for name in quick)
-    for name in quick[:5] + ["NearMiss-1", "NearMiss-3"]:
+    for name in *quick[:5], "NearMiss-1", "NearMiss-3":
         yield case(name, "3 million", 2)
     for name in "RandomUnderSampler", "SMOTE", "ADASYN", "ENN":
         for table in "200 x 2", "2,000 columns":

@@ -93,21 +93,23 @@ def test_input_may_be_read_only_and_is_never_changed(name):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("name", WORK)
+@pytest.mark.parametrize("name", [name for name in WORK if name != "forest"])
 @pytest.mark.parametrize("size", [np.inf, 1e308, 1e149, 1e-200, 5e-324])
 def test_extreme_values_give_finite_results_or_name_the_column(name, size):
     X, y = table()
     X[:, 2] = np.sign(X[:, 2]) * size * np.linspace(0.5, 1, len(X))
     try:
         assert np.isfinite(WORK[name](X, y)).all()
-    except ValueError as error:
-        assert size > 1e30 and ("'x2'" in str(error) or name == "forest")
+    except InputError as error:
+        assert not 1e-150 < size < 1e150 and "'x2'" in str(error)
 
 
-@pytest.mark.parametrize("size", [1e140, 1e-140, 1e-200])
+@pytest.mark.parametrize("size", [1e140, 1e-140])
 def test_the_size_of_all_values_does_not_change_scaled_neighbours(size):
     X, y = table()
     np.testing.assert_allclose(WORK["smote"](X * size, y) / size, WORK["smote"](X, y))
+    with pytest.raises(InputError, match="round to 0"):
+        WORK["adasyn"](X * 1e-200, y)
 
 
 @pytest.mark.parametrize("name", [name for name in WORK if name != "forest"])

@@ -1,4 +1,4 @@
-"""Whatever is in a file, reading it gives a table or one clear line. LOPSIDED_FUZZ sets the runs."""
+"""Any file gives a table or one clear line. LOPSIDED_FUZZ sets the runs."""
 
 import os
 import random
@@ -79,7 +79,10 @@ def test_a_file_is_read_and_written_or_refused(name, tmp_path):
         opened += 1
         # Every other row is written as if it were synthetic.
         rows = np.where(np.arange(file.n_rows) % 2, -1, np.arange(file.n_rows))
-        write_rows(file, tmp_path / chance.choice([f"out-{name}", "out.parquet"]), file.frame, rows)
+        output = tmp_path / chance.choice([f"out-{name}", "out.parquet"])
+        write_rows(file, output, file.frame, rows)
+        if output.suffix == ".parquet":
+            assert open_table(output, target="y").frame.schema == file.frame.schema
         if file.layout.format == "text" and (streamed := outcome(path, block_bytes=40)):
             assert_frame_equal(streamed.take(np.arange(streamed.n_rows)).frame, file.frame)
     assert opened > RUNS / 10

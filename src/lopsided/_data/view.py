@@ -102,7 +102,10 @@ class View:
         """The numbers, and whether any is blank."""
         numbers = self._read_numbers(rows)
         cells = numbers.data if sparse.issparse(numbers) else numbers.ravel()
-        if np.einsum("i,i", cells, cells) < LARGEST**2:
+        squares = np.einsum("i,i", cells, cells)
+        if squares < LARGEST**-2 and not self.categorical and cells.any():
+            raise _too_small("The table")
+        if squares < LARGEST**2:
             return numbers, False
         if (too_large := np.abs(cells) > LARGEST).any():
             cell = int(too_large.argmax())
@@ -161,6 +164,10 @@ class View:
     def _scaling(self, whole: Any = None) -> Units:
         if self._units is None:
             mean, deviation, _ = self._whole_moments(whole)
+            for at in np.flatnonzero(
+                (np.maximum(deviation, np.abs(mean)) < 1 / LARGEST) & (mean != 0)
+            ):
+                raise _too_small(f"Column {self.table.name_of(self.numeric[at])!r}")
             flags = np.array([self.table.kinds[at] is Kind.BOOLEAN for at in self.numeric], bool)
             if sparse.issparse(self.table.matrix):
                 mean = np.zeros_like(mean)
@@ -219,6 +226,13 @@ class View:
             return Filling(found, mismatch)
         mean, deviation = (np.rint(each * 2.0**24) / 2.0**24 for each in found[:2])
         return Filling(Moments(mean, deviation, found.has_blanks), float(np.float32(mismatch)))
+
+
+def _too_small(what: str) -> InputError:
+    return InputError(
+        f"{what} holds only values within ±{1 / LARGEST:g}, whose distances round to 0. Multiply "
+        "them, or take logarithms."
+    )
 
 
 def _fill_blanks(numbers: Any, found: Moments) -> Any:

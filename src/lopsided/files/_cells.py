@@ -75,7 +75,7 @@ def named_cells(
     if repeats := [
         name
         for name, heading in zip(names, headings, strict=True)
-        if heading.strip() and fold(name) != fold(heading)
+        if heading.strip() and fold(name).rstrip("_") != fold(heading).rstrip("_")
     ]:
         notes = [*notes, f"Columns with a repeated name were renamed: {listed(repeats)}."]
     text = pl.DataFrame([grid[:, i].alias(name) for i, name in zip(used, names, strict=True)])

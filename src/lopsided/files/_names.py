@@ -54,6 +54,8 @@ def resolve_column(given: str | int, names: Sequence[str], has_header: bool) -> 
 def unique_names(headings: Sequence[str]) -> list[str]:
     """Column names for a header's cells: trimmed, never blank and never repeated."""
     wanted = [unicodedata.normalize("NFC", " ".join(heading.split())) for heading in headings]
+    # polars takes a name from ^ to $ for a pattern.
+    wanted = [name + "_" * (name[:1] + name[-1:] == "^$") for name in wanted]
     reserved = set(wanted)
     names: dict[str, None] = {}
     for position, heading in enumerate(wanted, 1):

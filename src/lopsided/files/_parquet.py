@@ -37,10 +37,17 @@ class ParquetPart:
     labels: TextType | None = None
 
     def read(self, columns: list[str]) -> pl.DataFrame:
-        scan = _scan(self.path).slice(self.start, self.length)
-        scan = scan.with_columns(pl.lit(text, pl.String).alias(k) for k, text in self.keys.items())
+        scan, wanted = _scan(self.path).slice(self.start, self.length), set(columns)
         with _reading(self.path):
-            frame = scan.select(pl.selectors.by_name(columns)).collect()
+            stored = scan.collect_schema().names()
+            if not wanted.issuperset(stored):
+                # By number, as polars would take a name such as * for a pattern.
+                scan = scan.select(
+                    pl.nth([at for at, n in enumerate(stored) if n in wanted] or [0])
+                )
+            frame = scan.collect()
+        keys = (pl.lit(text, pl.String).alias(key) for key, text in self.keys.items())
+        frame = frame.with_columns(keys) if self.keys else frame
         if frame.height != self.length:
             raise changed_meanwhile(self.path)
         return pl.DataFrame([self._typed(frame[name]) for name in columns])

@@ -109,7 +109,9 @@ def _check_block(block: TextBlock, reader: Reader, beliefs: dict[str, Belief]) -
     for at in set(range(grid.width)).difference(reader.used):
         witnesses[str(at), "unnamed"] = lines.filter(~is_blank(grid[:, at])).head(1).to_list()
     if cached := reader.cached(block):
-        pl.DataFrame({name: each.values for name, each in checked.items()}).write_ipc(cached)
+        pl.DataFrame({str(at): each.values for at, each in enumerate(checked.values())}).write_ipc(
+            cached
+        )
     wanted = [line for each in witnesses.values() for line in each]
     return _Report(
         length=cells.text.height,

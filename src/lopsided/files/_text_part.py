@@ -47,10 +47,12 @@ class TextPart:
     def read(self, columns: list[str]) -> pl.DataFrame:
         if (cached := self.reader.cached(self.block)) is None:
             return self._parse(self._cells(), columns)
-        frame, types = pl.read_ipc(cached, columns=columns), self.reader.types
+        # By number, as polars would take a name such as * for a pattern.
+        types, places = self.reader.types, {name: at for at, name in enumerate(self.reader.types)}
+        frame = pl.read_ipc(cached, columns=[str(places[name]) for name in columns])
+        stored = {name: frame[str(places[name])] for name in columns}
         words = (name for name in columns if isinstance(types[name], TextType))
-        frame = frame.with_columns(types[name].parse(frame[name]) for name in words)
-        return pl.DataFrame([frame[name] for name in columns])
+        return pl.DataFrame(stored | {name: types[name].parse(stored[name]) for name in words})
 
     def read_with_text(self) -> tuple[pl.DataFrame, Cells]:
         cells, names = self._cells(), list(self.reader.types)
