@@ -10,10 +10,12 @@ import numpy as np
 
 from lopsided._data import Column, Kind, Table
 from lopsided._data.base import Values
+from lopsided._threads import in_threads
 from lopsided.exceptions import InputError
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2}(?=$))?")
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_WORTH_THREADS = 30_000  # Rows.
 _MOST_CELLS = 500_000_000
 
 
@@ -30,7 +32,7 @@ class Cells(NamedTuple):
     values: np.ndarray
     levels: dict[int, list[str]]
 
-    def take(self, rows: np.ndarray) -> "Cells":
+    def take(self, rows: np.ndarray | slice) -> "Cells":
         return Cells(self.values[rows], self.levels)
 
 
@@ -91,11 +93,18 @@ def read_cells(table: Table, columns: Sequence[InputColumn], positions: Sequence
             "table. Keep fewer columns, or reduce them with TruncatedSVD."
         )
     cells = Cells(np.empty((table.n_rows, len(columns)), order="F"), {})
-    for at, (wanted, position) in enumerate(zip(columns, positions, strict=True)):
-        if wanted.kind == Kind.CATEGORICAL:
-            cells.values[:, at], cells.levels[at] = read_categories(table.columns[position])
+    sources = table.columns
+
+    def fill(at: int) -> list[str] | None:
+        column, levels = sources[positions[at]], None
+        if columns[at].kind == Kind.CATEGORICAL:
+            cells.values[:, at], levels = read_categories(column)
         else:
-            cells.values[:, at] = read_numbers(table.columns[position], wanted)
+            cells.values[:, at] = read_numbers(column, columns[at])
+        return levels
+
+    found = in_threads(fill, range(len(columns)), worthwhile=table.n_rows > _WORTH_THREADS)
+    cells.levels.update((at, levels) for at, levels in enumerate(found) if levels is not None)
     return cells
 
 

@@ -15,7 +15,7 @@ from lopsided.model.encoding import Encoder
 from lopsided.model.members import Member
 from lopsided.model.rule import Rule, checked_costs
 
-_BLOCK_ROWS = 16_384
+_BLOCK_ROWS = 8_192
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,13 @@ class Fitted:
     def probabilities(self, table: Table) -> tuple[np.ndarray, Drift]:
         positions = self._locate(table, [column.name for column in self.features])
         cells = read_cells(table, self.features, positions)
-        matrix = self.encoder.transform(cells)
 
         def score(span: slice) -> np.ndarray:
-            each = [member.log_odds(matrix[span], len(self.classes)) for member in self.members]
+            matrix = self.encoder.transform(cells.take(span))
+            each = [member.log_odds(matrix, len(self.classes)) for member in self.members]
             return calibrate(np.stack(each, axis=2), self.calibration)
 
-        parts = in_threads(score, spans(len(matrix), _BLOCK_ROWS))
+        parts = in_threads(score, spans(table.n_rows, _BLOCK_ROWS))
         return np.concatenate(list(parts)), measure_drift(cells, self.encoder, self.ranges)
 
     def warn_of(self, drift: Drift) -> None:

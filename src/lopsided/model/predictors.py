@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from functools import cached_property
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from lopsided._kernels import frozen, kernel
+from lopsided._kernels import frozen
+from lopsided._kernels.leaves import BLOCK_ROWS, LEAF, Nodes, add_leaves
 
-LEAF = -1
-_BLOCK_ROWS = 256
+_LARGEST = np.finfo(np.float32).max
 
 
 class Predictor(Protocol):
@@ -112,41 +113,21 @@ class Trees:
             boosted=boosted,
         )
 
-    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
-        sums = np.tile(self.base, (len(matrix), 1))
-        links = (self.roots, self.outputs, self.feature, self.left, self.right)
-        _add_leaves(
-            frozen(matrix, np.float32),
-            *(frozen(each, np.int32) for each in links),
-            frozen(self.threshold, np.float64),
-            frozen(self.values, np.float64),
-            sums,
+    @cached_property
+    def _nodes(self) -> Nodes:
+        # Cells are float32, so rounding a threshold down to one changes no comparison.
+        limits = self.threshold.clip(-_LARGEST, _LARGEST).astype(np.float32)
+        limits = np.where(limits > self.threshold, np.nextafter(limits, -_LARGEST), limits)
+        roots = np.append(self.roots, len(self.feature))
+        roots, outputs, feature, left, right = (
+            frozen(each, np.int32)
+            for each in (roots, self.outputs, self.feature, self.left, self.right)
         )
-        return from_log_odds(sums) if self.boosted else with_complement(sums)
+        values = frozen(self.values, np.float64)
+        return Nodes(roots, outputs, feature, frozen(limits, np.float32), left, right, values)
 
-
-@kernel
-def _add_leaves(
-    matrix: Any,
-    roots: Any,
-    outputs: Any,
-    feature: Any,
-    left: Any,
-    right: Any,
-    threshold: Any,
-    values: Any,
-    sums: Any,
-) -> None:
-    # A block of rows and one tree fit the cache together.
-    for start in range(0, len(matrix), _BLOCK_ROWS):
-        for tree in range(len(roots)):
-            for row in range(start, min(start + _BLOCK_ROWS, len(matrix))):
-                # Unsigned positions spare numba its test for negative ones.
-                node = np.uint32(roots[tree])
-                while feature[node] != LEAF:
-                    if matrix[row, np.uint32(feature[node])] <= threshold[node]:
-                        node = np.uint32(left[node])
-                    else:
-                        node = np.uint32(right[node])
-                for column in range(values.shape[1]):
-                    sums[row, outputs[tree] + column] += values[left[node], column]
+    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        sums = self.base[:, None].repeat(len(matrix), axis=1)
+        room = np.empty((matrix.shape[1], BLOCK_ROWS), np.float32), np.empty(BLOCK_ROWS, np.int32)
+        add_leaves(frozen(matrix, np.float32), self._nodes, sums, *room)
+        return from_log_odds(sums.T) if self.boosted else with_complement(sums.T)
