@@ -4,19 +4,26 @@ A type is rejected on a small sample where it can be, but accepted only on the w
 """
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import polars as pl
 
+from lopsided._threads import in_threads
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Cells
-from lopsided.files._dates import LOOKS_LIKE_DATE, DateType, are_day_numbers, find_date_type
+from lopsided.files._dates import (
+    LOOKS_LIKE_DATE,
+    DateType,
+    are_day_numbers,
+    find_date_type,
+    named_as_date,
+)
 from lopsided.files._missing import NOT_A_FIGURE
 from lopsided.files._names import fold, quoted
 from lopsided.files._numbers import NumberType, are_codes, decimal_evidence, find_affixes, is_whole
 from lopsided.files._options import ReadOptions
+from lopsided.files._plain_numbers import plain_numbers
 from lopsided.files._words import BooleanType, TextType, count_texts, find_text_type, folded
 
 ColumnType = NumberType | DateType | BooleanType | TextType
@@ -24,6 +31,8 @@ ColumnType = NumberType | DateType | BooleanType | TextType
 _SAMPLE_CELLS = 300
 _MOST_STRAY = 0.2  # with a larger share of text, it is not a column of numbers
 _FEW_LEVELS = 12
+_NOT_WORDS = NOT_A_FIGURE | {"true", "false"}
+_WORTH_THREADS = 10_000  # Rows.
 
 
 class Column(NamedTuple):
@@ -83,19 +92,39 @@ def type_columns(
     """The typed columns, and the file's decimal mark."""
     decimal, is_sure = _find_decimal(cells, options)
     typist = _Typist(cells, options, target, as_text, decimal, is_sure, totals)
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(typist.column, cells.text.get_columns())), decimal
+    columns, typed = cells.text.get_columns(), {}
+    if decimal == "." and is_sure and options.missing is None:
+        words = as_text | {name for name, kind in cells.declared.items() if kind == "text"}
+        usual = [
+            each for each in columns if each.name not in words and not named_as_date(each.name)
+        ]
+        for name, values in plain_numbers(usual).items():
+            typed[name] = Column(NumberType(whole=values.dtype == pl.Int64), values)
+    others = [each for each in columns if each.name not in typed]
+    found = in_threads(typist.column, others, worthwhile=cells.text.height > _WORTH_THREADS)
+    typed |= zip((each.name for each in others), found, strict=True)
+    return [typed[each.name] for each in columns], decimal
 
 
 def _are_plain_numbers(sample: pl.Series) -> bool:
     return 0 < len(sample) == sample.cast(pl.Float64, strict=False).is_finite().sum()
 
 
+def _are_plain_words(sample: pl.Series) -> bool:
+    """Whether most cells are words that no other type could read."""
+    cells = sample.to_list()
+    words = {cell for cell in set(cells) if not any(map(str.isnumeric, cell))}
+    words = {cell for cell in words if cell.isascii() and fold(cell) not in _NOT_WORDS}
+    return sum(cell in words for cell in cells) > len(cells) / 2
+
+
 def _find_decimal(cells: Cells, options: ReadOptions) -> tuple[str, bool]:
     if options.decimal or cells.layout.format != "text":
         return options.decimal or ".", True
-    columns = cells.text.get_columns()[:200]
-    votes = Counter(filter(None, (decimal_evidence(sample_of(column)) for column in columns)))
+    samples = [sample_of(column) for column in cells.text.get_columns()[:200]]
+    if cells.layout.separator == "," and not pl.concat(samples).str.contains(r",|\..*\.").any():
+        return ".", True  # No cell speaks for a comma.
+    votes = Counter(filter(None, map(decimal_evidence, samples)))
     if votes[","] == votes["."]:
         return ".", cells.layout.separator == ","
     return votes.most_common(1)[0][0], True
@@ -122,6 +151,8 @@ class _Typist:
         sample = sample_of(text)
         if _are_plain_numbers(sample):  # the usual case, which wide tables need to be quick
             return self._judge_strays(text, self._numbers(text, sample, ("", "")))
+        if not declared and _are_plain_words(sample):
+            return self._words(text)
         sample = sample.filter(~is_missing(sample, self.options))
         if len(sample) < 10:  # in a column that is nearly all blank
             sample = sample_of(text.filter(~is_missing(text, self.options)))

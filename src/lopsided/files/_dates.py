@@ -64,10 +64,13 @@ def find_date_type(cells: pl.Series, order: str) -> DateType | None:
     return DateType(tuple(sorted(used, key=lambda spelling: -used[spelling]))) if used else None
 
 
+def named_as_date(name: str) -> bool:
+    return re.search(r"(?i)(?<![a-z])(date|day|datum)(?![a-z])|日期", name) is not None
+
+
 def are_day_numbers(name: str, values: pl.Series) -> bool:
     """Whether a column named like a date holds a spreadsheet's day counts for 1954 to 2064."""
-    is_named_so = re.search(r"(?i)(?<![a-z])(date|day|datum)(?![a-z])|日期", name) is not None
-    return is_named_so and values.count() > 0 and values.is_between(20_000, 60_000).all()
+    return named_as_date(name) and values.count() > 0 and values.is_between(20_000, 60_000).all()
 
 
 def _parse(text: pl.Series, spelling: str) -> pl.Series:

@@ -9,6 +9,7 @@ from lopsided.files._missing import NOT_A_VALUE
 
 _SPACE = " \t\r\n\0\u00a0\u200b\u3000\ufeff"
 _FEW_VALUES = 50
+_PROBE = 1000
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,14 @@ class TextType:
     respelled: dict[str, str] = field(default_factory=dict)
 
     def parse(self, cells: pl.Series) -> pl.Series:
-        text = trim(cells)
         changes: dict[str, str | None] = {**self.respelled, **dict.fromkeys(self.missing)}
-        return text.replace(changes)
+        if len(cells) > _PROBE and cells.head(_PROBE).n_unique() > _PROBE / 2:
+            return trim(cells).replace(changes)
+        # Few cells differ, and as a rule few of those change.
+        distinct = cells.unique().drop_nulls()
+        pairs = zip(distinct.to_list(), trim(distinct).to_list(), strict=True)
+        changes = {old: new for old, text in pairs if (new := changes.get(text, text)) != old}
+        return cells.replace(changes) if changes else cells
 
 
 @dataclass(frozen=True)
@@ -30,17 +36,23 @@ class BooleanType:
 
 
 def trim(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars(_SPACE).str.normalize("NFC")
+    return _applied(cells, pl.first().str.strip_chars(_SPACE).str.normalize("NFC"))
 
 
 def folded(cells: pl.Series) -> pl.Series:
-    text = cells.str.normalize("NFKC").str.strip_chars(_SPACE)
-    return text.str.to_lowercase().str.replace_all(r"\s+", " ")
+    text = pl.first().str.normalize("NFKC").str.strip_chars(_SPACE)
+    return _applied(cells, text.str.to_lowercase().str.replace_all(r"\s+", " "))
+
+
+def _applied(cells: pl.Series, steps: pl.Expr) -> pl.Series:
+    """One query for all the steps, as each has a fixed cost."""
+    return cells.to_frame("cell").select(steps).to_series().alias(cells.name)
 
 
 def count_texts(cells: pl.Series) -> pl.DataFrame:
     """Each `text` that occurs, in order of appearance, with its `len`."""
-    return join_counts([cells.to_frame("text").drop_nulls().with_columns(len=pl.lit(1, pl.Int64))])
+    groups = cells.drop_nulls().to_frame("text").group_by("text", maintain_order=True)
+    return groups.agg(pl.len().cast(pl.Int64))
 
 
 def join_counts(counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
@@ -51,7 +63,8 @@ def find_text_type(
     counts: pl.DataFrame, missing: Set[str] | None, *, merges: bool, is_target: bool
 ) -> TextType:
     """`counts` is the result of `count_texts`."""
-    counts = join_counts([counts.with_columns(trim(counts["text"]))])
+    if not (trimmed := trim(counts["text"])).equals(counts["text"]):
+        counts = join_counts([counts.with_columns(trimmed)])
     counts, n_cells = counts.sort("len", descending=True, maintain_order=True), counts["len"].sum()
     counts = counts.with_columns(key=folded(counts["text"]))
     if missing is None:
