@@ -7,8 +7,10 @@ from scipy import sparse
 
 from lopsided._data.points import Points
 from lopsided._kernels import distances
+from lopsided._kernels.layout import Lists
 from lopsided._neighbors.index import Neighbors, empty_lists, kernel_rows
 from lopsided._neighbors.nearest import nearest_in
+from lopsided._threads import run_all, spans
 
 
 def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:
@@ -18,25 +20,32 @@ def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k:
     Its squared distance from the mirrored query -x is then 2 |x|^2 + 2 M - |x - r|^2, so the
     nearest is the farthest from x. Rows whose distances agree to rounding may swap places.
     """
-    # From amid the reference points, lengths are of the size of the distances sought.
-    centred = points.numbers
-    if not points.is_sparse:
-        centred = centred - centred[reference].mean(axis=0)
-    matrix = Points(centred, points.codes, points.mismatch).as_matrix()
+    matrix = points.as_matrix()
     far = matrix[reference]
     if sparse.issparse(matrix):
+        if not points.is_sparse:
+            centred = points.numbers - points.numbers[reference].mean(axis=0)
+            matrix = Points(centred, points.codes, points.mismatch).as_matrix()
+            far = matrix[reference]
         raised = sparse.hstack([far, _heights(far.multiply(far).sum(axis=1))], format="csr")
         mirrored = -matrix[rows]
         mirrored.resize(len(rows), raised.shape[1])
     else:
+        # From amid the reference points, lengths are of the size of the distances sought.
+        centre = far.mean(axis=0)
+        far -= centre
         raised = np.hstack([far, _heights(np.einsum("ij,ij->i", far, far))])
         mirrored = np.zeros((len(rows), raised.shape[1]))
-        np.negative(matrix[rows], out=mirrored[:, :-1])
+        run_all(
+            lambda span: np.subtract(centre, matrix[rows[span]], out=mirrored[span, :-1]),
+            spans(len(rows), 2**17 // raised.shape[1]),
+        )
     lists = empty_lists(rows, k, own_rows=False)
     found = nearest_in(Points.of_numbers(raised), Points.of_numbers(mirrored), k).rows
     lists.found[:] = reference[found]
     measure = distances.measure_sparse_lists if points.is_sparse else distances.measure_lists
-    measure(kernel_rows(points), lists)
+    every, parts = kernel_rows(points), spans(len(rows), 2**20 // (k * points.width))
+    run_all(lambda span: measure(every, Lists(*(each[span] for each in lists))), parts)
     return Neighbors(lists.squared, lists.found)
 
 

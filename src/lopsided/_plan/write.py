@@ -21,7 +21,9 @@ _TASK_CELLS = 2**20
 
 def write_table(plan: Plan, table: Table) -> Any:
     """The planned rows in the table's container, with its dtypes."""
-    if plan.only_takes:
+    is_dense = isinstance(table.data, np.ndarray) and table.matrix is not None
+    grows = is_dense and len(plan) > max(table.n_rows, _TASK_CELLS // table.n_columns)
+    if plan.only_takes and not grows:  # Threads pay only for a large output.
         return table.take(plan.sources)
     if table.matrix is None:
         return _write_columns(plan, table)
@@ -58,7 +60,12 @@ def _write_dense(plan: Plan, matrix: np.ndarray) -> np.ndarray:
 
 
 def _copy(out: np.ndarray, source: np.ndarray, rows: np.ndarray | range) -> None:
-    out[...] = source[rows.start : rows.stop] if isinstance(rows, range) else source[rows]
+    if isinstance(rows, range):
+        out[...] = source[rows.start : rows.stop]
+    elif source.flags.c_contiguous and source.dtype == out.dtype:
+        source.take(rows, axis=0, out=out, mode="clip")  # Any other mode copies twice.
+    else:
+        out[...] = source[rows]
 
 
 def _fill_rows(out: np.ndarray, source: np.ndarray, block: Block, part: slice) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from lopsided._neighbors import nearest_among, reduce_distances
+from lopsided._threads import spans
 from lopsided.diagnosis.geometry import smaller_product
 from lopsided.diagnosis.neighbourhoods import Neighbourhoods
 from lopsided.diagnosis.study import Study
@@ -18,17 +19,39 @@ def _nearer_others(
 ) -> np.ndarray:
     """For the first rows of `own`, how many `others` are nearer than the rest of `own`, or tie."""
 
-    def count(span: slice, squared: np.ndarray) -> np.ndarray:
-        np.fill_diagonal(squared[:, span], np.inf)
+    reference = study.points.take(np.concatenate([own, others]))
+    nearer, doubtful = np.zeros(len(asked)), np.arange(len(asked))
+    if not reference.is_sparse and not reference.codes.size:
+        nearer, doubtful = _nearer_by_products(reference.numbers, len(asked), len(own))
+
+    def count(span: slice, squared: np.ndarray) -> None:
+        squared[np.arange(len(squared)), doubtful[span]] = np.inf
         nearest = squared[:, : len(own)].min(axis=1, keepdims=True)
         foreign = squared[:, len(own) :]
         ties = np.count_nonzero(squared[:, : len(own)] == nearest, axis=1)
         # Tied rows come in random order, so a share of the others precede the first own one.
         tied = np.count_nonzero(foreign == nearest, axis=1) / (ties + 1)
-        return np.count_nonzero(foreign < nearest, axis=1) + tied
+        nearer[doubtful[span]] = np.count_nonzero(foreign < nearest, axis=1) + tied
 
-    reference = study.points.take(np.concatenate([own, others]))
-    return np.concatenate(list(reduce_distances(study.points.take(asked), reference, count)))
+    list(reduce_distances(reference.take(doubtful), reference, count))
+    return nearer
+
+
+def _nearer_by_products(
+    rows: np.ndarray, n_asked: int, n_own: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same from matrix products, and the rows for which their rounding leaves it in doubt."""
+    halves = np.einsum("ij,ij->i", rows, rows) / 2
+    error = 8 * (rows.shape[1] + 4) * np.finfo(float).eps * halves.max()
+    sure, possible = np.empty((2, n_asked))
+    for span in spans(n_asked, max(2**17 // len(rows), min(rows.shape[1], 2**22 // len(rows)))):
+        closeness = rows[span] @ rows.T
+        closeness -= halves
+        np.fill_diagonal(closeness[:, span], -np.inf)
+        best, foreign = closeness[:, :n_own].max(axis=1, keepdims=True), closeness[:, n_own:]
+        for counts, limit in (sure, best + error), (possible, best - error):
+            counts[span] = (foreign > limit).view(np.uint8).sum(axis=1, dtype=np.uint32)
+    return sure, np.flatnonzero((sure != possible) | (error == 0))
 
 
 def corrected_overlap(study: Study, code: int) -> float | None:
