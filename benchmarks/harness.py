@@ -99,7 +99,11 @@ def run(cases):
             except tables.MissingData:
                 print(f"| {case.work} | {case.table} | no data | | | | | | |")
                 continue
-            theirs = peers.submit(measure, case.peer, case.peer_table or case.table).result()
+            try:
+                theirs = peers.submit(measure, case.peer, case.peer_table or case.table).result()
+            except (ValueError, RuntimeError) as error:
+                print(f"| {case.work} | {case.table} | | | | | | | peer refuses: {error!s:.40} |")
+                continue
             time.sleep(0.15)  # Its idle threads spin for a moment.
             ratio, verdict = theirs.seconds / mine.seconds, case.agree(mine.summary, theirs.summary)
             missed = ", missed" if case.target and ratio < case.target else ""

@@ -74,7 +74,10 @@ def case(name, table, target, peer_table=None):
         Side(partial(resample, library, name), fingerprints) for library in ("lopsided", "imblearn")
     )
     # Among so many columns, the peer's SMOTEENN erases the common class.
-    on_purpose = name in DIFFERENT_ON_PURPOSE or (name, table) == ("SMOTEENN", "wide")
+    on_purpose = name in DIFFERENT_ON_PURPOSE or (
+        name == "SMOTEENN" and table in ("wide", "2,000 columns")
+    )
+    on_purpose |= table == "20 classes" and name in ("ENN", "Repeated ENN")  # It erases five.
     # The centre of two rows is equally near both, and sparse input keeps the nearest row.
     has_ties = table.startswith(("fraud", "mammography", "mostly")) or (name, table) == (
         "ClusterCentroids",
