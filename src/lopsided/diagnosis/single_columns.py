@@ -1,9 +1,11 @@
 """How well each column alone, and each column's blanks alone, tell a class from the others."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from lopsided._threads import in_threads, spans
 from lopsided.diagnosis.study import Study
 
 _CLASS_ROWS, _ALL_ROWS = 2000, 20_000
@@ -26,21 +28,26 @@ def measure_columns(study: Study) -> ColumnPower:
     parts = [members[:each] for members in study.members]
     sample, sizes = np.concatenate(parts), np.array([len(part) for part in parts])
     numbers = np.ascontiguousarray(study.numbers(sample)[:, : len(study.numeric)].T)
-    lines = [_number_auc(column, sizes) for column in numbers]
+    batches = [numbers[span] for span in spans(len(numbers), 2**16 // len(sample))]
+    lines = [line for found in in_threads(partial(_number_auc, sizes), batches) for line in found]
     classes = study.classes[sample]
     lines += [_category_auc(codes, classes, len(sizes)) for codes in study.scaled.codes[sample].T]
     return ColumnPower([*study.numeric, *study.view.categorical], np.array(lines).round(9), sample)
 
 
-def _number_auc(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """By rank sums, in the better direction. The values come class by class."""
-    order = values.argsort()
-    rising = values[order]
-    starts = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
-    ranks = np.empty(len(values))
-    ranks[order] = np.repeat((starts[1:] + starts[:-1]) / 2, np.diff(starts))
-    means = np.add.reduceat(ranks, sizes.cumsum() - sizes) / sizes
-    return 0.5 + np.abs((means - sizes / 2) / (len(values) - sizes) - 0.5)
+def _number_auc(sizes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """By rank sums, in the better direction. Each line is a column's values, class by class."""
+    length = columns.shape[1]
+    offsets = length * np.arange(len(columns))[:, None]
+    order = (columns.argsort(axis=1) + offsets).ravel()
+    rising = columns.ravel()[order]
+    is_first = np.concatenate([[True], rising[1:] != rising[:-1], [True]])
+    is_first[::length] = True
+    starts = np.flatnonzero(is_first)
+    ranks = np.empty(columns.shape)
+    ranks.ravel()[order] = np.repeat((starts[1:] + starts[:-1]) / 2, np.diff(starts))
+    means = np.add.reduceat(ranks - offsets, sizes.cumsum() - sizes, axis=1) / sizes
+    return 0.5 + np.abs((means - sizes / 2) / (length - sizes) - 0.5)
 
 
 def _category_auc(codes: np.ndarray, classes: np.ndarray, n_classes: int) -> np.ndarray:

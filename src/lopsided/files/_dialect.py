@@ -92,9 +92,10 @@ def _find_dialect(start: bytes, separator: str | None) -> Dialect:
         separator = max(even, key=fits.__getitem__, default=",")
     mark = re.escape(separator.encode())
     quote = '"'
-    single_quoted = re.findall(rb"(?m)(?:^|%b) *'[^'\n]*'(?:%b|\r?$)" % (mark, mark), start)
-    if b'"' not in start and len(single_quoted) >= max(1, start.count(b"\n") / 2):
-        quote = "'"
+    if b"'" in start and b'"' not in start:
+        single_quoted = re.findall(rb"(?m)(?:^|%b) *'[^'\n]*'(?:%b|\r?$)" % (mark, mark), start)
+        if len(single_quoted) >= max(1, start.count(b"\n") / 2):
+            quote = "'"
     space_before_quote = re.search(mark + b" +" + quote.encode(), start) is not None
     return Dialect(separator, quote, separator == " " or space_before_quote)
 
