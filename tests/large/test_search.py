@@ -62,3 +62,18 @@ def test_lists_do_not_depend_on_blocks(seed, cuts, k, levels, rare, workers):
         lambda points: mixed_lists(points, classes, counts, k, asked),
     ):
         np.testing.assert_equal(tuple(search(blocked)), tuple(search(whole)))
+
+
+def test_many_batches_of_doubtful_rows_do_not_each_take_a_whole_pass(hold):
+    hold(4)
+    array, classes = np.random.default_rng(0).normal(size=(4000, 3)), np.zeros(4000, np.int8)
+    classes[::200] = 1
+    table, visited = Cut(array, range(20, 4000, 20), 1), []
+    points, run = view_of(table).whole_points(), table.run
+    table.run = lambda work, given: visited.extend(given) or run(work, given)
+    search = classes, np.bincount(classes), 3, np.ones(4000, bool)
+    rows, lists = mixed_lists(points, *search)
+    wanted_rows, wanted = mixed_lists(View(as_table(array)).points(), *search)
+    np.testing.assert_array_equal(rows, wanted_rows)
+    np.testing.assert_array_equal(classes[lists.rows], classes[wanted.rows])
+    assert len(visited) < 20 * len(table.blocks)  # There are about 70 batches.

@@ -19,6 +19,8 @@ from lopsided._neighbors.sweep import Queries, sweep, waves
 
 Found = tuple[np.ndarray, Neighbors]
 
+_GROWTH = 8
+
 
 def mixed_lists(
     points: AnyPoints, classes: np.ndarray, counts: np.ndarray, k: int, asked: np.ndarray
@@ -34,9 +36,11 @@ def mixed_lists(
         points.table.hold(rare)
     rows = rare[asked[rare]]
     found = [_mixed(classes, rows, nearest_among(points, k, rows))]
-    for batch in _doubtful(points, common, asked, rare, k):
-        left = sweep(points, common, batch, "block")
-        found.append(_mixed(classes, left.rows, left.lists))
+    doubtful = _doubtful(points, common, asked, rare, k)
+    for blocks in _stages(points):
+        past_stage = partial(sweep, points, common, skip="block", blocks=blocks)
+        doubtful = map(past_stage, _batches(points, doubtful))
+    found += [_mixed(classes, left.rows, left.lists) for left in doubtful]
     rows = np.concatenate([each for each, _ in found])
     parts, order = zip(*(lists for _, lists in found), strict=True), rows.argsort()
     return rows[order], Neighbors(*(np.concatenate(each)[order] for each in parts))
@@ -52,14 +56,29 @@ def _mixed(classes: np.ndarray, rows: np.ndarray, lists: Neighbors) -> Found:
 def _doubtful(
     points: BlockedPoints, common: np.ndarray, asked: np.ndarray, rare: np.ndarray, k: int
 ) -> Iterator[Queries]:
-    """The common rows that their own block leaves in doubt, in batches that can be held."""
+    """The common rows that their own block leaves in doubt."""
     spans = {
         at: span for at, span in points.table.spans.items() if (asked[span] & common[span]).any()
     }
-    screen, batch = partial(_screen, points.take(rare), rare, k), list[Queries]()
+    screen = partial(_screen, points.take(rare), rare, k)
     for wave in waves(points, list(spans)):
         given = {at: (spans[at].start, common[spans[at]], asked[spans[at]]) for at in wave}
-        batch += [each for each in points.visit(screen, given) if len(each.rows)]
+        yield from list(points.visit(screen, given))
+
+
+def _stages(points: BlockedPoints) -> Iterator[slice]:
+    """Ever longer runs of blocks. Few rows outlast one, so many batches become one for the next."""
+    start, stop = 0, _GROWTH * points.table.workers
+    while start < len(points.table.spans):
+        yield slice(start, stop)
+        start, stop = stop, _GROWTH * stop
+
+
+def _batches(points: BlockedPoints, parts: Iterator[Queries]) -> Iterator[Queries]:
+    """The same queries, in lots that can be held."""
+    batch: list[Queries] = []
+    for part in parts:
+        batch += [part] if len(part.rows) else []
         if sum(len(each.rows) for each in batch) * points.table.row_bytes > held_bytes() / 4:
             joined, batch = Queries.join(batch), []
             yield joined

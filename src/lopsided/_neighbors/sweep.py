@@ -57,12 +57,19 @@ def nearest_in_blocks(
     return sweep(points, searched, queries, "itself" if own_rows else "nothing").lists
 
 
-def sweep(points: BlockedPoints, searched: np.ndarray, queries: Queries, skip: str) -> Queries:
+def sweep(
+    points: BlockedPoints,
+    searched: np.ndarray,
+    queries: Queries,
+    skip: str,
+    blocks: slice = slice(None),
+) -> Queries:
     """Complete the lists from the rows marked `searched`, and return the queries never done.
 
     Each query skips "nothing", "itself", or its own "block" if its list covers that already.
     """
-    spans = {at: span for at, span in points.table.spans.items() if searched[span].any()}
+    chosen = list(points.table.spans.items())[blocks]
+    spans = {at: span for at, span in chosen if searched[span].any()}
     for wave in waves(points, list(spans)):
         given = {at: (spans[at].start, searched[spans[at]]) for at in wave}
         for improved, offers in list(points.visit(partial(_offers, queries, skip), given)):
