@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test benchmarks
+.PHONY: demo test test-oldest benchmarks
 
 demo: .venv/installed
 	mkdir -p demo
@@ -16,6 +16,14 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+# The linters need newer libraries than Lopsided does, so only pytest runs here.
+test-oldest:
+	$(PYTHON) -m venv --clear .venv-oldest
+	.venv-oldest/bin/python -m pip install --quiet --editable . hypothesis pandas pyarrow pytest-xdist \
+		"imbalanced-learn<0.15" $$(sed -n 's/^\(    \|dask = \[\)"\([^"]*\)>=\([0-9.]*\)".*/\2==\3/p' \
+		pyproject.toml | grep -v import-linter)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/kernels .venv-oldest/bin/pytest -q -n auto --dist loadfile
 
 benchmarks: .venv/installed-benchmarks
 	$(BIN)/python -m benchmarks $(SUITES)

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 from lopsided.diagnosis import diagnose
-from lopsided.diagnosis.result import FACTORS, SEVERITIES
+from lopsided.diagnosis.result import SEVERITIES
 from lopsided.exceptions import InputError, ParameterError
 from tests.diagnosis.tables import blobs, finding, serious
 
@@ -22,7 +22,10 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def check_whole(found, rows):
     plain = found.to_dict()
     assert json.loads(json.dumps(plain, allow_nan=False)) == plain
-    assert tuple(each.code for each in found.factors) == FACTORS
+    assert (
+        " ".join(each.code for each in found.factors)
+        == "imbalance overlap small_sample subclusters noise dimensionality outliers"
+    )
     ranks = [SEVERITIES.index(each.severity) for each in found.findings]
     assert ranks == sorted(ranks, reverse=True)
     assert all(each.message and each.advice and each.severity != "none" for each in found.findings)

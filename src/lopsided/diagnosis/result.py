@@ -9,9 +9,6 @@ from lopsided._data.profile import ColumnProfile
 from lopsided._json_data import json_data
 from lopsided._parameters import check_parameters, whole
 
-FACTORS = (
-    "imbalance", "overlap", "small_sample", "subclusters", "noise", "dimensionality", "outliers",
-)  # fmt: skip
 SEVERITIES = ("none", "info", "medium", "high")
 ROW_TYPES = ("safe", "borderline", "rare", "outlier")
 

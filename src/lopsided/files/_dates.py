@@ -76,4 +76,4 @@ def are_day_numbers(name: str, values: pl.Series) -> bool:
 def _parse(text: pl.Series, spelling: str) -> pl.Series:
     values = text.str.to_datetime(spelling, time_unit="us", strict=False).dt.replace_time_zone(None)
     # %Y also accepts the 24 of 1/2/24, as the year 24.
-    return values.set((values.dt.year() < 1000).fill_null(False), None)
+    return values.scatter((values.dt.year() < 1000).arg_true(), None)

@@ -53,7 +53,8 @@ def resolve_column(given: str | int, names: Sequence[str], has_header: bool) -> 
 
 def unique_names(headings: Sequence[str]) -> list[str]:
     """Column names for a header's cells: trimmed, never blank and never repeated."""
-    wanted = [unicodedata.normalize("NFC", " ".join(heading.split())) for heading in headings]
+    words = (heading.replace("\0", " ").split() for heading in headings)  # Arrow forbids NUL.
+    wanted = [unicodedata.normalize("NFC", " ".join(each)) for each in words]
     # polars takes a name from ^ to $ for a pattern.
     wanted = [name + "_" * (name[:1] + name[-1:] == "^$") for name in wanted]
     reserved = set(wanted)
