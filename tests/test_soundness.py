@@ -8,6 +8,7 @@ import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
 import lopsided
-from lopsided._threads import thread_count
+from lopsided._threads import Abandoned, thread_count, thread_pool
 from lopsided.combine import SMOTEENN
 from lopsided.ensemble import BalancedRandomForestClassifier
 from lopsided.exceptions import InputError
+from lopsided.files._text import unpacked_blocks
+from lopsided.model.learners import Sample, fit_learner
 from lopsided.over_sampling import ADASYN, SMOTE, RandomOverSampler
 from lopsided.pipeline import make_pipeline
 from lopsided.under_sampling import NearMiss
@@ -177,3 +180,27 @@ ExactNeighbors().fit(X).kneighbors()
 def test_ctrl_c_ends_a_search_that_would_take_many_minutes():
     done = subprocess.run([sys.executable, "-c", LONG_SEARCH], capture_output=True, timeout=120)
     assert done.returncode == -signal.SIGINT and b"KeyboardInterrupt" in done.stderr
+
+
+@pytest.mark.parametrize("learner", ["boosting", "forest"])
+def test_a_fit_in_a_thread_ends_once_its_result_is_unwanted(learner):
+    rng, started = np.random.default_rng(0), Event()
+    sample = Sample(rng.normal(size=(500, 4)), rng.integers(0, 2, 500), None)
+
+    def endless():
+        started.set()
+        fit_learner(learner, sample, 0, effort=1000)
+
+    with thread_pool(1, 1) as pool:
+        fit = pool.submit(endless)
+        started.wait()
+    assert isinstance(fit.exception(), Abandoned)
+
+
+def test_a_gzip_bomb_is_refused_from_its_start(tmp_path):
+    path, unpacked = tmp_path / "bomb.csv.gz", 0
+    path.write_bytes(gzip.compress(b"1,0\n" * 2**22) * 1000)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        for block in unpacked_blocks(path):
+            unpacked += len(block)
+    assert unpacked < 2**28

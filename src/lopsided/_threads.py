@@ -6,15 +6,21 @@ Threads live for one call only. A lasting pool, like numba's own, does not survi
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
+from threading import Event
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+class Abandoned(BaseException):
+    """Like KeyboardInterrupt, it passes the handlers of failed work."""
 
 
 @cache
@@ -44,21 +50,39 @@ def using_jobs(jobs: int | None) -> Iterator[None]:
         _jobs.reset(token)
 
 
+@contextmanager
+def thread_pool(threads: int, jobs_each: int) -> Iterator[ThreadPoolExecutor]:
+    """On Ctrl-C or an error, it waits only until the running items call `end_if_abandoned`."""
+    abandoned = Event()
+
+    def start() -> None:
+        _jobs.set(jobs_each)
+        _abandoned.set(abandoned)
+
+    pool = ThreadPoolExecutor(threads, initializer=start)
+    try:
+        yield pool
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def end_if_abandoned() -> None:
+    """For long work in a pool's thread, which Ctrl-C does not reach."""
+    if (abandoned := _abandoned.get()) is not None and abandoned.is_set():
+        raise Abandoned
+
+
 def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
 ) -> Iterator[Result]:
     """Yield `work(item)` in order. Work started inside `work` stays on that thread."""
     items = list(items)
     threads = min(thread_count(), len(items)) if worthwhile and len(items) > 1 else 1
-    if threads == 1:
-        yield from map(work, items)
-        return
-    pool = ThreadPoolExecutor(threads, initializer=_jobs.set, initargs=(1,))
-    try:
-        yield from pool.map(work, items)
-    finally:
-        # On Ctrl-C, wait for the running items only.
-        pool.shutdown(cancel_futures=True)
+    with thread_pool(threads, 1) if threads > 1 else nullcontext() as pool:
+        for result in pool.map(work, items) if pool else map(work, items):
+            end_if_abandoned()
+            yield result
 
 
 def run_all(

@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Protocol, TypeVar
 
-from lopsided._threads import thread_count, using_jobs
+from lopsided._threads import thread_count, thread_pool
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -53,17 +53,11 @@ def in_lanes(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[
         yield from map(work, items)
         return
 
-    def run(item: Item) -> Result:
-        with using_jobs(threads // lanes):
-            return work(item)
-
-    pool, running = ThreadPoolExecutor(lanes), deque[Future[Result]]()
-    try:
+    running = deque[Future[Result]]()
+    with thread_pool(lanes, threads // lanes) as pool:
         for item in items:
-            running.append(pool.submit(run, item))
+            running.append(pool.submit(work, item))
             if len(running) > lanes:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

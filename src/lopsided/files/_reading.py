@@ -21,7 +21,7 @@ from lopsided.files._options import ReadOptions
 from lopsided.files._parquet import is_parquet, open_parquet, parquet_size
 from lopsided.files._streamed_text import stream_text
 from lopsided.files._table import TableFile
-from lopsided.files._text import GZIP_MAGIC, to_utf8, unpacked_blocks, unpacked_size
+from lopsided.files._text import GZIP_MAGIC, to_utf8, unpacked_blocks, unpacked_size, unpacked_whole
 from lopsided.files._typed import typed_file
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -107,7 +107,7 @@ def _read_cells(path: Path, magic: bytes, target: str | int | None, options: Rea
         return read_excel(path, options, target)
     check_held(3 * path.stat().st_size)  # Its bytes, its cells and their values.
     gzipped = magic.startswith(GZIP_MAGIC)
-    data = b"".join(unpacked_blocks(path)) if gzipped else path.read_bytes()
+    data = unpacked_whole(path) if gzipped else path.read_bytes()
     data, encoding = to_utf8(data, options.encoding)
     if is_arff(data):
         cells = read_arff(data, encoding, is_keel=".dat" in path.name.lower())

@@ -9,10 +9,11 @@ from itertools import chain
 from pathlib import Path
 
 from lopsided.exceptions import InputError
-from lopsided.files._limits import check_unpacked
+from lopsided.files._limits import check_held, check_unpacked
 
 GZIP_MAGIC = b"\x1f\x8b"
 _BLOCK_BYTES = 2**23
+_TELLING_BYTES = 2**27
 # On a small table, chardet is more often right when it has few encodings to choose from.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -26,15 +27,25 @@ def unpacked_blocks(path: Path, most: int | None = None) -> Iterator[bytes]:
         if not file.peek(2).startswith(GZIP_MAGIC):
             yield from iter(partial(file.read, _BLOCK_BYTES), b"")
             return
-        size = 0
+        size, packed = 0, path.stat().st_size
         try:
             with gzip.open(file) as stream:
                 while block := stream.read(_BLOCK_BYTES):
                     size += len(block)
-                    check_unpacked(size, most)
+                    # A long start that points far past the limit spares unpacking up to it.
+                    likely = size * packed // file.tell() if size > _TELLING_BYTES else 0
+                    check_unpacked(max(size, likely * 2 // 3), most)
                     yield block
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"the gzip file is damaged or cut short ({error}).") from None
+
+
+def unpacked_whole(path: Path) -> bytes:
+    blocks = []
+    for block in unpacked_blocks(path):
+        blocks.append(block)
+        check_held(3 * _BLOCK_BYTES * len(blocks))
+    return b"".join(blocks)
 
 
 def unpacked_size(path: Path) -> int:

@@ -12,6 +12,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import ExtraTreeClassifier
 
+from lopsided._threads import end_if_abandoned
 from lopsided.model.predictors import (
     LEAF,
     Kernel,
@@ -100,7 +101,11 @@ def _booster(
         "seed": seed,
     }
     return lightgbm.train(
-        parameters | settings, sample.binned, round(rounds * effort), keep_training_booster=True
+        parameters | settings,
+        sample.binned,
+        round(rounds * effort),
+        keep_training_booster=True,
+        callbacks=[lambda _: end_if_abandoned()],
     )
 
 
@@ -133,6 +138,7 @@ def fit_forest(sample: Sample, seed: int, effort: float, *, trees: int, leaf: in
     kept = slice(-count_outputs(len(sample.classes)), None)
     grown = []
     for _ in range(count):
+        end_if_abandoned()
         grower.fit(matrix, sample.targets, sample_weight=sample.weights, check_input=False)
         grown.append(_grown_tree(grower.tree_, kept, (1 - _SMOOTHING) / count))
     return Trees.join(grown, _SMOOTHING * sample.shares[kept], boosted=False)

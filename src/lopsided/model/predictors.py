@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 
 from lopsided._kernels import frozen
 from lopsided._kernels.leaves import BLOCK_ROWS, LEAF, Nodes, add_leaves
+from lopsided._threads import end_if_abandoned
 
 _LARGEST = np.finfo(np.float32).max
 
@@ -127,6 +128,7 @@ class Trees:
         return Nodes(roots, outputs, feature, frozen(limits, np.float32), left, right, values)
 
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        end_if_abandoned()
         sums = self.base[:, None].repeat(len(matrix), axis=1)
         room = np.empty((matrix.shape[1], BLOCK_ROWS), np.float32), np.empty(BLOCK_ROWS, np.int32)
         add_leaves(frozen(matrix, np.float32), self._nodes, sums, *room)
