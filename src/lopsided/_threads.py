@@ -4,9 +4,10 @@ Threads live for one call only. A lasting pool, like numba's own, does not survi
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from threading import Event
@@ -73,16 +74,30 @@ def end_if_abandoned() -> None:
         raise Abandoned
 
 
+def awaited(future: Future[Result]) -> Result:
+    """Waits in steps: once polars is loaded, Ctrl-C no longer breaks into a wait."""
+    while not future.done():
+        end_if_abandoned()
+        with suppress(TimeoutError):
+            future.exception(timeout=0.2)
+    return future.result()
+
+
 def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
 ) -> Iterator[Result]:
     """Yield `work(item)` in order. Work started inside `work` stays on that thread."""
     items = list(items)
     threads = min(thread_count(), len(items)) if worthwhile and len(items) > 1 else 1
-    with thread_pool(threads, 1) if threads > 1 else nullcontext() as pool:
-        for result in pool.map(work, items) if pool else map(work, items):
+    if threads == 1:
+        for item in items:
             end_if_abandoned()
-            yield result
+            yield work(item)
+        return
+    with thread_pool(threads, 1) as pool:
+        running = deque(pool.submit(work, item) for item in items)
+        while running:
+            yield awaited(running.popleft())
 
 
 def run_all(

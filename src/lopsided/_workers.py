@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Protocol, TypeVar
 
-from lopsided._threads import thread_count, thread_pool
+from lopsided._threads import awaited, thread_count, thread_pool
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -58,6 +58,6 @@ def in_lanes(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[
         for item in items:
             running.append(pool.submit(work, item))
             if len(running) > lanes:
-                yield running.popleft().result()
+                yield awaited(running.popleft())
         while running:
-            yield running.popleft().result()
+            yield awaited(running.popleft())
