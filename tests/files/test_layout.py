@@ -36,7 +36,7 @@ FORMS = {
     "case and spaces": CLEAN.replace("19.75,York,no", "19.75, YORK,No "),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
 }
 
 
@@ -152,7 +152,7 @@ def test_short_rows_can_be_padded(opened):
         ("a.csv", CLEAN.replace("York,no\n52", 'York,"no\n52'), "line 3 has a quote"),
         ("a.csv", CLEAN * 60 + "1,2," + "x" * 140_000 + ",no\n", "line 301 .* limit"),
         ("a.csv", "a," * 50_001 + "\n", "limit is 50,000"),
-        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "gzip file is damaged"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-12], "gzip file is damaged"),
         ("a.parquet", b"PAR1 and nothing else", "Parquet file is damaged"),
         ("a.xlsx", b"PK\x03\x04 and nothing else", "damaged"),
         ("a.arff", "@relation r\n@attribute a real\n", "no @data"),

@@ -145,7 +145,7 @@ def untidy(end="\n"):
         untidy("\r\n").encode("utf-8-sig"),
         untidy("\r").encode("cp1252"),
         ("sep=;\n" + untidy()).encode("utf-16"),
-        gzip.compress(untidy().encode()),
+        gzip.compress(untidy().encode(), mtime=0),
     ],
     ids=["plain", "windows", "old mac", "utf-16", "gzip"],
 )
