@@ -86,3 +86,9 @@ def test_a_file_is_read_and_written_or_refused(name, tmp_path):
         if file.layout.format == "text" and (streamed := outcome(path, block_bytes=40)):
             assert_frame_equal(streamed.take(np.arange(streamed.n_rows)).frame, file.frame)
     assert opened > RUNS / 10
+
+
+def test_a_late_huge_number_still_counts_as_a_number(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text('x\t\tc2\ty\n1e-400\t5 kg\t\t0\n1e308\t5 kg\t\t1\n"a,b"\t5 kg\t1\t0')
+    assert outcome(path, block_bytes=40).take(np.arange(3)).frame["x"].to_list() == [0, 1e308, None]

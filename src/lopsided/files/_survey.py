@@ -118,7 +118,7 @@ def _check_block(block: TextBlock, reader: Reader, beliefs: dict[str, Belief]) -
         uneven=uneven,
         footer=footer,
         notes=cells.notes,
-        strays={n: (c.strays, c.values.count()) for n, c in checked.items() if c.counts is None},
+        strays={n: c.strays_and_read for n, c in checked.items() if c.counts is None},
         texts={name: each.counts for name, each in checked.items() if each.counts is not None},
         witnesses=witnesses,
         rows=with_lines(grid, lines).filter(pl.col(LINE).is_in(wanted)),

@@ -44,7 +44,7 @@ class Checked(NamedTuple):
 
     values: pl.Series
     witnesses: dict[str, list[int]]
-    strays: int = 0
+    strays_and_read: tuple[int, int] = 0, 0
     counts: pl.DataFrame | None = None
 
 
@@ -68,12 +68,13 @@ def check_column(text: pl.Series, belief: Belief, options: ReadOptions) -> Check
         shapes = text.gather(strays).str.replace_all(r"\d", "0").str.replace_all(r"\p{L}+", "a")
         firsts = shapes.arg_unique().head(_MOST_SHAPES)
         witnesses |= {f"like {shapes[at][:30]}": [strays[at]] for at in firsts}
+    tally = len(strays), values.count()  # Before a cast drops what is too long to be whole.
     if isinstance(kind, NumberType):
         odd = dict(_odd_numbers(text, values, belief))
         witnesses |= {reason: rows.arg_true().head(1).to_list() for reason, rows in odd.items()}
         if kind.whole:
             values = kind.parse(text) if "long" in odd else values.cast(pl.Int64, strict=False)
-    return Checked(values, witnesses, len(strays))
+    return Checked(values, witnesses, tally)
 
 
 def _odd_numbers(
