@@ -32,7 +32,7 @@ class Cells(NamedTuple):
     values: np.ndarray
     levels: dict[int, list[str]]
 
-    def take(self, rows: np.ndarray | slice) -> "Cells":
+    def take(self, rows: np.ndarray) -> "Cells":
         return Cells(self.values[rows], self.levels)
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from lopsided._data import Kind
-from lopsided._threads import spans
+from lopsided._threads import run_all, spans
 from lopsided.model.cells import Cells, InputColumn
 
 _MOST_FLAGS = 50  # For one categorical column.
@@ -95,7 +95,8 @@ class Encoder:
         places = [each.places(cells) for each in self.categories]
         width = len(self.fill)
         start = width + len(self.with_blanks)
-        for span in spans(len(matrix), _BLOCK_CELLS // max(width, 1)):
+
+        def write_measures(span: slice) -> None:
             here = [each[span] for each in places]
             measures = _measures(
                 cells.values[span], self.numbers, self.dates, self.categories, here
@@ -108,6 +109,8 @@ class Encoder:
                 self.two_valued, scaled.clip(0, 1), _draw_in(scaled) / self.spread
             )
             matrix[span, width:start] = blank[:, self.with_blanks]
+
+        run_all(write_measures, spans(len(matrix), _BLOCK_CELLS // max(width, 1)))
         for each, place in zip(self.categories, places, strict=True):
             rows = np.flatnonzero((place >= 0) & (place < each.flags))
             matrix[rows, start + place[rows]] = 1

@@ -41,10 +41,10 @@ class Fitted:
     def probabilities(self, table: Table) -> tuple[np.ndarray, Drift]:
         positions = self._locate(table, [column.name for column in self.features])
         cells = read_cells(table, self.features, positions)
+        matrix = self.encoder.transform(cells)
 
         def score(span: slice) -> np.ndarray:
-            matrix = self.encoder.transform(cells.take(span))
-            each = [member.log_odds(matrix, len(self.classes)) for member in self.members]
+            each = [member.log_odds(matrix[span], len(self.classes)) for member in self.members]
             return calibrate(np.stack(each, axis=2), self.calibration)
 
         parts = in_threads(score, spans(table.n_rows, _BLOCK_ROWS))
