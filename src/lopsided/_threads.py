@@ -74,7 +74,7 @@ def end_if_abandoned() -> None:
         raise Abandoned
 
 
-def awaited(future: Future[Result]) -> Result:
+def _awaited(future: Future[Result]) -> Result:
     """Waits in steps: once polars is loaded, Ctrl-C no longer breaks into a wait."""
     while not future.done():
         end_if_abandoned()
@@ -83,21 +83,32 @@ def awaited(future: Future[Result]) -> Result:
     return future.result()
 
 
+def in_pool(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, jobs_each: int, ahead: int
+) -> Iterator[Result]:
+    """Yield `work(item)` in order, with at most `ahead` items begun past the one awaited."""
+    if threads <= 1:
+        for item in items:
+            end_if_abandoned()
+            yield work(item)
+        return
+    running = deque[Future[Result]]()
+    with thread_pool(threads, jobs_each) as pool:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > ahead:
+                yield _awaited(running.popleft())
+        while running:
+            yield _awaited(running.popleft())
+
+
 def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
 ) -> Iterator[Result]:
     """Yield `work(item)` in order. Work started inside `work` stays on that thread."""
     items = list(items)
     threads = min(thread_count(), len(items)) if worthwhile and len(items) > 1 else 1
-    if threads == 1:
-        for item in items:
-            end_if_abandoned()
-            yield work(item)
-        return
-    with thread_pool(threads, 1) as pool:
-        running = deque(pool.submit(work, item) for item in items)
-        while running:
-            yield awaited(running.popleft())
+    yield from in_pool(work, items, threads, jobs_each=1, ahead=len(items))
 
 
 def run_all(

@@ -1,13 +1,11 @@
 """Run work on blocks of a table: a few at a time here, or on a cluster's workers."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Protocol, TypeVar
 
-from lopsided._threads import awaited, thread_count, thread_pool
+from lopsided._threads import in_pool, thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -49,15 +47,4 @@ def in_lanes(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[
     """Yield `work(item)` in order, and never run far ahead of whoever takes the results."""
     threads = thread_count()
     lanes = min(threads, _MOST_LANES, len(items))
-    if lanes <= 1:
-        yield from map(work, items)
-        return
-
-    running = deque[Future[Result]]()
-    with thread_pool(lanes, threads // lanes) as pool:
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > lanes:
-                yield awaited(running.popleft())
-        while running:
-            yield awaited(running.popleft())
+    yield from in_pool(work, items, lanes, jobs_each=threads // max(lanes, 1), ahead=lanes)
