@@ -20,18 +20,17 @@ def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k:
     Its squared distance from the mirrored query -x is then 2 |x|^2 + 2 M - |x - r|^2, so the
     nearest is the farthest from x. Rows whose distances agree to rounding may swap places.
     """
-    matrix = points.as_matrix()
+    # From amid the reference points, lengths are of the size of the distances sought.
+    numbers = points.numbers
+    if points.codes.size and not points.is_sparse:  # Beside flags, they may become sparse.
+        numbers = numbers - numbers[reference].mean(axis=0)
+    matrix = Points(numbers, points.codes, points.mismatch).as_matrix()
     far = matrix[reference]
     if sparse.issparse(matrix):
-        if not points.is_sparse:
-            centred = points.numbers - points.numbers[reference].mean(axis=0)
-            matrix = Points(centred, points.codes, points.mismatch).as_matrix()
-            far = matrix[reference]
         raised = sparse.hstack([far, _heights(far.multiply(far).sum(axis=1))], format="csr")
         mirrored = -matrix[rows]
         mirrored.resize(len(rows), raised.shape[1])
     else:
-        # From amid the reference points, lengths are of the size of the distances sought.
         centre = far.mean(axis=0)
         far -= centre
         raised = np.hstack([far, _heights(np.einsum("ij,ij->i", far, far))])

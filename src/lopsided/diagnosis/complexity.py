@@ -14,15 +14,13 @@ _EXACT_ROWS = 2000
 _MOST_PAIRS = 20_000_000
 
 
-def _nearer_others(
-    study: Study, asked: np.ndarray, own: np.ndarray, others: np.ndarray
-) -> np.ndarray:
+def _nearer_others(study: Study, n_asked: int, own: np.ndarray, others: np.ndarray) -> np.ndarray:
     """For the first rows of `own`, how many `others` are nearer than the rest of `own`, or tie."""
 
     reference = study.points.take(np.concatenate([own, others]))
-    nearer, doubtful = np.zeros(len(asked)), np.arange(len(asked))
+    nearer, doubtful = np.zeros(n_asked), np.arange(n_asked)
     if not reference.is_sparse and not reference.codes.size:
-        nearer, doubtful = _nearer_by_products(reference.numbers, len(asked), len(own))
+        nearer, doubtful = _nearer_by_products(reference.numbers, n_asked, len(own))
 
     def count(span: slice, squared: np.ndarray) -> None:
         squared[np.arange(len(squared)), doubtful[span]] = np.inf
@@ -60,7 +58,7 @@ def corrected_overlap(study: Study, code: int) -> float | None:
     own = study.members[code][: min(_OWN_ROWS, len(others) + 1)]
     if len(own) < 2:
         return None
-    nearer = _nearer_others(study, own, own, others)
+    nearer = _nearer_others(study, len(own), own, others)
     total, drawn = len(others), len(own) - 1
     left = np.maximum(total - nearer, drawn)
     # The chance that a draw misses all the nearer rows: C(total - nearer, drawn) / C(total, drawn).
@@ -86,7 +84,7 @@ def imbalance_impact(study: Study, around: Neighbourhoods, code: int) -> float |
     if alone.any():
         asked = members[alone][: max(20, _MOST_PAIRS // study.size)]
         own = np.concatenate([members[alone], members[~alone]])
-        nearer = _nearer_others(study, asked, own, np.flatnonzero(study.classes != code))
+        nearer = _nearer_others(study, len(asked), own, np.flatnonzero(study.classes != code))
         nearer *= n_others / (study.size - len(members))
         rises[alone] = rise(1 / (np.maximum(nearer, around.k) + 1)).mean()
     return float(rises.mean())
