@@ -92,3 +92,17 @@ def test_a_late_huge_number_still_counts_as_a_number(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text('x\t\tc2\ty\n1e-400\t5 kg\t\t0\n1e308\t5 kg\t\t1\n"a,b"\t5 kg\t1\t0')
     assert outcome(path, block_bytes=40).take(np.arange(3)).frame["x"].to_list() == [0, 1e308, None]
+
+
+def test_batches_of_plain_numbers_are_typed_as_single_columns_are(tmp_path, monkeypatch):
+    cells = ["0", "7", "-3", "+4", "12.0", "0.5", "00.5", "007", "-07", "1e3", "1e-400", "", "1e19"]
+    chance, path = random.Random(0), tmp_path / "t.csv"
+    pools = [chance.sample(cells, chance.randint(1, 3)) for _ in range(200)]
+    lines = [[*(f"c{at}" for at in range(200)), "y"]]
+    lines += [[*map(chance.choice, pools), str(at % 2)] for at in range(12)]
+    path.write_text("\n".join(map(",".join, lines)))
+    batched = outcome(path)
+    monkeypatch.setattr("lopsided.files._columns.plain_numbers", lambda columns: {})
+    single = outcome(path)
+    assert_frame_equal(batched.frame, single.frame)
+    assert (batched.types, batched.notes) == (single.types, single.notes)
