@@ -28,7 +28,7 @@ def _learners():
     from sklearn.pipeline import make_pipeline
 
     from benchmarks.habits import lightgbm
-    from lopsided.model.learners import LEARNERS
+    from lopsided.model._learners import LEARNERS
 
     for name, (_, given, _) in LEARNERS.items():
         if "centres" in given:
@@ -54,7 +54,7 @@ def _candidates(counts):
     from imblearn.ensemble import BalancedBaggingClassifier
     from sklearn.base import clone
 
-    from lopsided.model.treatments import TREATMENTS, sampler_parameters
+    from lopsided.model._treatments import TREATMENTS, sampler_parameters
 
     learners = dict(_learners())
     yield from ([learner] for learner in learners.values())

@@ -18,12 +18,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
 import lopsided
-from lopsided._threads import Abandoned, thread_count, thread_pool
+from lopsided._runtime.threads import Abandoned, thread_count, thread_pool
 from lopsided.combine import SMOTEENN
 from lopsided.ensemble import BalancedRandomForestClassifier
 from lopsided.exceptions import InputError
 from lopsided.files._text import unpacked_blocks
-from lopsided.model.learners import Sample, fit_learner
+from lopsided.model._learners import Sample, fit_learner
 from lopsided.over_sampling import ADASYN, SMOTE, RandomOverSampler
 from lopsided.pipeline import make_pipeline
 from lopsided.under_sampling import NearMiss

@@ -1,4 +1,4 @@
-from lopsided.cli import main
+from lopsided._cli import main
 
 if __name__ == "__main__":
     main()

@@ -6,7 +6,7 @@ from typing import Any, Self
 from scipy import sparse
 
 from lopsided._data import Labels, Table, View
-from lopsided._parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
+from lopsided._runtime.parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
 from lopsided._sampling.sampler import BaseSampler, Task
 
 __all__ = ["BaseSampler", "FunctionSampler", "SamplerMixin", "is_sampler"]

@@ -11,7 +11,14 @@ from sklearn.base import clone
 from sklearn.utils import check_consistent_length, check_random_state
 
 from lopsided._data import take_rows
-from lopsided._parameters import BOOLEAN, SEED, check_parameters, has_methods, optional, whole
+from lopsided._runtime.parameters import (
+    BOOLEAN,
+    SEED,
+    check_parameters,
+    has_methods,
+    optional,
+    whole,
+)
 from lopsided.exceptions import InputError
 from lopsided.under_sampling import RandomUnderSampler
 

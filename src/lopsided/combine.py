@@ -4,8 +4,8 @@ from typing import Any
 
 from sklearn.base import clone
 
-from lopsided._parameters import instance_of, optional
 from lopsided._plan import Plan
+from lopsided._runtime.parameters import instance_of, optional
 from lopsided._sampling.sampler import Task
 from lopsided.over_sampling._then_clean import SMOTEThenClean
 from lopsided.under_sampling import EditedNearestNeighbours, TomekLinks

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator, cross_val_predict
 from sklearn.utils.multiclass import type_of_target
 
-from lopsided._parameters import check_parameters, has_methods, whole
+from lopsided._runtime.parameters import check_parameters, has_methods, whole
 from lopsided.exceptions import InputError
 
 __all__ = ["InstanceHardnessCV"]

@@ -9,8 +9,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
 
 from lopsided._data import Points, View, as_table
-from lopsided._parameters import JOBS, check_parameters, one_of, whole
-from lopsided._threads import using_jobs
+from lopsided._runtime.parameters import JOBS, check_parameters, one_of, whole
+from lopsided._runtime.threads import using_jobs
 from lopsided.exceptions import InputError
 
 __all__ = ["ExactNeighbors"]

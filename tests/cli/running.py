@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from lopsided.cli import main
+from lopsided._cli import main
 
 
 class Done(NamedTuple):

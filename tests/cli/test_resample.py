@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from lopsided import combine, over_sampling, under_sampling
-from lopsided.jobs.methods import METHODS, method_named
+from lopsided._jobs.methods import METHODS, method_named
 from tests.cli.running import run
 
 

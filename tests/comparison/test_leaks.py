@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import GaussianNB
 
 from lopsided import compare
-from lopsided.comparison.folds import make_split
-from lopsided.comparison.problem import read_problem
+from lopsided.comparison._folds import make_split
+from lopsided.comparison._problem import read_problem
 from lopsided.over_sampling import RandomOverSampler
 
 # A forest remembers rows, so it is the first to profit from a leak.

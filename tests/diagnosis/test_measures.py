@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from lopsided.datasets import make_example
 from lopsided.diagnosis import diagnose
-from lopsided.diagnosis.complexity import imbalance_degree
+from lopsided.diagnosis._complexity import imbalance_degree
 from tests import naive
 from tests.diagnosis.tables import blobs
 

@@ -114,7 +114,7 @@ def test_a_method_that_needs_the_whole_table_is_refused(address):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
-    monkeypatch.setattr("lopsided.distributed.cluster._PATIENCE", 0.3)
+    monkeypatch.setattr("lopsided._dask.cluster._PATIENCE", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

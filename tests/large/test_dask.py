@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score
 from sklearn.neighbors import NearestNeighbors
 
 import lopsided
-from lopsided import _memory
+from lopsided._runtime import memory
 from lopsided.combine import SMOTEENN
 from lopsided.ensemble import RUSBoostClassifier
 from lopsided.exceptions import InputError
@@ -90,7 +90,7 @@ def test_nothing_else_collects_the_table():
 
 
 def test_a_rare_class_too_large_to_hold_is_refused(monkeypatch):
-    monkeypatch.setattr(_memory, "fits", lambda size: size < 100_000)
+    monkeypatch.setattr(memory, "fits", lambda size: size < 100_000)
     X, y = da.ones((9000, 4), chunks=1000), np.arange(9000) % 3 == 0
     for work in SMOTE().fit_resample, TomekLinks().fit_resample, lopsided.diagnose:
         with pytest.raises(InputError, match="rare rows"):
@@ -143,7 +143,7 @@ def test_counts_of_the_common_class_are_estimated_where_they_would_take_too_long
     X, y = mixed(6000)
     rare, common = lopsided.diagnose(X, y).classes
     hold(300)
-    monkeypatch.setattr("lopsided.diagnosis.neighbourhoods._MOST_PAIRS", 0)
+    monkeypatch.setattr("lopsided.diagnosis._neighbourhoods._MOST_PAIRS", 0)
     found = lopsided.diagnose(partitioned(X, CUTS), y)
     assert found.classes[0].types == rare.types
     assert found.classes[1].overlap == pytest.approx(common.overlap, rel=0.15)

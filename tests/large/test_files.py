@@ -10,12 +10,12 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lopsided
-from lopsided import _memory
+from lopsided._jobs import opening, planned_rows
+from lopsided._jobs.methods import METHODS, refusal_of_blocks
+from lopsided._runtime import memory
 from lopsided.datasets import make_loans
 from lopsided.exceptions import InputError
 from lopsided.files import ReadOptions, open_table
-from lopsided.jobs import opening, planned_rows
-from lopsided.jobs.methods import METHODS, refusal_of_blocks
 from lopsided.model import TableClassifier
 from tests.cli.running import run
 
@@ -211,8 +211,8 @@ def test_diagnose_and_report_say_what_was_sampled(hold, monkeypatch):
 def test_another_method_holds_a_table_that_fits_and_refuses_one_that_does_not(hold, monkeypatch):
     hold(50)
     assert "block(s)" not in resample("loans.csv", "all-knn", "out.csv").errors
-    monkeypatch.setattr(_memory, "_SURELY_FITS", 0)
-    monkeypatch.setattr(_memory, "machine_bytes", lambda: 100_000)
+    monkeypatch.setattr(memory, "_SURELY_FITS", 0)
+    monkeypatch.setattr(memory, "machine_bytes", lambda: 100_000)
     done = run(
         "resample", "loans.csv", "--target", "status", "--method", "all-knn", "--output", "o.csv"
     )

@@ -16,10 +16,10 @@ from lopsided import load_model
 from lopsided.datasets import make_loans
 from lopsided.exceptions import InputError
 from lopsided.model import DriftWarning, TableClassifier
-from lopsided.model.file import sealed
-from lopsided.model.learners import boosted_trees
-from lopsided.model.predictors import Trees
-from lopsided.model.treatments import TREATMENTS
+from lopsided.model._file import sealed
+from lopsided.model._learners import boosted_trees
+from lopsided.model._predictors import Trees
+from lopsided.model._treatments import TREATMENTS
 
 LOANS = make_loans(800)
 X, Y = LOANS.drop("status"), LOANS["status"]

@@ -7,7 +7,7 @@ import pytest
 
 from lopsided.exceptions import InputError
 from lopsided.model import load_model
-from lopsided.model.file import VERSION
+from lopsided.model._file import VERSION
 
 SAVED = Path(__file__).with_name("version_1.lopsided")
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from lopsided import _threads
+from lopsided._runtime import threads
 from lopsided.neighbors import ExactNeighbors
 
 X = np.random.default_rng(0).normal(size=(4_000, 12))
@@ -30,10 +30,10 @@ def test_a_forked_child_can_search():
 
 def test_a_joblib_worker_keeps_to_its_share_of_the_cores(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert _threads.thread_count() == 1
-    with _threads.using_jobs(3):
-        assert _threads.thread_count() == 3
-        assert list(_threads.in_threads(lambda _: _threads.thread_count(), range(3))) == [1, 1, 1]
+    assert threads.thread_count() == 1
+    with threads.using_jobs(3):
+        assert threads.thread_count() == 3
+        assert list(threads.in_threads(lambda _: threads.thread_count(), range(3))) == [1, 1, 1]
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -19,7 +19,7 @@ from lopsided._neighbors import (
     nearest_in,
     reduce_distances,
 )
-from lopsided._threads import using_jobs
+from lopsided._runtime.threads import using_jobs
 from lopsided.neighbors import ExactNeighbors
 from tests import naive
 

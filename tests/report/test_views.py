@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import lopsided
+from lopsided._report import wording
+from lopsided._report.maps import Layer, draw_map
 from lopsided.datasets import make_example
-from lopsided.report import wording
-from lopsided.report.maps import Layer, draw_map
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from lopsided._threads import thread_count
+from lopsided._runtime.threads import thread_count
 from lopsided.combine import SMOTEENN
 from lopsided.exceptions import InputError, SamplingWarning
 from lopsided.over_sampling import (

@@ -9,8 +9,8 @@ import numpy as np
 
 from lopsided._data.base import Column, Table
 from lopsided._data.containers import as_table, take_rows
-from lopsided._memory import block_bytes, check_room
-from lopsided._progress import step
+from lopsided._runtime.memory import block_bytes, check_room
+from lopsided._runtime.progress import step
 
 Rows = np.ndarray | range
 Work = Callable[[Any, Any], Any]

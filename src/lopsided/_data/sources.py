@@ -1,32 +1,20 @@
 """A table and its labels, whether they are in memory or in blocks."""
 
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lopsided._data.base import Table
 from lopsided._data.blocked import BlockedTable, only
-from lopsided._data.containers import as_table, is_dask, take_rows
-from lopsided._data.labels import Labels, check_labelled, label_levels, read_labels
+from lopsided._data.containers import as_table, take_rows
+from lopsided._data.labels import Labels, label_levels, read_labels
 from lopsided._data.view import first_seen_codes
-from lopsided._memory import held_bytes
+from lopsided._runtime.memory import held_bytes
 from lopsided.exceptions import InputError
 
 _MOST_LABELS = 10_000
 _MOST_SAMPLED = 200_000
-
-
-def read_source(X: Any, y: Any, *, allow_blank: bool = False) -> tuple[Table, Labels]:
-    """Like `as_table` and `read_labels`, for those who can work on blocks."""
-    if is_dask(X):
-        X, y = import_module("lopsided.distributed").open_collections(X, y)
-    table = as_table(X)
-    if not isinstance(y, Labels):
-        return table, read_labels(y, table.n_rows, allow_blank=allow_blank)
-    check_labelled(y, table.n_rows, allow_blank)
-    return table, y
 
 
 def labelled_part(table: Table, labels: Labels) -> tuple[Table, Labels, np.ndarray | None]:

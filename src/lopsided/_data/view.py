@@ -20,7 +20,7 @@ from scipy import sparse
 from lopsided._data.base import Kind, RowChoice, Table, pick
 from lopsided._data.moments import Moments, moments
 from lopsided._data.points import AnyPoints, Points
-from lopsided._threads import run_all, spans
+from lopsided._runtime.threads import run_all, spans
 from lopsided.exceptions import InputError
 
 LARGEST = 1e150  # Beyond it, squared distances overflow.

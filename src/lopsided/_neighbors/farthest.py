@@ -10,7 +10,7 @@ from lopsided._kernels import distances
 from lopsided._kernels.layout import Lists
 from lopsided._neighbors.index import Neighbors, empty_lists, kernel_rows
 from lopsided._neighbors.nearest import nearest_in
-from lopsided._threads import run_all, spans
+from lopsided._runtime.threads import run_all, spans
 
 
 def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:

@@ -9,8 +9,8 @@ from lopsided._data.points import Points
 from lopsided._kernels import frozen, layout, search, sparse_search, tree
 from lopsided._kernels.lanes import LANES
 from lopsided._kernels.layout import PACKET, TILE, Lists, Rows, Scratch, SparseRows, Tree
-from lopsided._progress import step
-from lopsided._threads import in_threads, run_all, spans, thread_count
+from lopsided._runtime.progress import step
+from lopsided._runtime.threads import in_threads, run_all, spans, thread_count
 
 EVERY_LEAF = 2**62
 NOT_FOUND = np.iinfo(np.int64).max

@@ -11,11 +11,11 @@ from functools import partial
 import numpy as np
 
 from lopsided._data.points import AnyPoints, BlockedPoints, Points
-from lopsided._memory import held_bytes
 from lopsided._neighbors.by_class import ClassSearch
 from lopsided._neighbors.index import NOT_FOUND, Neighbors
 from lopsided._neighbors.nearest import nearest_among
 from lopsided._neighbors.sweep import Queries, sweep, waves
+from lopsided._runtime.memory import held_bytes
 
 Found = tuple[np.ndarray, Neighbors]
 

@@ -9,7 +9,7 @@ from lopsided._data.points import AnyPoints, BlockedPoints, Points
 from lopsided._kernels import distances
 from lopsided._neighbors.index import Neighbors, build_index, empty_lists, kernel_rows
 from lopsided._neighbors.sweep import nearest_in_blocks
-from lopsided._threads import in_threads, spans
+from lopsided._runtime.threads import in_threads, spans
 
 Result = TypeVar("Result")
 

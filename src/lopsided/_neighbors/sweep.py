@@ -13,7 +13,7 @@ import numpy as np
 from lopsided._data.points import BlockedPoints, Points
 from lopsided._kernels import frozen
 from lopsided._neighbors.index import NOT_FOUND, Neighbors, build_index, empty_lists, kernel_rows
-from lopsided._progress import step
+from lopsided._runtime.progress import step
 
 
 class Queries(NamedTuple):

@@ -10,7 +10,7 @@ from lopsided._kernels.distances import select_nearest
 from lopsided._kernels.value_difference import add_column
 from lopsided._neighbors.index import empty_lists
 from lopsided._neighbors.nearest import nearest_among
-from lopsided._threads import in_threads, spans
+from lopsided._runtime.threads import in_threads, spans
 
 _TILE_CELLS = 2**18
 

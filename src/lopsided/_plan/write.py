@@ -14,7 +14,7 @@ from lopsided._plan import cells
 from lopsided._plan.blocks import Blend, Block, Literal, Made, Plan, Take
 from lopsided._plan.provenance import Provenance
 from lopsided._plan.write_sparse import write_sparse
-from lopsided._threads import run_all, spans
+from lopsided._runtime.threads import run_all, spans
 
 _TASK_CELLS = 2**20
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from lopsided._data import BlockedTable, Table
 from lopsided._plan import Block, Later
-from lopsided._threads import spans
+from lopsided._runtime.threads import spans
 
 # The random numbers for a span of the added rows.
 Draw = Callable[[np.random.RandomState, slice], np.ndarray]

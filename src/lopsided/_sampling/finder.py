@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from lopsided._data import AnyPoints, BlockedPoints, Labels, Points
-from lopsided._parameters import either, has_methods, whole
+from lopsided._runtime.parameters import either, has_methods, whole
 from lopsided.exceptions import InputError
 from lopsided.neighbors import ExactNeighbors
 

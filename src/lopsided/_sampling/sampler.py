@@ -5,7 +5,6 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,14 +12,23 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import InputTags, Tags, TargetTags
 
-from lopsided._data import BlockedTable, Labels, Table, View, read_source, view_of
+from lopsided._data import BlockedTable, Labels, Table, View, view_of
 from lopsided._data.containers import is_dask
-from lopsided._memory import check_room
-from lopsided._parameters import BOOLEAN, JOBS, SEED, Rule, check_parameters, either, optional
 from lopsided._plan import Plan, Provenance, write_resampled
+from lopsided._runtime.memory import check_room
+from lopsided._runtime.parameters import (
+    BOOLEAN,
+    JOBS,
+    SEED,
+    Rule,
+    check_parameters,
+    either,
+    optional,
+)
+from lopsided._runtime.threads import using_jobs
 from lopsided._sampling import strategy
 from lopsided._sampling.arrays import resample_arrays
-from lopsided._threads import using_jobs
+from lopsided._sources import read_source
 from lopsided.exceptions import InputError, SamplingWarning
 
 COLUMNS = either(
@@ -145,7 +153,9 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         with using_jobs(getattr(self, "n_jobs", None)):
             plan = self._fit_plan(table, labels)
             if isinstance(table, BlockedTable):
-                return import_module("lopsided.distributed").lazy_rows(plan, table, labels)
+                from lopsided._dask import lazy_rows
+
+                return lazy_rows(plan, table, labels)
             return write_resampled(plan, table, y, self.provenance_)
 
     def _fit_plan(self, table: Table, labels: Labels, like: View | None = None) -> Plan:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import Labels
-from lopsided._parameters import CALLABLE, Rule, either, instance_of, one_of, real
+from lopsided._runtime.parameters import CALLABLE, Rule, either, instance_of, one_of, real
 from lopsided.exceptions import InputError, SamplingWarning
 
 OVER, UNDER, CLEAN = "over-sampling", "under-sampling", "clean-sampling"

@@ -7,7 +7,7 @@ their log-odds on unseen rows. All else is arithmetic on those: `evidence` calib
 each fold to learn what the choosing is worth.
 """
 
-from lopsided.comparison.experiment import compare
+from lopsided.comparison._experiment import compare
 from lopsided.comparison.result import (
     Candidate,
     ClassCount,

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from lopsided._json_data import json_data
+from lopsided._runtime.json_data import json_data
 
 if TYPE_CHECKING:
     from lopsided.model import TableClassifier
@@ -197,13 +196,19 @@ class Comparison:
         return {name: json_data(getattr(self, name)) for name in names}
 
     def plot(self, kind: str = "candidates") -> Any:
-        return import_module("lopsided.report").plot_comparison(self, kind)
+        from lopsided._report import plot_comparison
+
+        return plot_comparison(self, kind)
 
     def _repr_html_(self) -> str:
-        return import_module("lopsided.report").notebook_html(self)
+        from lopsided._report import notebook_html
+
+        return notebook_html(self)
 
     def __str__(self) -> str:
-        return import_module("lopsided.report").describe(self)
+        from lopsided._report import describe
+
+        return describe(self)
 
     def __repr__(self) -> str:
         return (

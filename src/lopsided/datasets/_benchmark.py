@@ -12,7 +12,7 @@ from zipfile import is_zipfile
 
 import numpy as np
 
-from lopsided._parameters import BOOLEAN, SEED, check_parameters, instance_of, optional
+from lopsided._runtime.parameters import BOOLEAN, SEED, check_parameters, instance_of, optional
 from lopsided.exceptions import InputError
 
 if TYPE_CHECKING:

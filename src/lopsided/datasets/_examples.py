@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._parameters import check_parameters, one_of
+from lopsided._runtime.parameters import check_parameters, one_of
 
 _SEPARATE: dict[str, Any] = {
     "n_samples": 500,

@@ -5,7 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._parameters import BOOLEAN, CALLABLE, SEED, check_parameters, either, instance_of
+from lopsided._runtime.parameters import (
+    BOOLEAN,
+    CALLABLE,
+    SEED,
+    check_parameters,
+    either,
+    instance_of,
+)
 
 _RULES = {
     "sampling_strategy": either(instance_of(Mapping), CALLABLE),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lopsided._parameters import SEED, check_parameters, whole
+from lopsided._runtime.parameters import SEED, check_parameters, whole
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lopsided._data.profile import ColumnProfile
-from lopsided._json_data import json_data
-from lopsided._parameters import check_parameters, whole
+from lopsided._runtime.json_data import json_data
+from lopsided._runtime.parameters import check_parameters, whole
 
 SEVERITIES = ("none", "info", "medium", "high")
 ROW_TYPES = ("safe", "borderline", "rare", "outlier")
@@ -129,7 +129,7 @@ class Diagnosis:
 
     def row_table(self) -> Any:
         """One row for each input row: a pandas frame for pandas input, otherwise a polars one."""
-        from lopsided.diagnosis.row_table import row_table
+        from lopsided.diagnosis._row_table import row_table
 
         return row_table(self.details, [each.label for each in self.classes])
 
@@ -150,17 +150,17 @@ class Diagnosis:
 
     def plot(self, kind: str = "map", color: str = "class") -> Any:
         """A matplotlib figure of the diagnosis."""
-        from lopsided.report import plot_diagnosis
+        from lopsided._report import plot_diagnosis
 
         return plot_diagnosis(self, kind, color)
 
     def _repr_html_(self) -> str:
-        from lopsided.report import notebook_html
+        from lopsided._report import notebook_html
 
         return notebook_html(self)
 
     def __str__(self) -> str:
-        from lopsided.report import describe
+        from lopsided._report import describe
 
         return describe(self)
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from lopsided._parameters import check_parameters
+from lopsided._runtime.parameters import check_parameters
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._boosting import RULES, Round, boost, say_of, weighted_error
 from lopsided.ensemble._learners import Learner, TreeLearner, as_tree_input, is_plain_tree

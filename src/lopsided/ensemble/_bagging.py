@@ -5,7 +5,7 @@ from typing import Any, Self
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
-from lopsided._parameters import BOOLEAN, either, has_methods, optional, real, whole
+from lopsided._runtime.parameters import BOOLEAN, either, has_methods, optional, real, whole
 from lopsided._sampling import strategy
 from lopsided._sampling.sampler import warn
 from lopsided.ensemble._bagged import BaggedEnsemble, takes_strategy

@@ -14,7 +14,7 @@ from sklearn.utils.validation import validate_data
 
 from lopsided._data import Labels, Table, read_labels
 from lopsided._data.containers import refuse_dask
-from lopsided._parameters import (
+from lopsided._runtime.parameters import (
     BOOLEAN,
     JOBS,
     SEED,
@@ -24,9 +24,9 @@ from lopsided._parameters import (
     optional,
     whole,
 )
+from lopsided._runtime.threads import in_threads, using_jobs
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import generator
-from lopsided._threads import in_threads, using_jobs
 from lopsided.ensemble._learners import SEED_LIMIT
 from lopsided.exceptions import InputError, ParameterError
 from lopsided.pipeline import Pipeline, make_pipeline

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lopsided._parameters import real, whole
+from lopsided._runtime.parameters import real, whole
 from lopsided.exceptions import InputError
 
 RULES = {"n_estimators": whole(1), "learning_rate": real(0, above=True)}

@@ -9,7 +9,15 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags
 
 from lopsided._data import Labels, Table, as_table
-from lopsided._parameters import BOOLEAN, CALLABLE, either, instance_of, one_of, optional, real
+from lopsided._runtime.parameters import (
+    BOOLEAN,
+    CALLABLE,
+    either,
+    instance_of,
+    one_of,
+    optional,
+    real,
+)
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._bags import count_of
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights

@@ -9,8 +9,8 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils import check_array, get_tags
 
+from lopsided._runtime.threads import in_threads, spans
 from lopsided._sampling.seeds import generator, seeded_clone
-from lopsided._threads import in_threads, spans
 
 SEED_LIMIT = 2**31 - 1
 _ROWS_A_THREAD = 2**15

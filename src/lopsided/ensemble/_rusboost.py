@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import has_fit_parameter
 
 from lopsided._data import as_table
-from lopsided._parameters import one_of
+from lopsided._runtime.parameters import one_of
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._adaboost import stump_unless
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights

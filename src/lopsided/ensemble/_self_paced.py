@@ -9,11 +9,11 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from lopsided._data import as_table
-from lopsided._parameters import whole
+from lopsided._runtime.parameters import whole
+from lopsided._runtime.threads import using_jobs
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.strategy import apportion
-from lopsided._threads import using_jobs
 from lopsided.ensemble._base import BalancedEnsemble, refuse_empty_classes
 from lopsided.ensemble._learners import SEED_LIMIT, learner_for
 

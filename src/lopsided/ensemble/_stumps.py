@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
-from lopsided._threads import spans
+from lopsided._runtime.threads import spans
 from lopsided.ensemble._learners import TreeLearner
 
 _STUMP = DecisionTreeClassifier(max_depth=1).get_params()

@@ -9,7 +9,7 @@ import polars as pl
 from lopsided._data import BlockedTable, Labels, Table, as_table, read_labels
 from lopsided._data.blocked import Work
 from lopsided._data.sources import condense_labels, join_labels
-from lopsided._workers import current_cluster, in_workers
+from lopsided._runtime.workers import current_cluster, in_workers
 from lopsided.files._table import Part, TableFile
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lopsided._threads import in_threads
+from lopsided._runtime.threads import in_threads
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Cells
 from lopsided.files._dates import (

@@ -1,6 +1,6 @@
 """Sizes past which a file is refused, rather than left to exhaust the machine."""
 
-from lopsided._memory import check_room
+from lopsided._runtime.memory import check_room
 from lopsided.exceptions import InputError
 
 MAX_COLUMNS = 50_000

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from lopsided._threads import spans
-from lopsided._workers import in_workers
+from lopsided._runtime.threads import spans
+from lopsided._runtime.workers import in_workers
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Layout
 from lopsided.files._columns import respelling_notes

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lopsided._threads import in_threads, spans, thread_count
+from lopsided._runtime.threads import in_threads, spans, thread_count
 from lopsided.files._numbers import EXACT_WHOLE
 
 _BATCH_CELLS = 2**19

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lopsided._threads import in_threads
+from lopsided._runtime.threads import in_threads
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Layout
 from lopsided.files._columns import sample_of

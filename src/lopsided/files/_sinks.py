@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from lopsided._memory import check_room
+from lopsided._runtime.memory import check_room
 from lopsided.exceptions import InputError
 from lopsided.files._arff import write_arff
 from lopsided.files._cells import Layout

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from lopsided._progress import step
-from lopsided._workers import current_cluster
+from lopsided._runtime.progress import step
+from lopsided._runtime.workers import current_cluster
 from lopsided.exceptions import InputError
 from lopsided.files._cells import named_cells, only_data, used_columns
 from lopsided.files._columns import Totals

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lopsided._progress import step
-from lopsided._workers import in_workers
+from lopsided._runtime.progress import step
+from lopsided._runtime.workers import in_workers
 from lopsided.files._cells import is_blank
 from lopsided.files._columns import Totals, loosened
 from lopsided.files._delimited import split

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lopsided._data.blocked import by_block
-from lopsided._workers import in_workers
+from lopsided._runtime.workers import in_workers
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Cells, Layout
 from lopsided.files._columns import ColumnType

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from lopsided._progress import step
+from lopsided._runtime.progress import step
 from lopsided.exceptions import InputError
 from lopsided.files._dialect import Dialect, Shape, find_shape, has_bare_returns
 from lopsided.files._limits import MAX_PACKING, cell_too_long

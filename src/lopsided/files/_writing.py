@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lopsided._progress import step
-from lopsided._workers import current_cluster, in_lanes, in_workers
+from lopsided._runtime.progress import step
+from lopsided._runtime.workers import current_cluster, in_lanes, in_workers
 from lopsided.exceptions import InputError
 from lopsided.files._atomic import (
     AnyPath,

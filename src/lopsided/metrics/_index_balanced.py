@@ -6,7 +6,7 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from lopsided._parameters import BOOLEAN, check_parameters, real
+from lopsided._runtime.parameters import BOOLEAN, check_parameters, real
 from lopsided.metrics._rates import sensitivity_specificity_support
 
 ALPHA = real(-inf)

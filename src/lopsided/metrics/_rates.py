@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._parameters import check_parameters, instance_of, one_of, optional, real
+from lopsided._runtime.parameters import check_parameters, instance_of, one_of, optional, real
 from lopsided.exceptions import InputError
 from lopsided.metrics._confusion import Confusion, count_confusion
 

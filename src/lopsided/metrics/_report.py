@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._parameters import BOOLEAN, check_parameters, one_of, whole
+from lopsided._runtime.parameters import BOOLEAN, check_parameters, one_of, whole
 from lopsided.exceptions import InputError, ParameterError
 from lopsided.metrics._confusion import count_confusion
 from lopsided.metrics._index_balanced import ALPHA, weigh_by_dominance

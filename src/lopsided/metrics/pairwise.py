@@ -9,8 +9,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
 from lopsided._neighbors.value_difference import ValueDifferences, class_shares
-from lopsided._parameters import Rule, check_parameters, either, one_of, whole
-from lopsided._threads import run_all, spans
+from lopsided._runtime.parameters import Rule, check_parameters, either, one_of, whole
+from lopsided._runtime.threads import run_all, spans
 from lopsided.exceptions import InputError
 
 __all__ = ["ValueDifferenceMetric"]

@@ -8,8 +8,8 @@ Learners are fitted by scikit-learn and LightGBM, but kept as plain arrays (`pre
 saved model depends on neither library's formats.
 """
 
-from lopsided.model.cells import InputColumn
-from lopsided.model.classifier import TableClassifier, load_model
-from lopsided.model.drift import DriftWarning
+from lopsided.model._cells import InputColumn
+from lopsided.model._classifier import TableClassifier, load_model
+from lopsided.model._drift import DriftWarning
 
 __all__ = ["DriftWarning", "InputColumn", "TableClassifier", "load_model"]

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import clone
 
 from lopsided._data import AnyPoints, Points
-from lopsided._parameters import has_methods, one_of, optional, real
 from lopsided._plan import Block, Later
+from lopsided._runtime.parameters import has_methods, one_of, optional, real
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator

@@ -12,8 +12,8 @@ from sklearn.exceptions import DataConversionWarning
 from lopsided._data import Kind, Points, Table
 from lopsided._data.base import Levels
 from lopsided._data.moments import moments
-from lopsided._parameters import Rule, either, has_methods, one_of, optional
 from lopsided._plan import Blend, Block, Later
+from lopsided._runtime.parameters import Rule, either, has_methods, one_of, optional
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.votes import votes_for

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import Labels, Table, View
-from lopsided._parameters import has_methods, one_of, optional, real, whole
 from lopsided._plan import Plan, Take
+from lopsided._runtime.parameters import has_methods, one_of, optional, real, whole
+from lopsided._runtime.threads import in_threads
 from lopsided._sampling.cleaning import sparing_classes
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
-from lopsided._threads import in_threads
 from lopsided.over_sampling._then_clean import SMOTEThenClean
 
 

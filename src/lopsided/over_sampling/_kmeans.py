@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.base import clone
 
 from lopsided._data import Points
-from lopsided._parameters import either, has_methods, one_of, optional, real, whole
 from lopsided._plan import Block, Later
+from lopsided._runtime.parameters import either, has_methods, one_of, optional, real, whole
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import (

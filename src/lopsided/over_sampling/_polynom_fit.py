@@ -9,8 +9,8 @@ from scipy import sparse
 
 from lopsided._data import View
 from lopsided._data.moments import moments
-from lopsided._parameters import one_of, whole
 from lopsided._plan import Block, Literal
+from lopsided._runtime.parameters import one_of, whole
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import blend_pairs, class_rows

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import Points
-from lopsided._parameters import real, whole
 from lopsided._plan import Block
+from lopsided._runtime.parameters import real, whole
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from lopsided._data import Kind
 from lopsided._data.moments import moments
-from lopsided._parameters import either, instance_of, optional, real
 from lopsided._plan import Block, Later, Literal, Take
+from lopsided._runtime.parameters import either, instance_of, optional, real
 from lopsided._sampling.draws import below, drawn_rows
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator

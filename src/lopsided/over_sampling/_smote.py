@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import Points
-from lopsided._parameters import BOOLEAN
 from lopsided._plan import Block, Later
+from lopsided._runtime.parameters import BOOLEAN
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import (

@@ -6,8 +6,8 @@ from typing import Any
 from sklearn.base import clone
 
 from lopsided._data import Labels, Table, View, as_table
-from lopsided._parameters import instance_of, optional
 from lopsided._plan import Plan, write_table
+from lopsided._runtime.parameters import instance_of, optional
 from lopsided._sampling.sampler import BaseSampler, Task
 from lopsided.over_sampling._smote import SMOTE
 

@@ -11,7 +11,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_memory
 
-from lopsided._parameters import (
+from lopsided._runtime.parameters import (
     BOOLEAN,
     check_parameters,
     either,

@@ -7,8 +7,8 @@ from scipy import sparse
 from sklearn.base import clone
 
 from lopsided._data import Points
-from lopsided._parameters import has_methods, one_of, optional
 from lopsided._plan import Block, Literal, Plan, Take
+from lopsided._runtime.parameters import has_methods, one_of, optional
 from lopsided._sampling.sampler import Task
 from lopsided.exceptions import InputError
 from lopsided.under_sampling.base import BaseUnderSampler

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.base import clone
 
 from lopsided._data import Labels, Points
-from lopsided._parameters import either, has_methods, optional, whole
 from lopsided._plan import Plan, Take
+from lopsided._runtime.parameters import either, has_methods, optional, whole
+from lopsided._runtime.threads import spans
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
-from lopsided._threads import spans
 from lopsided.under_sampling._selection import class_by_class, targeted
 from lopsided.under_sampling._tomek import without_links
 from lopsided.under_sampling.base import BaseCleaningSampler

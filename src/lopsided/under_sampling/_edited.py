@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import BlockedPoints, Labels
-from lopsided._parameters import BOOLEAN, one_of, whole
 from lopsided._plan import Plan
+from lopsided._runtime.parameters import BOOLEAN, one_of, whole
 from lopsided._sampling import strategy
 from lopsided._sampling.cleaning import sparing_classes
 from lopsided._sampling.finder import NEIGHBORS, Finder

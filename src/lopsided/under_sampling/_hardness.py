@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._parameters import either, has_methods, optional, whole
 from lopsided._plan import Plan
+from lopsided._runtime.parameters import either, has_methods, optional, whole
+from lopsided._runtime.threads import run_all
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
-from lopsided._threads import run_all
 from lopsided.under_sampling._selection import class_by_class, smallest
 from lopsided.under_sampling.base import BaseUnderSampler
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from lopsided._data import AnyPoints, BlockedTable, Points
 from lopsided._data.blocked import by_block
-from lopsided._parameters import one_of
 from lopsided._plan import Plan
+from lopsided._runtime.parameters import one_of
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided.under_sampling._selection import class_by_class, smallest

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from lopsided._parameters import has_methods, optional, real
 from lopsided._plan import Plan, Take
+from lopsided._runtime.parameters import has_methods, optional, real
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import BaseSampler, Task
 from lopsided._sampling.votes import majority_vote

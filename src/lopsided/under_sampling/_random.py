@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._parameters import BOOLEAN
 from lopsided._plan import Plan
+from lopsided._runtime.parameters import BOOLEAN
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class

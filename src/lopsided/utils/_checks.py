@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.neighbors import NearestNeighbors
 
 from lopsided._data.labels import is_one_hot, read_labels
-from lopsided._parameters import check_parameters, one_of
+from lopsided._runtime.parameters import check_parameters, one_of
 from lopsided._sampling import strategy
 from lopsided._sampling.sampler import by_label
 

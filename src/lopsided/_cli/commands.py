@@ -1,0 +1,264 @@
+"""The commands. Each imports its work when it runs, so that `--help` is quick."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from lopsided._cli.options import (
+    Decision,
+    Jobs,
+    Json,
+    Model,
+    Reading,
+    Scheduler,
+    Seed,
+    Source,
+    as_typed,
+    given,
+    with_groups,
+)
+from lopsided._cli.terminal import note, say, working
+from lopsided._jobs.methods import METHODS, method_named, refusal_of_blocks
+from lopsided._version import __version__
+from lopsided.exceptions import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(f"lopsided {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _lopsided(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Diagnose, resample and compare on tables whose important class is rare."""
+
+
+def _check_outputs(inputs: list[Path], *paths: Path | None, table: bool) -> None:
+    from lopsided.files import check_output
+
+    wanted = [path for path in paths if path is not None]
+    for path in wanted:
+        check_output(path, inputs, table=table)
+    if len({path.resolve() for path in wanted}) < len(wanted):
+        raise InputError("--output and --model name the same file.")
+
+
+def _check_table_output(inputs: list[Path], output: Path) -> bool:
+    """Return whether it may be a folder, as it may for a folder or a large file, the last input."""
+    from lopsided._jobs.opening import is_large
+    from lopsided.files import check_output
+
+    folder = not output.suffix and (inputs[-1].is_dir() or is_large(inputs[-1]))
+    check_output(output, inputs, folder=folder)
+    return folder
+
+
+def _open(source: Source, reading: Reading, *, whole: bool = False, refusal: str = "") -> Any:
+    from lopsided._jobs.labelled import with_labels
+    from lopsided._jobs.opening import open_file
+    from lopsided.files import ReadOptions
+
+    options = ReadOptions(**given(reading))
+    file = open_file(source.file, source.target, options, whole=whole, refusal=refusal)
+    return with_labels(file, source.drop or [], source.positive)
+
+
+def _say_how_read(file: Any) -> None:
+    note(file.description, *(f"Note: {line}" for line in file.notes))
+
+
+def _show(result: Any, as_json: bool) -> None:
+    say(json.dumps(result.to_dict(), indent=2, allow_nan=False) if as_json else f"\n{result}")
+
+
+def _save(comparison: Any, path: Path | None) -> None:
+    if path is not None:
+        comparison.model.save(path)
+        note(f"Saved the model as {path}")
+
+
+@app.command()
+@with_groups
+def report(
+    *,
+    source: Source,
+    output: Annotated[Path, Option(metavar="FILE", help="The page to write.")] = Path(
+        "report.html"
+    ),
+    model: Model = None,
+    decision: Decision,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    reading: Reading,
+) -> None:
+    """Diagnose, compare treatments, and write the decision as one HTML page."""
+    _check_outputs([source.file], output, model, table=False)
+    with working(jobs, scheduler):
+        table = _open(source, reading)
+        from lopsided._jobs.deciding import compare_file, decision_arguments
+        from lopsided._jobs.diagnosing import diagnose_file
+        from lopsided._jobs.reporting import write_report
+        from lopsided._report.text import summary
+
+        arguments = decision_arguments(table, given(decision))
+        _say_how_read(table.file)
+        diagnosis = diagnose_file(table, seed)
+        comparison = compare_file(table, arguments, seed, diagnosis)
+        say(f"\n{summary(diagnosis, comparison)}\n")
+        _save(comparison, model)
+        command = as_typed("report", source, decision, reading, seed=seed)
+        how = {"command": command, "read_options": given(reading), "seed": seed}
+        write_report(table, diagnosis, comparison, output, **how)  # type: ignore[arg-type]
+    say(f"Wrote {output}")
+
+
+@app.command()
+@with_groups
+def diagnose(
+    *,
+    source: Source,
+    as_json: Json = False,
+    rows: Annotated[
+        Path | None, Option(metavar="OUT", help="Write what was found of each row.")
+    ] = None,
+    k: Annotated[int, Option("--k", min=1, metavar="N", help="Neighbours of each row.")] = 5,
+    scale: Annotated[bool, Option(help="Measure distance on scaled columns.")] = True,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    reading: Reading,
+) -> None:
+    """Say why the rare class is hard to learn."""
+    _check_outputs([source.file], rows, table=True)
+    with working(jobs, scheduler):
+        table = _open(source, reading, whole=rows is not None)
+        from lopsided._jobs.diagnosing import diagnose_file, write_row_table
+
+        _say_how_read(table.file)
+        diagnosis = diagnose_file(table, seed, k, scale)
+        if rows is not None:
+            note(*write_row_table(table, diagnosis, rows), f"Wrote {rows}")
+        _show(diagnosis, as_json)
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), json.loads(value)
+    except ValueError:
+        return name.strip(), value
+
+
+@app.command(epilog=f"Methods: {', '.join(METHODS)}.")
+@with_groups
+def resample(
+    *,
+    source: Source,
+    method: Annotated[str, Option(metavar="NAME", help="See the list below.")],
+    output: Annotated[Path, Option(metavar="OUT", help="Its extension chooses the format.")],
+    ratio: Annotated[
+        float | None, Option(metavar="R", help="Rare rows per common row afterwards.  [default: 1]")
+    ] = None,
+    provenance: Annotated[
+        bool, Option("--provenance", help="Add where each row came from.")
+    ] = False,
+    parameter: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the sampler.")
+    ] = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    reading: Reading,
+) -> None:
+    """Change the balance of the classes, and write the table in its own units."""
+    method = method_named(method)
+    with working(jobs, scheduler):
+        folder, refusal = _check_table_output([source.file], output), refusal_of_blocks(method)
+        table = _open(source, reading, whole=bool(refusal), refusal=refusal)
+        from lopsided._jobs.resampling import resample_file
+        from lopsided._report.text import table as aligned
+        from lopsided._report.wording import clipped
+
+        _say_how_read(table.file)
+        chosen = dict(map(_parameter, parameter or []))
+        done = resample_file(
+            table,
+            output,
+            method,
+            ratio=ratio,
+            parameters=chosen,
+            provenance=provenance,
+            seed=seed,
+            folder=folder,
+        )
+    note(*(f"Note: {line}" for line in done.notes))
+    counts = [(clipped(label), before, after) for label, before, after in done.counts]
+    say(f"Wrote {sum(after for _, _, after in counts):,} rows to {output}")
+    say("\n".join(aligned([("Class", "Before", "After"), *counts])))
+    say("Resample training rows only: scores on resampled rows are far too good.")
+
+
+@app.command()
+@with_groups
+def compare(
+    *,
+    source: Source,
+    as_json: Json = False,
+    model: Model = None,
+    decision: Decision,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    reading: Reading,
+) -> None:
+    """Find by experiment whether a treatment helps, and which threshold to use."""
+    _check_outputs([source.file], model, table=False)
+    with working(jobs, scheduler):
+        table = _open(source, reading)
+        from lopsided._jobs.deciding import compare_file, decision_arguments
+
+        arguments = decision_arguments(table, given(decision))
+        _say_how_read(table.file)
+        comparison = compare_file(table, arguments, seed)
+        _show(comparison, as_json)
+        _save(comparison, model)
+
+
+@app.command()
+@with_groups
+def predict(
+    *,
+    model: Annotated[Path, Argument(readable=False, help="Saved by --model.")],
+    file: Annotated[Path, Argument(readable=False, help="The rows to score.")],
+    output: Annotated[Path, Option(metavar="OUT", help="Its extension chooses the format.")],
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    reading: Reading,
+) -> None:
+    """Score new rows: add `probability` and `prediction` to a table."""
+    with working(jobs, scheduler):
+        from lopsided._jobs.predicting import predict_file
+        from lopsided.files import ReadOptions
+
+        folder = _check_table_output([model, file], output)
+        done = predict_file(model, file, output, ReadOptions(**given(reading)), folder=folder)
+    _say_how_read(done.file)
+    note(*(f"Note: {line}" for line in done.notes))
+    say(f"Wrote {done.file.n_rows:,} rows to {output}, {done.flagged:,} of them flagged.")

@@ -1,0 +1,84 @@
+"""Resample a file."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lopsided._data import Labels
+from lopsided._data.profile import ids_and_text
+from lopsided._data.sources import labelled_part
+from lopsided._jobs.labelled import LabelledFile
+from lopsided._jobs.methods import sampler_for, set_known
+from lopsided._jobs.planned_rows import PlannedRows
+from lopsided._runtime.progress import step
+from lopsided._runtime.threads import using_jobs
+from lopsided._sampling import strategy
+from lopsided.exceptions import InputError
+from lopsided.files import write_pieces
+
+
+class Resampled(NamedTuple):
+    counts: list[tuple[Any, int, int]]  # Each class, rarest first, with its rows before and after.
+    notes: list[str]
+
+
+def resample_file(
+    source: LabelledFile,
+    output: Path,
+    method: str,
+    *,
+    ratio: float | None,
+    parameters: dict[str, Any],
+    provenance: bool,
+    seed: int,
+    folder: bool,
+) -> Resampled:
+    """Write the kept rows in the file's order, then the added ones."""
+    (table, labels, labelled), notes = labelled_part(source.X, source.labels), []
+    if blanks := len(source.labels) - len(labels):
+        notes.append(f"Left out the rows with a blank label ({blanks:,}).")
+    sampler = sampler_for(method, parameters)
+    aside = ids_and_text(table) if hasattr(sampler, "passthrough") else []
+    notes += [f"Column {each.name!r} is left out of distances: {each.reason}" for each in aside]
+    defaults = {"random_state": seed, "scale": True, "passthrough": [each.name for each in aside]}
+    set_known(sampler, defaults | parameters)
+    if ratio is not None or source.positive is not None:
+        sampler.sampling_strategy = _strategy(
+            sampler._sampling_type, labels, ratio, source.positive
+        )
+    with step("Resampling"), using_jobs(getattr(sampler, "n_jobs", None)):
+        plan = sampler._fit_plan(table, labels)
+    ids = [each.name for each in aside if each.kind == "id"]
+    rows = PlannedRows(source, ids, provenance)
+    items = rows.lay_out(plan, table, labels, labelled)
+    written, renamed = zip(
+        *write_pieces(source.file, output, rows.piece, items, folder=folder), strict=True
+    )
+    after = np.sum(written, axis=0)
+    counts = [(labels.label(c), int(labels.counts[c]), int(after[c])) for c in labels.rarest_first]
+    return Resampled(counts, notes + renamed[0])
+
+
+def _strategy(kind: str, labels: Labels, ratio: float | None, positive: Any) -> Any:
+    """`sampling_strategy` for any number of classes: each is taken as one of a pair."""
+    rare = labels.rarest if positive is None else labels.code_of(positive)
+    others = [code for code in range(len(labels.classes)) if code != rare]
+    if kind == strategy.CLEAN:
+        if ratio is not None:
+            raise InputError("--ratio does not apply: this method removes rows by a rule.")
+        return [labels.label(code) for code in others]
+    ratio = 1.0 if ratio is None else ratio
+    if not 0 < ratio <= 1:
+        raise InputError(
+            f"--ratio is rare rows per common row, above 0 and at most 1, not {ratio}."
+        )
+    if not others[1:] and rare == labels.rarest:
+        return ratio
+    counts = labels.counts.tolist()
+    if kind == strategy.UNDER:
+        most = strategy.round_down(counts[rare] / ratio)
+        return {labels.label(code): min(counts[code], most) for code in others}
+    least = strategy.round_down(max(counts) * ratio)
+    grown = [rare, *others] if positive is None else [rare]
+    return {labels.label(code): max(counts[code], least) for code in grown}

@@ -1,0 +1,148 @@
+"""Results as plain text, for terminals and `print`."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from rich.cells import cell_len
+
+from lopsided._report import wording
+from lopsided._report.wording import clipped, estimate, figure, short, signed
+
+_MOST_CLASSES = 30
+
+
+def describe(result: Any) -> str:
+    """A diagnosis or a comparison in full."""
+    is_diagnosis = hasattr(result, "findings")
+    return _joined(_diagnosis(result) if is_diagnosis else _comparison(result))
+
+
+def summary(diagnosis: Any, comparison: Any) -> str:
+    """Both in a few lines."""
+    hard = [_finding(each) for each in wording.hard_because(diagnosis) if each.code != "leakage"]
+    causes = ["What makes it hard", *hard[:4]] if hard else ["Nothing serious makes it hard."]
+    return _joined([[_heading(diagnosis)], _leaks(comparison), causes, *_decision(comparison)])
+
+
+def table(rows: Sequence[Sequence[Any]], left: int = 1) -> list[str]:
+    """Aligned lines; the first `left` columns are text and the others figures."""
+    cells = [[f"{cell:,}" if type(cell) is int else str(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(at: int, cell: str) -> str:
+        room = " " * (widths[at] - cell_len(cell))
+        return cell + room if at < left else room + cell
+
+    return ["  " + "  ".join(padded(*each) for each in enumerate(row)).rstrip() for row in cells]
+
+
+def _joined(paragraphs: list[list[str]]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _wrapped(text: str, first: str = "", rest: int = 0) -> str:
+    width = max(60, min(shutil.get_terminal_size().columns, 100))
+    indent = " " * (rest or len(first))
+    return textwrap.fill(
+        text, width, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
+    )
+
+
+def _heading(diagnosis: Any) -> str:
+    count = next(each.count for each in diagnosis.classes if each.label == diagnosis.positive)
+    return (
+        f"{diagnosis.rows:,} rows, {count:,} of them in class {clipped(diagnosis.positive)!r}. "
+        f"Imbalance ratio {short(diagnosis.imbalance_ratio)} to 1."
+    )
+
+
+def _finding(finding: Any) -> str:
+    return _wrapped(f"{finding.code}: {finding.message}", f"  {finding.severity:<8}")
+
+
+def _bullets(title: str, lines: Sequence[str]) -> list[str]:
+    return [title, *(_wrapped(line, "  - ") for line in lines)] if lines else []
+
+
+def _diagnosis(diagnosis: Any) -> list[list[str]]:
+    counts = table(
+        [("Class", "Rows", "Overlap", "Noise", "Outliers", "Clusters")]
+        + [
+            (
+                clipped(each.label),
+                each.count,
+                each.overlap,
+                each.noise,
+                each.outliers,
+                each.clusters,
+            )
+            for each in diagnosis.classes[:_MOST_CLASSES]
+        ]
+    )
+    if len(diagnosis.classes) > _MOST_CLASSES:
+        counts.append(f"  and {len(diagnosis.classes) - _MOST_CLASSES:,} larger classes")
+    findings = ["Findings"]
+    for finding in diagnosis.findings:
+        findings += [_finding(finding), _wrapped(finding.advice, " " * 10 + "-> ")]
+    return [
+        [_heading(diagnosis)],
+        counts,
+        findings,
+        _bullets("Notes", wording.other_notes(diagnosis)),
+    ]
+
+
+def _leaks(comparison: Any) -> list[str]:
+    leaks = [f"{leak.message} {leak.advice}" for leak in comparison.leaks]
+    return _bullets(wording.leak_heading(comparison), leaks)
+
+
+def _decision(comparison: Any) -> list[list[str]]:
+    promise = comparison.promise
+    rows = [
+        ("Average precision", estimate(promise.scores.average_precision)),
+        ("Flagged in 1,000 rows", estimate(promise.flagged_per_1000, short)),
+        ("Caught", estimate(promise.caught_per_1000, short)),
+        ("Missed", estimate(promise.missed_per_1000, short)),
+        *(
+            (f"Saved per row, against flagging {whom}", estimate(saving, figure))
+            for whom, saving in wording.savings(comparison)
+        ),
+    ]
+    advice = [
+        wording.VERDICT_TITLES[comparison.verdict],
+        _wrapped(comparison.summary, "  "),
+        _wrapped(comparison.decision.description, "  "),
+    ]
+    if sample := wording.sample_used(comparison):
+        advice.append(_wrapped(sample, "  "))
+    return [advice, ["Expect on new rows (95% intervals)", *table(rows, left=2)]]
+
+
+def _comparison(comparison: Any) -> list[list[str]]:
+    candidates = table(
+        [("Candidate", "Status", "Average precision", "Against best untreated")]
+        + [
+            (
+                each.name,
+                each.status,
+                estimate(each.average_precision),
+                estimate(each.difference, signed),
+            )
+            for each in comparison.candidates
+        ],
+        left=4,
+    )
+    notes = [
+        comparison.folds.description,
+        *(
+            f"{each.name} failed: {each.reason}"
+            for each in comparison.candidates
+            if each.status == "failed"
+        ),
+        *(f"Column {each.name!r} is left out: {each.reason}" for each in comparison.left_out),
+        *comparison.notes,
+    ]
+    return [_leaks(comparison), *_decision(comparison), candidates, _bullets("Notes", notes)]

@@ -1,0 +1,1 @@
+"""Threads, workers, memory, progress and the checks of parameters."""

@@ -1,0 +1,50 @@
+"""Run work on blocks of a table: a few at a time here, or on a cluster's workers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Protocol, TypeVar
+
+from lopsided._runtime.threads import in_pool, thread_count
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_LANES = 4  # Each holds a block, so further cores work inside the blocks.
+
+
+class Cluster(Protocol):
+    @property
+    def size(self) -> int:
+        """How many tasks run at once."""
+
+    def map(self, work: Callable[[Any], Result], items: Sequence[Any]) -> Iterator[Result]:
+        """Yield `work(item)` in order. `work` is sent once, and a task may run twice."""
+
+
+_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
+
+
+def current_cluster() -> Cluster | None:
+    return _cluster.get()
+
+
+@contextmanager
+def using_cluster(cluster: Cluster | None) -> Iterator[None]:
+    token = _cluster.set(cluster)
+    try:
+        yield
+    finally:
+        _cluster.reset(token)
+
+
+def in_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    cluster = current_cluster()
+    return in_lanes(work, items) if cluster is None else cluster.map(work, items)
+
+
+def in_lanes(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Yield `work(item)` in order, and never run far ahead of whoever takes the results."""
+    threads = thread_count()
+    lanes = min(threads, _MOST_LANES, len(items))
+    yield from in_pool(work, items, lanes, jobs_each=threads // max(lanes, 1), ahead=lanes)

@@ -1,0 +1,65 @@
+"""A few points of each curve, enough to draw it."""
+
+import numpy as np
+
+from lopsided.comparison._goal import Goal
+from lopsided.comparison._scorer import Judge
+from lopsided.comparison.result import Curves
+
+_POINTS = 100
+_BINS = 10
+
+
+def make_curves(name: str, probabilities: np.ndarray, judge: Judge, goal: Goal) -> Curves:
+    order = np.argsort(-probabilities[:, goal.positive], kind="stable")
+    falling, codes = probabilities[order, goal.positive], judge.codes[order]
+    truth = codes == goal.positive
+    weights = goal.weights[codes]
+    prices = goal.costs[judge.rows[order], codes] * weights / weights.sum()
+    return Curves(
+        name,
+        _precision_recall(falling, truth, weights),
+        _calibration(falling, truth, weights),
+        _cost(falling, truth, prices) if goal.priced else (),
+    )
+
+
+def _precision_recall(
+    falling: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> tuple[tuple[float, float], ...]:
+    levels = falling[truth]
+    if not len(levels):
+        return ()
+    chosen = levels[np.linspace(0, len(levels) - 1, _POINTS).astype(np.intp)]
+    last = np.unique(_flagged(falling, chosen)) - 1
+    caught, flagged = (truth * weights).cumsum()[last], weights.cumsum()[last]
+    return tuple(zip((caught / caught[-1]).tolist(), (caught / flagged).tolist(), strict=True))
+
+
+def _calibration(
+    falling: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> tuple[tuple[float, float, int], ...]:
+    """Bins that each expect the same number of positive rows, so that none is mere noise."""
+    count = int(np.clip(truth.sum() // 5, 2, _BINS))
+    expected = (falling * weights).cumsum()
+    last = expected.searchsorted(np.linspace(0, expected[-1], count + 1)[1:-1])
+    starts = np.unique([0, *_flagged(falling, falling[last]), len(falling)])[:-1]
+    sizes = np.add.reduceat(weights, starts)
+    promised, seen = (np.add.reduceat(x * weights, starts) / sizes for x in (falling, truth))
+    return tuple(zip(promised.tolist(), seen.tolist(), map(round, sizes.tolist()), strict=True))[
+        ::-1
+    ]
+
+
+def _cost(
+    falling: np.ndarray, truth: np.ndarray, prices: np.ndarray
+) -> tuple[tuple[float, float], ...]:
+    """`prices` are what each row's error adds to the mean cost."""
+    thresholds = np.unique([*np.linspace(0, 1, _POINTS // 2 + 1), *np.geomspace(1e-3, 0.2, 40)])
+    changes = np.append(0, np.where(truth, -prices, prices).cumsum())
+    totals = (prices[truth].sum() + changes[_flagged(falling, thresholds)]).clip(0)
+    return tuple(zip(thresholds.tolist(), totals.tolist(), strict=True))
+
+
+def _flagged(falling: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    return (-falling).searchsorted(-thresholds, "right")

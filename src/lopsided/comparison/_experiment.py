@@ -1,0 +1,214 @@
+"""`compare`: from a table to a verdict and a model."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from time import time as clock
+from typing import Any
+
+from lopsided._data.containers import is_dask
+from lopsided._runtime.parameters import JOBS, check_parameters, instance_of, optional, real, whole
+from lopsided._runtime.progress import step
+from lopsided._runtime.threads import using_jobs
+from lopsided._runtime.workers import Cluster, current_cluster, using_cluster
+from lopsided.comparison import _wording as wording
+from lopsided.comparison._candidates import Entry, Field, make_field
+from lopsided.comparison._curves import make_curves
+from lopsided.comparison._folds import Split, make_split
+from lopsided.comparison._goal import Goal, read_goal
+from lopsided.comparison._leaderboard import Standings
+from lopsided.comparison._out_of_fold import Evidence
+from lopsided.comparison._problem import Problem, read_problem
+from lopsided.comparison._screening import Race, run_race
+from lopsided.comparison._selection import Choice, choose_on_all, replay
+from lopsided.comparison.result import ClassCount, Comparison, Leak, Verdict
+from lopsided.model import TableClassifier
+from lopsided.model._members import steady_fitting
+from lopsided.model._rule import Rule
+
+_RACE_SHARE = 0.75  # Of a time limit; the rest is for judging and the last fit.
+_SHARE = optional(real(0, 1, above=True))
+_RULES = {
+    "capacity": _SHARE,
+    "min_recall": _SHARE,
+    "min_precision": _SHARE,
+    "class_costs": optional(instance_of(Mapping)),
+    "time_limit": optional(real(0, above=True)),
+    "random_state": whole(0),
+    "n_jobs": JOBS,
+}
+
+
+def compare(
+    X: Any,
+    y: Any,
+    *,
+    positive: Any = None,
+    miss_cost: Any = None,
+    false_alarm_cost: Any = None,
+    capacity: float | None = None,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    class_costs: Mapping[Any, Any] | None = None,
+    groups: Any = None,
+    time: Any = None,
+    drop: Any = None,
+    learners: Any = None,
+    samplers: Any = None,
+    diagnosis: Any = None,
+    time_limit: float | None = None,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+) -> Comparison:
+    """Find which treatment and learner suit a table, where to cut, and what to expect.
+
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners=["logistic"], samplers=["smote"])
+    >>> found.verdict, found.decision.threshold
+    ('untreated', 0.1)
+
+    Parameters
+    ----------
+    X, y
+        Raw columns in any container, and their labels. Rows with a blank label are left out. Of a
+        large Dask collection, every rare row and a weighted sample of the rest are used.
+    positive : label
+        The class to flag; the rarest by default.
+    miss_cost, false_alarm_cost : number, column name, or one value for each row
+        The price of each error. A cost column stays a feature, as it is known when deciding.
+    capacity, min_recall, min_precision : float
+        At most one: the largest share of rows to flag, or the least recall or precision.
+    class_costs : dict
+        For each label, the price of getting one of its rows wrong.
+    groups, time : column name, or one value for each row
+        Keep each group in one fold; test on later rows only. Neither column is a feature.
+    drop : list of columns
+        Not to be features, such as a cost column that would give the label away.
+    learners, samplers : list, or dict by name
+        Built-in names or your own objects, in place of the usual ones. Untreated is always tried.
+    diagnosis : Diagnosis or False
+        The source of suspected leaks and further treatments. It is made here unless given or False.
+    time_limit : float
+        Seconds after which the best so far is returned. The first learner always finishes.
+    random_state, n_jobs : int
+        Without a time limit, a seed gives the same result on any number of cores.
+    """
+    check_parameters("compare", locals(), _RULES)
+    deadline = inf if time_limit is None else clock() + _RACE_SHARE * time_limit
+    limits = {"capacity": capacity, "min_recall": min_recall, "min_precision": min_precision}
+    with using_jobs(n_jobs), using_cluster(_cluster_for(X)):
+        problem = read_problem(X, y, positive, groups, time, drop, random_state)
+        goal = read_goal(problem, miss_cost, false_alarm_cost, class_costs, limits)
+        split = make_split(problem, random_state)
+        findings = _findings(problem, diagnosis, random_state)
+        field = make_field(learners, samplers, findings)
+        with steady_fitting():
+            race = run_race(problem, split, field, random_state, deadline)
+            leaks = _leaks(problem, findings)
+            return _conclude(problem, goal, split, field, race, leaks, int(random_state))
+
+
+def _cluster_for(X: Any) -> Cluster | None:
+    """The candidates go where a Dask collection's partitions do, if that is to other processes."""
+    if not is_dask(X):
+        return current_cluster()
+    from lopsided._dask import DaskCluster
+
+    return DaskCluster() if DaskCluster.is_remote() else current_cluster()
+
+
+def _findings(problem: Problem, diagnosis: Any, seed: int) -> Sequence[Any]:
+    if diagnosis is None or diagnosis is True:
+        from lopsided.diagnosis import diagnose
+
+        y, positive = problem.labels.as_array(), problem.labels.label(problem.positive)
+        diagnosis = diagnose(problem.table.data, y, positive=positive, random_state=seed)
+    return diagnosis.findings if diagnosis else ()
+
+
+def _leaks(problem: Problem, findings: Sequence[Any]) -> tuple[Leak, ...]:
+    unused = {column.name for column in problem.left_out}
+    return tuple(
+        Leak(tuple(each.columns), each.severity, each.message, each.advice)
+        for each in findings
+        if each.code == "leakage" and not (each.columns and unused.issuperset(each.columns))
+    )
+
+
+def _conclude(
+    problem: Problem,
+    goal: Goal,
+    split: Split,
+    field: Field,
+    race: Race,
+    leaks: tuple[Leak, ...],
+    seed: int,
+) -> Comparison:
+    labels, positive = problem.labels, problem.labels.label(problem.positive)
+    comparisons = len(field.pairs) - 1
+    with step("Judging the candidates"):
+        full = Evidence(race.full, split, labels.codes, goal)
+        quick = Evidence(race.quick, split, labels.codes, goal) if race.quick else None
+        choice, honest = choose_on_all(full, race, comparisons), replay(full, race, comparisons)
+        verdict: Verdict = "treat" if choice.winner.treated else "untreated"
+        if not full.judge.finds_signal(honest.probabilities):
+            verdict, choice = "no_signal", Choice(choice.untreated, choice.untreated)
+        candidates = Standings(field, race, full, quick, choice, comparisons).candidates()
+        promise, rule = full.judge.promise(honest), full.rule(choice.winner, full.folds)
+    recipe = _recipe(problem, goal, field, full, choice.winner, rule)
+    recipe["random_state"] = seed
+    with step("Fitting the recommended model"):
+        model = TableClassifier(**recipe)
+        model.fit(problem.table.data, labels.as_array(), stands_for=problem.stands_for)
+
+    counts = dict(zip(labels.classes.tolist(), problem.counts.tolist(), strict=True))
+    treatments, chance = field.describe_treatments(counts, seed), full.judge.chance
+    notes = [*problem.notes, *goal.notes, *wording.cautions(problem, goal, promise)]
+    if race.out_of_time:
+        notes.append("The time limit ended the search early, so a better candidate may exist.")
+    return Comparison(
+        leaks=leaks,
+        verdict=verdict,
+        summary=wording.summarise(verdict, candidates[0], treatments, promise, chance),
+        positive=positive,
+        recommended=choice.winner.name,
+        best_untreated=choice.untreated.name,
+        rows=int(problem.counts.sum()),
+        rows_used=len(labels),
+        classes=tuple(
+            ClassCount(labels.label(code), int(problem.counts[code]))
+            for code in labels.rarest_first
+        ),
+        chance=chance,
+        decision=wording.describe_decision(goal, rule, positive),
+        promise=promise,
+        candidates=candidates,
+        treatments=treatments,
+        curves=tuple(
+            make_curves(entry.name, full.outcome(entry).probabilities, full.judge, goal)
+            for entry in dict.fromkeys(choice)
+        ),
+        folds=split.summary,
+        left_out=tuple(problem.left_out),
+        notes=tuple(notes),
+        recipe=recipe,
+        model=model,
+    )
+
+
+def _recipe(
+    problem: Problem, goal: Goal, field: Field, evidence: Evidence, winner: Entry, rule: Rule
+) -> dict[str, Any]:
+    recipe = {
+        "members": [field.member(pair) for pair in winner.pairs],
+        "calibration": evidence.calibration(winner, evidence.folds).tolist(),
+        "positive": problem.labels.label(problem.positive),
+        "drop": [column.name for column in problem.left_out],
+    }
+    if goal.priced or goal.kind == "balanced":
+        recipe["costs"] = goal.stated
+    if rule.threshold is not None:
+        recipe["threshold"] = rule.threshold
+    if rule.min_saving:
+        recipe["min_saving"] = rule.min_saving
+    return recipe

@@ -1,0 +1,179 @@
+"""Score probabilities and decisions on one set of test rows."""
+
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from lopsided.comparison._folds import Split
+from lopsided.comparison._goal import Goal
+from lopsided.comparison._jackknife import Jackknife, unseen_share
+from lopsided.comparison._ranking import leave_each_out, ranking_scores
+from lopsided.comparison.result import Interval, Promise, Scores
+
+_BINS = 10
+_SIGNAL_TAIL = 0.02  # For each of two tests.
+
+
+class Outcome(NamedTuple):
+    """For each row, a probability for every class, and the class decided on."""
+
+    probabilities: np.ndarray
+    decisions: np.ndarray
+
+
+class Judge:
+    """Its arguments follow `rows`: the test rows of `folds`, one fold after another."""
+
+    def __init__(self, split: Split, folds: tuple[int, ...], codes: np.ndarray, goal: Goal) -> None:
+        self.rows = split.rows_of(folds)
+        self.codes, self._goal = codes[self.rows], goal
+        self._buckets = np.unique(split.buckets[self.rows], return_inverse=True)[1]
+        self._n_buckets = int(self._buckets.max()) + 1
+        self._weights, self._heaviest = goal.weights[self.codes], float(goal.weights.max())
+        self._size = self._sum(np.ones(len(self.rows)))
+        self._prices = goal.costs[self.rows, self.codes]
+        several = len(goal.stated) > 2
+        self._classes = np.unique(self.codes).tolist() if several else [goal.positive]
+
+        units = split.units[self.rows]
+        cases = [len(np.bincount(units[self.codes == c]).nonzero()[0]) for c in self._classes]
+        self._cases = len(cases) ** 2 / sum(1 / max(count, 1) for count in cases)
+        self._units = int(np.count_nonzero(np.bincount(units)))
+        degrees = max(1, min(self._n_buckets, round(self._cases), self._units - 1) - 1)
+        tested = len(self.rows) / np.mean([len(split.folds[fold].train) for fold in folds])
+        self._single = Jackknife(degrees, 1 + tested / len(folds))
+        # Nadeau and Bengio's correction, as the folds' models share most of their training rows.
+        self._paired = Jackknife(degrees, 1 + tested)
+
+    @property
+    def chance(self) -> float:
+        """The average precision of guessing."""
+        return float(self._rates()[0])
+
+    def ranking(self, probabilities: np.ndarray) -> np.ndarray:
+        """Replicates of average precision, and of ROC AUC."""
+        weights = self._weights if self._heaviest > 1 else None
+        each = [
+            ranking_scores(probabilities[:, code], self.codes == code, self._buckets, weights)
+            for code in self._classes
+        ]
+        return np.mean(each, axis=0)
+
+    def log_loss_removed(self, probabilities: np.ndarray) -> float:
+        """The share of a constant guess's log loss that these probabilities avoid."""
+        shares = []
+        for code in self._classes:
+            truth, given = self.codes == code, probabilities[:, code]
+            rate = (self._weights @ truth + 0.5) / (self._size[0] + 1)
+            loss = self._weights @ np.log(np.where(truth, given, 1 - given).clip(1e-12))
+            loss /= self._size[0]
+            shares.append(1 - loss / (rate * np.log(rate) + (1 - rate) * np.log1p(-rate)))
+        return float(np.mean(shares))
+
+    def difference(self, replicates: np.ndarray, comparisons: int) -> Interval:
+        return self._paired.plain(replicates, (-1.0, 1.0), comparisons=max(comparisons, 1))
+
+    def finds_signal(self, probabilities: np.ndarray) -> bool:
+        """Whether the rows are ranked better than by guessing, at the top or overall."""
+        precision, area = self.ranking(probabilities)
+        needed, errors = self._paired.critical(_SIGNAL_TAIL), self._paired.error
+        lift = precision - self._rates()
+        # The spread of a guess's area is known, whatever a few lucky rows suggest.
+        cases = min(self._cases, max(self._units - self._cases, 1))
+        guess = sqrt(self._paired.inflation / 12 / cases)
+        by_area = area[0] - 0.5 > needed * max(errors(area), guess)
+        return bool(by_area or (lift[0] > needed * errors(lift) and area[0] - 0.5 > guess))
+
+    def scores(self, outcome: Outcome) -> Scores:
+        share, plain, cases = self._single.share, self._single.plain, self._cases
+        precision, area = self.ranking(outcome.probabilities)
+        each = [self._of_class(outcome, code) for code in self._classes]
+        brier, gap, flagged, hit_rate, recall, f1, g_mean, mcc = np.mean(each, axis=0)
+        cost = self._single.amount(self._cost(outcome.decisions), self._unseen_cost(outcome))
+        # One false alarm that a sample missed would stand for many.
+        alarms = cases / self._heaviest
+        return Scores(
+            average_precision=share(precision, alarms),
+            roc_auc=share(area, cases),
+            brier=self._single.amount(brier, self.chance * recall[0] * unseen_share(cases)),
+            calibration_error=plain(gap, (0.0, 1.0)),
+            precision=share(hit_rate, flagged[0] / self._heaviest),
+            recall=share(recall, cases),
+            f1=share(f1, alarms),
+            g_mean=share(g_mean, cases),
+            mcc=plain(mcc, (-1.0, 1.0), least_drop=mcc[0] * unseen_share(alarms)),
+            cost=cost if self._goal.priced else None,
+        )
+
+    def promise(self, outcome: Outcome) -> Promise:
+        positive = self._goal.positive
+        truth, flagged = self.codes == positive, outcome.decisions == positive
+        others = np.bincount(self.codes, self._weights, 2) + 1
+        others[positive] = 0
+
+        def saving(against: int) -> Interval | None:
+            saved = self._cost(against) - self._cost(outcome.decisions)
+            interval = self._single.plain(saved, least_drop=self._unseen_cost(outcome))
+            return interval if self._goal.priced else None
+
+        def per_1000(marked: np.ndarray) -> Interval:
+            rate = self._single.share(self._mean(marked), self._units)
+            return Interval(1000 * rate.value, 1000 * rate.low, 1000 * rate.high)
+
+        return Promise(
+            scores=self.scores(outcome),
+            saving_against_nobody=saving(int(others.argmax())),
+            saving_against_everybody=saving(positive),
+            flagged_per_1000=per_1000(flagged),
+            caught_per_1000=per_1000(flagged & truth),
+            missed_per_1000=per_1000(~flagged & truth),
+        )
+
+    def _of_class(self, outcome: Outcome, code: int) -> list[np.ndarray]:
+        truth, given = self.codes == code, outcome.probabilities[:, code]
+        chosen = outcome.decisions == code
+        bins = np.minimum((given * _BINS).astype(np.intp), _BINS - 1)
+        gaps = self._sum_by(bins, _BINS, given - truth)
+        passed, missed, alarms, caught = self._sum_by(2 * chosen + truth, 4).T.astype(float)
+        flagged, positives, negatives = caught + alarms, caught + missed, alarms + passed
+        recall = _ratio(caught, positives)
+        margins = flagged * positives * negatives * (missed + passed)
+        return [
+            self._mean((given - truth) ** 2),
+            np.abs(gaps).sum(axis=1) / self._size,
+            flagged,
+            _ratio(caught, flagged),
+            recall,
+            _ratio(2 * caught, flagged + positives),
+            np.sqrt(recall * _ratio(passed, negatives)),
+            _ratio(caught * passed - alarms * missed, np.sqrt(margins)),
+        ]
+
+    def _cost(self, decisions: np.ndarray | int) -> np.ndarray:
+        return self._mean(self._prices * (decisions != self.codes))
+
+    def _unseen_cost(self, outcome: Outcome) -> float:
+        """What it would add if a kind of rare row that no fold held were always missed."""
+        caught = (self.codes == self._goal.positive) & (outcome.decisions == self.codes)
+        return float(self._mean(self._prices * caught)[0]) * unseen_share(self._cases)
+
+    def _rates(self) -> np.ndarray:
+        return np.mean([self._mean(self.codes == code) for code in self._classes], axis=0)
+
+    def _mean(self, values: np.ndarray) -> np.ndarray:
+        return self._sum(values) / self._size
+
+    def _sum(self, values: np.ndarray) -> np.ndarray:
+        return leave_each_out(np.bincount(self._buckets, values * self._weights))
+
+    def _sum_by(
+        self, kinds: np.ndarray, count: int, values: np.ndarray | None = None
+    ) -> np.ndarray:
+        values = self._weights if values is None else values * self._weights
+        sums = np.bincount(self._buckets * count + kinds, values, self._n_buckets * count)
+        return leave_each_out(sums.reshape(-1, count))
+
+
+def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    return top / np.where(bottom > 0, bottom, 1)

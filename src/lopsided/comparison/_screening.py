@@ -1,0 +1,126 @@
+"""Try every pair quickly, and only the promising ones in full.
+
+Dropping a pair is a choice, made from labels. So each fold gets a shortlist of its own, drawn up
+without its labels, and every pair on any shortlist is tried in full.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from math import ceil, inf
+
+import numpy as np
+
+from lopsided.comparison._candidates import Entry, Field, Pair
+from lopsided.comparison._folds import Split
+from lopsided.comparison._problem import Problem
+from lopsided.comparison._ranking import ranking_scores
+from lopsided.comparison._trials import LogOdds, Trials
+from lopsided.exceptions import InputError
+from lopsided.model._members import Effort
+from lopsided.model._treatments import UNTREATED
+
+_FULL = Effort(most_rows=24_000)
+_QUICK_SHARE = 0.25  # Of a learner's trees, and of the rows within these limits.
+_QUICK_ROWS = (1_000, 6_000)
+_QUICK_RARE_ROWS = 30  # The quick round uses two folds, or enough to test this many rare rows.
+_FEW_PAIRS = 8  # So few are all tried in full.
+_TREATED_FINALISTS = 2
+
+
+@dataclass(frozen=True)
+class Race:
+    """`shortlists` holds the entries to choose from, for each set of folds that may guide that."""
+
+    quick: LogOdds
+    full: LogOdds
+    failures: dict[Pair, str]
+    shortlists: dict[tuple[int, ...], list[Entry]]
+    out_of_time: bool
+
+
+def run_race(problem: Problem, split: Split, field: Field, seed: int, deadline: float) -> Race:
+    trials, every = Trials(problem, split, field, seed), tuple(range(len(split.folds)))
+    full: LogOdds = {}
+    if deadline < inf:
+        # One at a time, so that whenever the time ends, some are whole. The first must finish.
+        for pair in field.baselines:
+            limit = deadline if full else inf
+            full |= trials.run(f"Testing {pair.learner}", [pair], every, _FULL, limit)
+
+    optional = [pair for pair in field.pairs if not field.is_own(pair)]
+    quick, screened = LogOdds(), _quick_folds(problem, split)
+    if len(optional) > _FEW_PAIRS:
+        rows = np.clip(len(split.units) * _QUICK_SHARE, *_QUICK_ROWS)
+        effort = Effort(_QUICK_SHARE, max(int(rows), 100 * len(problem.labels.classes)))
+        quick = trials.run("Screening candidates", optional, screened, effort, deadline)
+    certain = [
+        pair
+        for pair in field.pairs
+        if len(optional) <= _FEW_PAIRS or pair not in optional or pair in field.baselines
+    ]
+
+    @cache
+    def promoted(folds: tuple[int, ...]) -> list[Pair]:
+        merits = {pair: _merit(problem, split, quick[pair], folds) for pair in quick}
+        return _promote(field, merits, _TREATED_FINALISTS if folds == screened else 1)
+
+    chosen = {
+        guides: certain + promoted(tuple(fold for fold in screened if fold in guides))
+        for guides in (every, *(fold.guides for fold in split.folds))
+        if guides
+    }
+    wanted = [pair for pair in field.pairs if any(pair in each for each in chosen.values())]
+    waiting = [pair for pair in wanted if pair not in full]
+    full |= trials.run("Testing the best in full", waiting, every, _FULL, deadline)
+    if not any(pair in full for pair in field.baselines):
+        reason = trials.failures[field.baselines[0]]
+        raise InputError(f"No learner could be fitted to this table. {reason}")
+    shortlists = {
+        guides: _entries(field, [pair for pair in pairs if pair in full])
+        for guides, pairs in chosen.items()
+    }
+    reached = {*full, *trials.failures}
+    out_of_time = not (reached >= set(wanted) and reached.union(quick) >= set(field.pairs))
+    return Race(quick, full, trials.failures, shortlists, out_of_time)
+
+
+def _quick_folds(problem: Problem, split: Split) -> tuple[int, ...]:
+    count = len(split.folds)
+    needed = ceil(_QUICK_RARE_ROWS * count / problem.labels.counts[problem.labels.rarest_first[-2]])
+    return tuple(range(min(count, max(2, needed))))
+
+
+def _merit(
+    problem: Problem, split: Split, log_odds: dict[int, np.ndarray], folds: tuple[int, ...]
+) -> float:
+    """Average precision, steadied by the area under the ROC curve. Neither needs calibration."""
+    scores = np.concatenate([log_odds[fold] for fold in folds])
+    if scores.shape[1] == 1:
+        scores = np.hstack([-scores, scores])
+    codes = problem.labels.codes[split.rows_of(folds)]
+    judged = [problem.positive] if scores.shape[1] == 2 else np.unique(codes).tolist()
+    return float(np.sum([ranking_scores(scores[:, code], codes == code) for code in judged]))
+
+
+def _promote(field: Field, merits: dict[Pair, float], treated: int) -> list[Pair]:
+    """Each learner's best setting, if it is not the usual one, and the best treated pairs."""
+    ranked = sorted(merits, key=lambda pair: -merits[pair])
+    best: dict[str, Pair] = {}
+    for pair in ranked:
+        if pair.treatment == UNTREATED:
+            best.setdefault(field.variants.get(pair.learner, pair.learner), pair)
+    settings = [pair for pair in best.values() if pair.learner in field.variants]
+    return settings + [pair for pair in ranked if pair.treatment != UNTREATED][:treated]
+
+
+def _entries(field: Field, pairs: list[Pair]) -> list[Entry]:
+    """Simplest first: the untreated, their blend, the treated, and that blend with one of them."""
+    untreated = [pair for pair in field.pairs if pair in pairs and pair.treatment == UNTREATED]
+    treated = [pair for pair in field.pairs if pair in pairs and pair not in untreated]
+    entries = [Entry.of(pair) for pair in untreated]
+    entries += [Entry.of(*untreated)] if untreated[1:] else []
+    entries += [Entry.of(pair) for pair in treated]
+    screened_best = [pair for pair in pairs if pair in treated and not field.is_own(pair)][:1]
+    if untreated[1:] and screened_best:
+        entries.append(Entry.of(*untreated, *screened_best))
+    return entries

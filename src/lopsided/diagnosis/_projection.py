@@ -1,0 +1,36 @@
+"""A linear map of the rows that shows one class against the others."""
+
+import numpy as np
+
+from lopsided.diagnosis._geometry import Whitener, main_directions
+from lopsided.diagnosis._study import Study
+
+_SAMPLE = 1000
+
+
+def project(study: Study, code: int) -> np.ndarray:
+    """Across runs Fisher's discriminant; up, the direction in which the class spreads most."""
+    whitener = Whitener.of(study.features(study.others(code, _SAMPLE)))
+    own = whitener.apply(study.features(study.members[code][: _SAMPLE // 2]))
+    # Far rows count by direction only, so that a few of them cannot choose the view.
+    lengths = np.linalg.norm(own, axis=1, keepdims=True) + np.float32(1e-9)
+    own *= np.minimum(1, 2 * np.median(lengths) / lengths)
+    across = own.mean(axis=0)[:, None]
+    spread = main_directions(own - across.T, 2)
+    # The first axes complete the pair when the class has too few rows to span a plane.
+    spare = np.eye(len(across), 2, dtype=np.float32)
+    axes = _first_two_orthogonal(np.hstack([across, spread, spare]))
+    weights = whitener.pull_back(axes)
+    weights[:, 1] *= np.sign(weights[np.abs(weights[:, 1]).argmax(), 1])
+    return np.concatenate([block @ weights for block in study.blocks()]) - whitener.centre @ weights
+
+
+def _first_two_orthogonal(candidates: np.ndarray) -> np.ndarray:
+    """The second is 0 if the space has only one dimension."""
+    axes, found = np.zeros((len(candidates), 2), np.float32), 0
+    for candidate in candidates.T:
+        rest = candidate - axes @ (candidate @ axes)
+        if found < 2 and (length := np.linalg.norm(rest)) > 0.3 * np.linalg.norm(candidate) > 0:
+            axes[:, found] = rest / length
+            found += 1
+    return axes

@@ -1,0 +1,257 @@
+"""The scikit-learn classifier that `compare` recommends and `load_model` opens."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from lopsided._data import Labels, Table, as_table, read_labels
+from lopsided._data.profile import profile_columns
+from lopsided._data.sources import labelled_part
+from lopsided._runtime.parameters import JOBS, check_parameters, instance_of, optional, real, whole
+from lopsided._runtime.threads import in_threads, using_jobs
+from lopsided.exceptions import InputError
+from lopsided.model._calibration import unchanged
+from lopsided.model._cells import (
+    InputColumn,
+    category_key,
+    column_names,
+    describe_columns,
+    find_columns,
+    read_cells,
+)
+from lopsided.model._drift import usual_ranges
+from lopsided.model._encoding import Encoder
+from lopsided.model._file import read_model, write_model
+from lopsided.model._fitted import Fitted
+from lopsided.model._members import Effort, Member, Trainer, check_member, steady_fitting
+from lopsided.model._predictors import count_outputs
+from lopsided.model._rule import Rule, decide, read_cost, usual_cost
+from lopsided.model._treatments import treat
+
+_LIST = instance_of(list, tuple)
+_RULES = {
+    "members": _LIST,
+    "costs": optional(_LIST),
+    "drop": optional(_LIST),
+    "threshold": optional(real(-np.inf)),
+    "min_saving": real(-np.inf),
+    "random_state": whole(0),
+    "n_jobs": JOBS,
+}
+
+
+class TableClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier on raw columns, with its preprocessing, calibration and decision rule.
+
+    >>> from lopsided.datasets import make_loans
+    >>> loans = make_loans(1000)
+    >>> model = TableClassifier([("logistic", "none")], costs=["amount", "interest"])
+    >>> model.fit(loans.drop("status"), loans["status"]).positive_
+    'default'
+    >>> model.predict_proba(loans).shape
+    (1000, 2)
+
+    `compare` finds these parameters and gives them as its `recipe`. `fit` learns the preprocessing
+    and the members, and takes the calibration and the rule as they are given.
+
+    Parameters
+    ----------
+    members : list of (learner, treatment)
+        Each is a built-in name, or else a classifier and a sampler.
+    calibration : list of lists
+        An intercept and a weight for each member's log-odds: one list for two classes, else one for
+        each class. None takes their mean.
+    positive : label
+        The class to flag; the rarest by default.
+    costs : list
+        For each class in sorted order, the price of getting its row wrong: a number or a column.
+    threshold, min_saving : float
+        Flag from this probability, or if it is None, where flagging saves more than `min_saving`.
+    drop : list of names
+        Columns to ignore. By default these are ids, free text and constants.
+
+    Attributes
+    ----------
+    classes_, positive_
+    columns_ : list of (name, kind)
+        The columns that `predict` needs.
+    categories_ : dict
+        The levels seen in each categorical column, in lower case.
+    """
+
+    def __init__(
+        self,
+        members: Sequence[Sequence[Any]] = (("boosting", "none"),),
+        *,
+        calibration: Sequence[Sequence[float]] | None = None,
+        positive: Any = None,
+        costs: Sequence[float | str] | None = None,
+        threshold: float | None = None,
+        min_saving: float = 0.0,
+        drop: Sequence[str] | None = None,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.members = members
+        self.calibration = calibration
+        self.positive = positive
+        self.costs = costs
+        self.threshold = threshold
+        self.min_saving = min_saving
+        self.drop = drop
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, stands_for: Sequence[float] | np.ndarray | None = None) -> Self:
+        """Learn from the rows whose label is not blank.
+
+        If they are a sample, `stands_for` says for each class how many rows one of it stands for.
+        """
+        check_parameters(type(self).__name__, vars(self), _RULES)
+        for learner, treatment in self.members:
+            check_member(learner, treatment)
+        table = as_table(X)
+        table, labels, _ = labelled_part(table, read_labels(y, table.n_rows, allow_blank=True))
+        weights = None if stands_for is None else np.asarray(stands_for, float)
+        if weights is not None and (weights.shape != labels.classes.shape or weights.min() <= 0):
+            raise InputError("`stands_for` needs a number above 0 for each class.")
+        calibration, costs = self._calibration(labels), self._costs(labels)
+        positions = self._used_positions(table)
+        features = describe_columns(table, positions)
+        cells = read_cells(table, features, positions)
+        encoder = Encoder.fit(cells, features, np.arange(table.n_rows))
+        fitted = Fitted(
+            names=column_names(table),
+            named=table.names is not None,
+            features=features,
+            ranges=usual_ranges(cells),
+            encoder=encoder,
+            calibration=calibration,
+            classes=labels.classes,
+            positive=positive_code(labels, self.positive),
+            usual_costs=np.array([usual_cost(read_cost(c, table, "costs"), str(c)) for c in costs]),
+            cost_columns=[cost if isinstance(cost, str) else None for cost in costs],
+            rule=Rule(self.threshold, self.min_saving),
+            members=self._fit_members(encoder.transform(cells), labels.codes, encoder, weights),
+        )
+        return self._adopt(fitted)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Calibrated probabilities, in the order of `classes_`. Columns are matched by name."""
+        check_is_fitted(self)
+        with using_jobs(self.n_jobs):
+            probabilities, drift = self._fitted.probabilities(as_table(X))
+        self._fitted.warn_of(drift)
+        return probabilities
+
+    def predict(self, X: Any, *, miss_cost: Any = None, false_alarm_cost: Any = None) -> np.ndarray:
+        """The class that the rule chooses, which is seldom the likeliest one.
+
+        A model that decides by costs takes others here: a number, a column, or one for each row.
+        """
+        return self.decide(
+            X, self.predict_proba(X), miss_cost=miss_cost, false_alarm_cost=false_alarm_cost
+        )
+
+    def decide(
+        self, X: Any, probabilities: Any, *, miss_cost: Any = None, false_alarm_cost: Any = None
+    ) -> np.ndarray:
+        """Like `predict`, where `predict_proba(X)` is at hand already."""
+        check_is_fitted(self)
+        fitted, table, given = self._fitted, as_table(X), {}
+        if false_alarm_cost is not None:
+            others = [code for code in range(len(fitted.classes)) if code != fitted.positive]
+            given = dict.fromkeys(others, read_cost(false_alarm_cost, table, "false_alarm_cost"))
+        if miss_cost is not None:
+            given[fitted.positive] = read_cost(miss_cost, table, "miss_cost")
+        if given and fitted.rule.threshold is not None:
+            raise InputError("This model decides by a fixed threshold, so it takes no costs.")
+        costs = fitted.costs(table, given)
+        return fitted.classes[decide(probabilities, costs, fitted.positive, fitted.rule)]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that `load_model` opens, in this release or any later one."""
+        check_is_fitted(self)
+        if not all(isinstance(learner, str) for learner, _ in self.members):
+            raise InputError(
+                "A model with a learner of your own cannot be saved as a model file. Use pickle."
+            )
+        write_model(path, self._fitted, self.get_params(deep=False))
+
+    def _calibration(self, labels: Labels) -> np.ndarray:
+        if not self.members:
+            raise InputError("A model needs at least one member.")
+        plain = unchanged(count_outputs(len(labels.classes)), len(self.members))
+        given = plain if self.calibration is None else np.array(self.calibration, float)
+        if given.shape != plain.shape:
+            raise InputError(
+                f"These classes and members need a calibration of {plain.shape[0]} list(s) of "
+                f"{plain.shape[1]} numbers."
+            )
+        return given
+
+    def _costs(self, labels: Labels) -> Sequence[float | str]:
+        costs = [1.0] * len(labels.classes) if self.costs is None else self.costs
+        if len(costs) != len(labels.classes):
+            raise InputError(f"There are {len(costs)} costs for {len(labels.classes)} classes.")
+        return costs
+
+    def _used_positions(self, table: Table) -> list[int]:
+        names, drop = column_names(table), self.drop
+        if drop is None:
+            drop = [profile.name for profile in profile_columns(table) if profile.left_out]
+        dropped = set(drop)
+        used = [name for name in names if name not in dropped]
+        if not used:
+            raise InputError("No column is left to learn from.")
+        return find_columns(names, used)
+
+    def _fit_members(
+        self, matrix: np.ndarray, codes: np.ndarray, encoder: Encoder, weights: np.ndarray | None
+    ) -> list[Member]:
+        def fit(member: Sequence[Any]) -> Member:
+            learner, treatment = member
+            treated = treat(treatment, matrix, codes, encoder.is_flag, self.random_state, weights)
+            return Trainer(treated, self.random_state, Effort()).fit(learner)
+
+        with using_jobs(self.n_jobs), steady_fitting():
+            return list(in_threads(fit, self.members))
+
+    def _adopt(self, fitted: Fitted) -> Self:
+        self._fitted, self.classes_ = fitted, fitted.classes
+        self.positive_ = fitted.classes.tolist()[fitted.positive]
+        costs = [InputColumn(name, "numeric") for name in fitted.cost_columns if name is not None]
+        self.columns_ = list({each.name: each for each in costs + fitted.features}.values())
+        encoded = fitted.encoder.categories
+        self.categories_ = {fitted.features[each.position].name: each.keys for each in encoded}
+        self.n_features_in_ = len(fitted.names)
+        self.__dict__.pop("feature_names_in_", None)
+        if fitted.named:
+            self.feature_names_in_ = np.array(fitted.names, object)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+
+def positive_code(labels: Labels, positive: Any) -> int:
+    """The code of the class named, in any spelling, or else of the rarest."""
+    if positive is None:
+        return labels.rarest
+    keys = [category_key(label) for label in labels.classes.tolist()]
+    if keys.count(category_key(positive)) == 1:
+        return keys.index(category_key(positive))
+    return labels.code_of(positive)
+
+
+def load_model(path: str | os.PathLike[str]) -> TableClassifier:
+    """Open a file written by `model.save`. It holds only data, so opening it runs no code."""
+    fitted, recipe = read_model(path)
+    return TableClassifier(**recipe)._adopt(fitted)

@@ -1,0 +1,165 @@
+"""Turn cells into the dense matrix that samplers and learners see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from lopsided._data import Kind
+from lopsided._runtime.threads import run_all, spans
+from lopsided.model._cells import Cells, InputColumn
+
+_MOST_FLAGS = 50  # For one categorical column.
+_SAMPLE_ROWS = 20_000
+_BLOCK_CELLS = 1 << 18
+_YEAR = 365.2425
+
+
+@dataclass(frozen=True)
+class Categories:
+    """The keys seen in the column at `position`, commonest first. The first `flags` get a flag."""
+
+    position: int
+    keys: list[str]
+    counts: list[int]
+    flags: int
+
+    @classmethod
+    def fit(cls, cells: Cells, position: int, rows: np.ndarray) -> Self:
+        counts = np.bincount(cells.values[rows, position].astype(np.intp))
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        flags = 1 if len(order) <= 2 else min(_MOST_FLAGS, int(np.count_nonzero(counts > 1)))
+        keys = [cells.levels[position][code] for code in order]
+        return cls(position, keys, counts[order].tolist(), flags)
+
+    def places(self, cells: Cells) -> np.ndarray:
+        """Each row's place in `keys`, or -1 for a key that was never seen."""
+        known = {key: place for place, key in enumerate(self.keys)}
+        by_code = np.array([known.get(key, -1) for key in cells.levels[self.position]])
+        return by_code[cells.values[:, self.position].astype(np.intp)]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Outputs, in order: the measures, flags for their blanks, and flags for categories.
+
+    The measures are the numbers and dates, the parts of each date, and how common a row's category
+    is where there are too many to flag. Each is centred and scaled, and its far tails are drawn in,
+    which trees ignore and which keeps outliers from ruling distances and linear models. A measure
+    of two values becomes a flag.
+    """
+
+    numbers: list[int]
+    dates: list[int]
+    categories: list[Categories]
+    fill: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+    spread: np.ndarray
+    two_valued: np.ndarray
+    with_blanks: np.ndarray
+
+    @classmethod
+    def fit(cls, cells: Cells, columns: Sequence[InputColumn], rows: np.ndarray) -> Self:
+        """Learn from `rows` alone."""
+        kinds = [column.kind for column in columns]
+        numbers = [at for at, kind in enumerate(kinds) if kind != Kind.CATEGORICAL]
+        dates = [at for at, kind in enumerate(kinds) if kind == Kind.DATETIME]
+        categories = [Categories.fit(cells, at, rows) for at in cells.levels]
+        sample = cells.take(rows[_sampled(len(rows))])
+        places = [each.places(sample) for each in categories]
+        measures = _measures(sample.values, numbers, dates, categories, places)
+        blank = np.isnan(measures)
+        low, first, fill, third, high = quantiles(measures, [0, 0.25, 0.5, 0.75, 1])
+        measures = np.where(blank, fill, measures)
+        at_ends = ((measures == low) | (measures == high)).all(axis=0)
+        two_valued: np.ndarray = at_ends & (low < high)
+        with np.errstate(over="ignore", invalid="ignore"):
+            scale = np.where(third > first, (third - first) / 1.349, measures.std(axis=0))
+            scale = _positive(np.where(two_valued, high - low, scale))
+            centre = np.asarray(np.where(two_valued, low, fill))
+            spread = _positive(_draw_in((measures - centre) / scale).std(axis=0))
+        with_blanks = np.flatnonzero(blank[:, : len(numbers)].any(axis=0))
+        return cls(numbers, dates, categories, fill, centre, scale, spread, two_valued, with_blanks)
+
+    @cached_property
+    def is_flag(self) -> np.ndarray:
+        """For each output, whether it is 0 or 1."""
+        flags = len(self.with_blanks) + sum(each.flags for each in self.categories)
+        return np.concatenate([self.two_valued, np.ones(flags, bool)])
+
+    def transform(self, cells: Cells) -> np.ndarray:
+        matrix = np.zeros((len(cells.values), len(self.is_flag)), np.float32)
+        places = [each.places(cells) for each in self.categories]
+        width = len(self.fill)
+        start = width + len(self.with_blanks)
+
+        def write_measures(span: slice) -> None:
+            here = [each[span] for each in places]
+            measures = _measures(
+                cells.values[span], self.numbers, self.dates, self.categories, here
+            )
+            blank = np.isnan(measures)
+            np.copyto(measures, self.fill, where=blank)
+            with np.errstate(over="ignore"):
+                scaled = ((measures - self.centre) / self.scale).clip(-1e30, 1e30)
+            matrix[span, :width] = np.where(
+                self.two_valued, scaled.clip(0, 1), _draw_in(scaled) / self.spread
+            )
+            matrix[span, width:start] = blank[:, self.with_blanks]
+
+        run_all(write_measures, spans(len(matrix), _BLOCK_CELLS // max(width, 1)))
+        for each, place in zip(self.categories, places, strict=True):
+            rows = np.flatnonzero((place >= 0) & (place < each.flags))
+            matrix[rows, start + place[rows]] = 1
+            start += each.flags
+        return matrix
+
+
+def even_sample(cells: Cells) -> Cells:
+    """Enough rows to measure a column's centre and spread."""
+    return cells.take(_sampled(len(cells.values)))
+
+
+def _sampled(count: int) -> np.ndarray:
+    if count <= _SAMPLE_ROWS:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, _SAMPLE_ROWS, replace=False))
+
+
+def quantiles(values: np.ndarray, shares: Sequence[float]) -> np.ndarray:
+    """A row for each share, over the cells that are not blank; 0 where all are.
+
+    `np.nanquantile` would visit the columns one by one.
+    """
+    last = np.maximum(np.count_nonzero(values == values, axis=0) - 1, 0)
+    places = np.rint(np.outer(shares, last)).astype(np.intp)
+    return np.nan_to_num(np.take_along_axis(np.sort(values, axis=0), places, axis=0))
+
+
+def _measures(
+    values: np.ndarray,
+    numbers: list[int],
+    dates: list[int],
+    categories: list[Categories],
+    places: list[np.ndarray],
+) -> np.ndarray:
+    parts = [values[:, numbers]]
+    for days in values[:, dates].T:
+        season = 2 * np.pi * days / _YEAR
+        weekday = (np.floor(days) + 3) % 7
+        parts += [np.sin(season), np.cos(season), weekday, days % 1]
+    for each, place in zip(categories, places, strict=True):
+        if len(each.keys) > _MOST_FLAGS:
+            parts.append(np.log([*each.counts, 1])[place])
+    return np.column_stack(parts)
+
+
+def _draw_in(scaled: np.ndarray) -> np.ndarray:
+    return 3 * np.arcsinh(scaled / 3)
+
+
+def _positive(scale: np.ndarray) -> np.ndarray:
+    return np.where(np.isfinite(scale) & (scale > 0), scale, 1.0)

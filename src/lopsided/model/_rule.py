@@ -1,0 +1,67 @@
+"""Turn probabilities into decisions.
+
+`costs` holds, for each class, the price of getting one of its rows wrong: one row of prices, or one
+for each row of the table. Choosing a class saves its price times its probability.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lopsided._data import Table, as_column
+from lopsided.exceptions import InputError
+from lopsided.model._cells import InputColumn, read_numbers
+
+
+class Rule(NamedTuple):
+    """Flag from a probability of `threshold`, or without one, from a saving above `min_saving`."""
+
+    threshold: float | None = None
+    min_saving: float = 0.0
+
+
+def savings(
+    probabilities: np.ndarray, costs: np.ndarray, positive: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """What flagging each row is expected to save, and the class that it gets otherwise."""
+    gains = probabilities * costs
+    if gains.shape[1] == 2:
+        return gains[:, positive] - gains[:, 1 - positive], np.full(len(gains), 1 - positive)
+    own = gains[:, positive].copy()
+    gains[:, positive] = -np.inf
+    return own - gains.max(axis=1), gains.argmax(axis=1)
+
+
+def decide(probabilities: np.ndarray, costs: np.ndarray, positive: int, rule: Rule) -> np.ndarray:
+    """The class code of each row."""
+    saved, otherwise = savings(probabilities, costs, positive)
+    if rule.threshold is None:
+        return np.where(saved > rule.min_saving, positive, otherwise)
+    return np.where(probabilities[:, positive] >= rule.threshold, positive, otherwise)
+
+
+def read_cost(given: Any, table: Table, name: str) -> np.ndarray:
+    """A cost for each row, NaN if blank, from a number, a column's name, or a value for each."""
+    if isinstance(given, str):
+        column, name = table.columns[table.positions_of(given)[0]], given
+    elif not hasattr(given, "__len__"):
+        column = as_column(np.full(table.n_rows, given))
+    else:
+        column = as_column(given)
+    values = read_numbers(column, InputColumn(name, "numeric"))
+    if values.shape != (table.n_rows,):
+        raise InputError(f"{name!r} has {len(values):,} values for {table.n_rows:,} rows.")
+    return checked_costs(values, name)
+
+
+def checked_costs(values: np.ndarray, name: str) -> np.ndarray:
+    if (values < 0).any():
+        raise InputError(f"A cost cannot be negative, but {name!r} holds {np.nanmin(values):g}.")
+    return values
+
+
+def usual_cost(values: np.ndarray, name: str) -> float:
+    """What stands in for a blank cost."""
+    if np.isnan(values).all():
+        raise InputError(f"The cost {name!r} is blank or infinite in every row.")
+    return float(np.nanmedian(values))
