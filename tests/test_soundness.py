@@ -189,7 +189,7 @@ def test_a_fit_in_a_thread_ends_once_its_result_is_unwanted(learner):
 
     def endless():
         started.set()
-        fit_learner(learner, sample, 0, effort=1000)
+        fit_learner(learner, sample, 0, budget=1000)
 
     with thread_pool(1, 1) as pool:
         fit = pool.submit(endless)

@@ -8,9 +8,9 @@ from lopsided.comparison._ranking import ranking_scores
 def test_each_replicate_equals_scikit_learn_without_its_bucket():
     random = np.random.default_rng(0)
     scores, truth = random.random(300).round(1), random.random(300) < 0.2
-    buckets = np.arange(300) % 5
-    precision, area = ranking_scores(scores, truth, buckets)
+    blocks = np.arange(300) % 5
+    precision, area = ranking_scores(scores, truth, blocks)
     for place in range(6):
-        kept = buckets != place - 1
+        kept = blocks != place - 1
         assert precision[place] == pytest.approx(average_precision_score(truth[kept], scores[kept]))
         assert area[place] == pytest.approx(roc_auc_score(truth[kept], scores[kept]))

@@ -15,7 +15,7 @@ from lopsided._dask.tables import DaskTable, join_blocks, on_same_rows
 from lopsided._data import BlockedTable, Labels, as_table, take_rows
 from lopsided._data.blocked import Rows, by_block
 from lopsided._data.containers import is_dask
-from lopsided._plan import Later, Plan, Take, write_table
+from lopsided._plan import LazyBlock, Plan, Take, write_table
 from lopsided._runtime.threads import spans
 
 # Rows in another order than the table's take a task for each pair of partitions, in and out.
@@ -36,7 +36,7 @@ def lazy_rows(plan: Plan, table: BlockedTable, labels: Labels) -> tuple[Any, Any
         if isinstance(part, Take) and not part.repeats:
             parts += _kept(part.rows, table, labels)
         else:
-            parts += _added(Later.of(part), table, labels)
+            parts += _added(LazyBlock.of(part), table, labels)
     is_frame = isinstance(table.collection, dd.DataFrame)
     like = make_meta(table.collection) if is_frame else table.like.data[:0]
     if is_frame and any(part.added for part in parts):
@@ -81,15 +81,15 @@ def _in_order(*given: Any) -> Any:
     return take_rows(join_blocks(pieces), places)
 
 
-def _added(later: Later, table: DaskTable, labels: Labels) -> Iterator[_Partition]:
-    work = shared(partial(_make, later, table.take(later.pool)))
-    code = int(labels.codes[later.make(0).sources[0]])
-    for stretch, length in enumerate(later.lengths):
+def _added(lazy: LazyBlock, table: DaskTable, labels: Labels) -> Iterator[_Partition]:
+    work = shared(partial(_make, lazy, table.take(lazy.pool)))
+    code = int(labels.codes[lazy.make(0).sources[0]])
+    for stretch, length in enumerate(lazy.lengths):
         yield _Partition(task(work, stretch), code, length, added=True)
 
 
-def _make(later: Later, pool: Any, stretch: int) -> Any:
-    return write_table(Plan(later.in_pool(stretch)), as_table(pool))
+def _make(lazy: LazyBlock, pool: Any, stretch: int) -> Any:
+    return write_table(Plan(lazy.in_pool(stretch)), as_table(pool))
 
 
 def _relabelled(parts: list[_Partition], next_label: int | None) -> Iterator[_Partition]:
@@ -119,12 +119,12 @@ def _labels(parts: list[_Partition], table: DaskTable, frame_like: Any) -> Any:
     else:
         like = make_meta(given) if is_dask(given) else examples.iloc[:0]
         like = like.set_axis(pd.RangeIndex(0) if frame_like is None else frame_like.index)
-    work, start, made = shared(partial(_spell, examples)), 0, []
+    work, start, spelt = shared(partial(_spell, examples)), 0, []
     for part in parts:
         inputs = [] if frame_like is None else [part.node]
-        made.append(part._replace(node=task(work, (part.codes, start, part.length), *inputs)))
+        spelt.append(part._replace(node=task(work, (part.codes, start, part.length), *inputs)))
         start += part.length
-    return _collection(made, like)
+    return _collection(spelt, like)
 
 
 def _spell(examples: Any, *given: Any) -> Any:

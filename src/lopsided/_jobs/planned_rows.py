@@ -8,7 +8,7 @@ import polars as pl
 from lopsided._data import Labels, Table, as_table
 from lopsided._data.blocked import Rows, by_block
 from lopsided._jobs.labelled import LabelledFile, with_new_columns
-from lopsided._plan import Blend, Later, Plan, Take, write_table
+from lopsided._plan import Blend, LazyBlock, Plan, Take, write_table
 from lopsided.files import Piece, TableFile
 
 
@@ -25,9 +25,9 @@ class _Added(NamedTuple):
 
 
 class _Pool(NamedTuple):
-    """The rows that `later` starts from: as features, or for copies as part of the file."""
+    """The rows that `lazy` starts from: as features, or for copies as part of the file."""
 
-    later: Later
+    lazy: LazyBlock
     file_rows: np.ndarray
     codes: np.ndarray
     held: pl.DataFrame | TableFile
@@ -50,12 +50,12 @@ class PlannedRows:
             if isinstance(part, Take) and not part.repeats:
                 kept.append(part.rows)
                 continue
-            later = Later.of(part)
-            rows = later.pool if labelled is None else labelled[later.pool]
-            copies = isinstance(later.make(0), Take)
-            held = self._file.take(rows) if copies else table.take(later.pool)
-            added += [_Added(len(self._pools), at) for at in range(len(later.lengths))]
-            self._pools.append(_Pool(later, rows, labels.codes[later.pool], held))
+            lazy = LazyBlock.of(part)
+            rows = lazy.pool if labelled is None else labelled[lazy.pool]
+            copies = isinstance(lazy.make(0), Take)
+            held = self._file.take(rows) if copies else table.take(lazy.pool)
+            added += [_Added(len(self._pools), at) for at in range(len(lazy.lengths))]
+            self._pools.append(_Pool(lazy, rows, labels.codes[lazy.pool], held))
         return self._kept_items(kept, labels, labelled) + added
 
     def _kept_items(
@@ -83,17 +83,17 @@ class PlannedRows:
             frame = self._selected(block.frame)[_as_index(item.rows)]
             return self._piece(block, frame, rows, item.counts, item.start + rows)
         pool = self._pools[item.pool]
-        made = pool.later.in_pool(item.stretch)
-        base, codes = pool.file_rows[made.sources], pool.codes[made.sources]
+        stretch = pool.lazy.in_pool(item.stretch)
+        base, codes = pool.file_rows[stretch.sources], pool.codes[stretch.sources]
         counts = np.bincount(codes, minlength=len(self._examples))
         if isinstance(pool.held, TableFile):
-            frame = self._selected(pool.held.frame)[made.sources]
-            return self._piece(pool.held, frame, made.sources, counts, base)
-        frame = write_table(Plan(made), as_table(pool.held))
+            frame = self._selected(pool.held.frame)[stretch.sources]
+            return self._piece(pool.held, frame, stretch.sources, counts, base)
+        frame = write_table(Plan(stretch), as_table(pool.held))
         empty = [frame[name].clear(frame.height) for name in self._ids]
         frame = self._selected(frame.with_columns(*empty, self._examples.gather(codes)))
-        neighbors = pool.file_rows[made.neighbor] if isinstance(made, Blend) else None
-        return self._piece(self._file, frame, np.full(len(made), -1), counts, base, neighbors)
+        neighbors = pool.file_rows[stretch.neighbor] if isinstance(stretch, Blend) else None
+        return self._piece(self._file, frame, np.full(len(stretch), -1), counts, base, neighbors)
 
     def _selected(self, frame: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame([frame[name] for name in self._columns])

@@ -29,7 +29,7 @@ class Take:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Made:
+class Synthetic:
     """New rows, each of the class of its base row.
 
     `pool` lists the source rows involved, and the other fields hold positions in it. A column in
@@ -47,25 +47,25 @@ class Made:
     def sources(self) -> np.ndarray:
         return self.pool.take(self.base)
 
-    def select(self, positions: np.ndarray) -> Made:
+    def select(self, positions: np.ndarray) -> Synthetic:
         donors = {column: rows[positions] for column, rows in self.donors.items()}
         return replace(self, base=self.base[positions], donors=donors)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Blend(Made):
+class Blend(Synthetic):
     """Rows at `gap` of the way from the base row to the neighbour; a negative gap leads away."""
 
     neighbor: np.ndarray
     gap: np.ndarray
 
-    def select(self, positions: np.ndarray) -> Made:
+    def select(self, positions: np.ndarray) -> Synthetic:
         chosen = {"neighbor": self.neighbor[positions], "gap": self.gap[positions]}
         return replace(super().select(positions), **chosen)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Literal(Made):
+class Literal(Synthetic):
     """Rows whose `columns` take computed `values`, in the units of `View.numbers`."""
 
     columns: list[int]
@@ -75,15 +75,15 @@ class Literal(Made):
     def place_of(self) -> dict[int, int]:
         return {column: place for place, column in enumerate(self.columns)}
 
-    def select(self, positions: np.ndarray) -> Made:
+    def select(self, positions: np.ndarray) -> Synthetic:
         return replace(super().select(positions), values=self.values[positions])  # type: ignore[call-arg]
 
 
-Block = Take | Made
+Block = Take | Synthetic
 
 
 @dataclass(frozen=True)
-class Later:
+class LazyBlock:
     """Added rows, too many to plan at once. `make(i)` gives the i-th stretch of them, at any time.
 
     All start from the source rows in `pool`.
@@ -94,10 +94,10 @@ class Later:
     make: Callable[[int], Block]
 
     @classmethod
-    def of(cls, block: Block | Later) -> Later:
-        if isinstance(block, Later):
+    def of(cls, block: Block | LazyBlock) -> LazyBlock:
+        if isinstance(block, LazyBlock):
             return block
-        pool = block.pool if isinstance(block, Made) else np.unique(block.sources)
+        pool = block.pool if isinstance(block, Synthetic) else np.unique(block.sources)
         return cls(pool, [len(block)], lambda _: block)
 
     def __len__(self) -> int:
@@ -106,19 +106,19 @@ class Later:
     def in_pool(self, stretch: int) -> Block:
         """A stretch, as a block for a table that holds the pool alone."""
         block = self.make(stretch)
-        if isinstance(block, Made):
+        if isinstance(block, Synthetic):
             return replace(block, pool=np.arange(len(self.pool)))
         return replace(block, rows=self.pool.searchsorted(block.sources))
 
 
-def _expanded(part: Block | Later) -> Iterator[Block]:
-    return map(part.make, range(len(part.lengths))) if isinstance(part, Later) else iter([part])
+def _expanded(part: Block | LazyBlock) -> Iterator[Block]:
+    return map(part.make, range(len(part.lengths))) if isinstance(part, LazyBlock) else iter([part])
 
 
 class Plan:
     """Blocks of output rows, in order."""
 
-    def __init__(self, *parts: Block | Later) -> None:
+    def __init__(self, *parts: Block | LazyBlock) -> None:
         self.parts = [part for part in parts if len(part)]
 
     def __len__(self) -> int:

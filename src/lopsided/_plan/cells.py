@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lopsided._data.base import Values
-from lopsided._plan.blocks import Blend, Literal, Made
+from lopsided._plan.blocks import Blend, Literal, Synthetic
 
 _GRAINS: Any = ("D", "h", "m", "s", "ms", "us")
 
@@ -55,7 +55,7 @@ def _grain(ticks: np.ndarray, dtype: np.dtype) -> int:
     return next((size for size in sizes if size and not ((ticks - ticks[0]) % size).any()), 1)
 
 
-def numbers(block: Made, column: int, pool: np.ndarray) -> np.ndarray:
+def numbers(block: Synthetic, column: int, pool: np.ndarray) -> np.ndarray:
     """The block's cells of a column of numbers, whose pool rows hold `pool`."""
     if isinstance(block, Literal):
         return cast(block.values[:, block.place_of[column]], pool[block.base])
@@ -65,7 +65,7 @@ def numbers(block: Made, column: int, pool: np.ndarray) -> np.ndarray:
     return made[:, 0]
 
 
-def _times(block: Made, column: int, pool: Values) -> np.ndarray:
+def _times(block: Synthetic, column: int, pool: Values) -> np.ndarray:
     dtype: Any = pool.data.dtype
     filled = pool.data[~pool.blank]
     ticks = np.where(pool.blank, filled[0], pool.data).view(np.int64)
@@ -80,12 +80,12 @@ def _times(block: Made, column: int, pool: Values) -> np.ndarray:
     return (grains * grain + ticks[0] % grain).view(dtype)
 
 
-def computes(block: Made, column: int) -> bool:
+def computes(block: Synthetic, column: int) -> bool:
     """Whether the block computes this column, given that it is not categorical by type."""
     return column in block.place_of if isinstance(block, Literal) else column not in block.donors
 
 
-def new_cells(block: Made, column: int, pool: Values) -> tuple[np.ndarray, np.ndarray]:
+def new_cells(block: Synthetic, column: int, pool: Values) -> tuple[np.ndarray, np.ndarray]:
     """The places in the block that have no blank parent, and their cells."""
     blank = pool.blank
     unusable = blank[block.base]

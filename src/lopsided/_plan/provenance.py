@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import take_rows
-from lopsided._plan.blocks import Blend, Block, Made, Plan, Take
+from lopsided._plan.blocks import Blend, Block, Plan, Synthetic, Take
 from lopsided.exceptions import InputError
 
 
@@ -41,7 +41,7 @@ class Provenance:
     @cached_property
     def synthetic(self) -> np.ndarray:
         """True for rows whose values were computed."""
-        return self._collect(lambda block: isinstance(block, Made), bool)
+        return self._collect(lambda block: isinstance(block, Synthetic), bool)
 
     @cached_property
     def repeated(self) -> np.ndarray:

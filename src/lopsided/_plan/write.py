@@ -11,7 +11,7 @@ from lopsided._data import Column, Kind, Table, take_rows
 from lopsided._data.base import Patch
 from lopsided._data.containers import is_from
 from lopsided._plan import cells
-from lopsided._plan.blocks import Blend, Block, Literal, Made, Plan, Take
+from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take
 from lopsided._plan.provenance import Provenance
 from lopsided._plan.write_sparse import write_sparse
 from lopsided._runtime.threads import run_all, spans
@@ -124,7 +124,7 @@ def _gather_column(column: Column, at: int, plan: Plan) -> Any:
     """Copy each cell from its source or donor row, then lay the computed cells over them."""
     rows, positions, values = plan.sources.copy(), [], []
     for span, block in plan:
-        if not isinstance(block, Made):
+        if not isinstance(block, Synthetic):
             continue
         if at in block.donors:
             rows[span] = block.pool[block.donors[at]]

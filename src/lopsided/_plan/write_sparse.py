@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from lopsided._plan import cells
-from lopsided._plan.blocks import Blend, Block, Literal, Made, Plan, Take
+from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take
 
 
 def write_sparse(plan: Plan, matrix: Any) -> Any:
@@ -44,7 +44,7 @@ def _blend(block: Blend, pool: Any) -> Any:
     return sparse.csr_matrix(made, (len(block), pool.shape[1]))
 
 
-def _with_donors(made: Any, block: Made, pool: Any) -> Any:
+def _with_donors(made: Any, block: Synthetic, pool: Any) -> Any:
     by_column = pool.tocsc()
     copied = [by_column[:, [column]].tocsr()[donors] for column, donors in block.donors.items()]
     return _with_columns(made, list(block.donors), sparse.hstack(copied, format="csr"))

@@ -10,7 +10,7 @@ from lopsided._runtime.threads import in_pool, thread_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST_LANES = 4  # Each holds a block, so further cores work inside the blocks.
+_MOST_WORKERS = 4  # Each holds a block, so further cores work inside the blocks.
 
 
 class Cluster(Protocol):
@@ -40,11 +40,11 @@ def using_cluster(cluster: Cluster | None) -> Iterator[None]:
 
 def in_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     cluster = current_cluster()
-    return in_lanes(work, items) if cluster is None else cluster.map(work, items)
+    return in_local_workers(work, items) if cluster is None else cluster.map(work, items)
 
 
-def in_lanes(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def in_local_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Yield `work(item)` in order, and never run far ahead of whoever takes the results."""
     threads = thread_count()
-    lanes = min(threads, _MOST_LANES, len(items))
-    yield from in_pool(work, items, lanes, jobs_each=threads // max(lanes, 1), ahead=lanes)
+    workers = min(threads, _MOST_WORKERS, len(items))
+    yield from in_pool(work, items, workers, jobs_each=threads // max(workers, 1), ahead=workers)

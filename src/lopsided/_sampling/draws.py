@@ -9,7 +9,7 @@ from copy import deepcopy
 import numpy as np
 
 from lopsided._data import BlockedTable, Table
-from lopsided._plan import Block, Later
+from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.threads import spans
 
 # The random numbers for a span of the added rows.
@@ -31,7 +31,7 @@ def drawn_rows(
     rng: np.random.RandomState,
     draws: Sequence[Draw],
     make: Callable[[Iterator[np.ndarray]], Block],
-) -> Block | Later:
+) -> Block | LazyBlock:
     """`make` gets the result of each draw in turn, and must take them all."""
     if not isinstance(table, BlockedTable):
         return make(draw(rng, slice(0, count)) for draw in draws)
@@ -46,4 +46,4 @@ def drawn_rows(
         pairs = zip(draws, states[at], strict=True)
         return make(draw(deepcopy(state), stretches[at]) for draw, state in pairs)
 
-    return Later(pool, [span.stop - span.start for span in stretches], again)
+    return LazyBlock(pool, [span.stop - span.start for span in stretches], again)

@@ -20,7 +20,7 @@ from lopsided._runtime.parameters import (
     BOOLEAN,
     JOBS,
     SEED,
-    Rule,
+    Constraint,
     check_parameters,
     either,
     optional,
@@ -32,8 +32,8 @@ from lopsided._sources import read_source
 from lopsided.exceptions import InputError, SamplingWarning
 
 COLUMNS = either(
-    Rule(lambda value: isinstance(value, str | int), "a column"),
-    Rule(lambda value: isinstance(value, Iterable), "a list of columns"),
+    Constraint(lambda value: isinstance(value, str | int), "a column"),
+    Constraint(lambda value: isinstance(value, Iterable), "a list of columns"),
 )
 _SHARED_RULES = {
     "random_state": SEED,
@@ -105,7 +105,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
 
     _estimator_type = "sampler"
     _sampling_type = "bypass"
-    _rules: ClassVar[dict[str, Rule]] = {}
+    _rules: ClassVar[dict[str, Constraint]] = {}
     _selects_rows = False  # Whether every output row is an input row, so `sample_indices_` exists.
     _takes_blocks = False  # Whether it can plan for a table that is not held whole.
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import Labels
-from lopsided._runtime.parameters import CALLABLE, Rule, either, instance_of, one_of, real
+from lopsided._runtime.parameters import CALLABLE, Constraint, either, instance_of, one_of, real
 from lopsided.exceptions import InputError, SamplingWarning
 
 OVER, UNDER, CLEAN = "over-sampling", "under-sampling", "clean-sampling"
@@ -17,7 +17,7 @@ UNRESOLVED = ("ensemble", "bypass")
 
 _GROUPS = ("auto", "all", "not minority", "not majority")
 _RATIO = real(0, 1, above=True)
-RULES: dict[str, Rule] = {
+RULES: dict[str, Constraint] = {
     OVER: either(_RATIO, one_of(*_GROUPS, "minority"), instance_of(Mapping), CALLABLE),
     UNDER: either(_RATIO, one_of(*_GROUPS, "majority"), instance_of(Mapping), CALLABLE),
     CLEAN: either(one_of(*_GROUPS, "majority"), instance_of(list), CALLABLE),

@@ -1,10 +1,10 @@
 """Find by experiment which treatment helps, and end in a decision and a model.
 
-`problem` and `goal` read the input. `units` and `folds` split it once for all candidates, which
-`field` lists. `race` tries each quickly, then the promising ones in full (`trials`), and keeps only
-their log-odds on unseen rows. All else is arithmetic on those: `evidence` calibrates and decides,
-`judge` scores with `jackknife` intervals, and `selection` chooses, then replays its choice without
-each fold to learn what the choosing is worth.
+The rows are split once for all candidates (`_candidates`). `_screening` tries each quickly, then
+the promising ones in full (`_trials`), and keeps only their log-odds on unseen rows. All else is
+arithmetic on those: `_out_of_fold` calibrates and decides, `_scorer` scores with `_jackknife`
+intervals, and `_selection` chooses, then replays its choice without each fold to learn what the
+choosing is worth.
 """
 
 from lopsided.comparison._experiment import compare

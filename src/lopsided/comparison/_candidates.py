@@ -51,7 +51,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Field:
+class CandidateGrid:
     """Learners and treatments by name, simplest first. A built-in one maps to its own name.
 
     `variants` maps each further setting of a learner to that learner. The learners in
@@ -87,7 +87,7 @@ class Field:
         return tuple(_describe(*each, counts, seed) for each in self.treatments.items())
 
 
-def make_field(learners: Any, samplers: Any, findings: Iterable[Any]) -> Field:
+def make_grid(learners: Any, samplers: Any, findings: Iterable[Any]) -> CandidateGrid:
     variants, untreated_only = {}, frozenset[str]()
     if learners is None:
         learners, variants = list(LEARNERS), _VARIANTS
@@ -97,14 +97,14 @@ def make_field(learners: Any, samplers: Any, findings: Iterable[Any]) -> Field:
         unwanted = [name for code, name in _SUGGESTED.items() if code not in found]
         samplers = [name for name in TREATMENTS if name not in unwanted]
     treatments = {UNTREATED: UNTREATED} | _by_name(samplers)
-    field = Field(_by_name(learners), treatments, variants, untreated_only)
-    if not field.learners:
+    grid = CandidateGrid(_by_name(learners), treatments, variants, untreated_only)
+    if not grid.learners:
         raise InputError("`learners` is empty. Name at least one, such as 'boosting'.")
-    if BLEND in field.learners or field.treatments[UNTREATED] != UNTREATED:
+    if BLEND in grid.learners or grid.treatments[UNTREATED] != UNTREATED:
         raise InputError(f"The names {BLEND!r} and {UNTREATED!r} are taken. Choose another.")
-    for pair in field.pairs:
-        check_member(*field.member(pair))
-    return field
+    for pair in grid.pairs:
+        check_member(*grid.member(pair))
+    return grid
 
 
 def _by_name(given: Any) -> dict[str, Any]:

@@ -3,19 +3,19 @@
 import numpy as np
 
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._scorer import Judge
+from lopsided.comparison._scorer import Scorer
 from lopsided.comparison.result import Curves
 
 _POINTS = 100
 _BINS = 10
 
 
-def make_curves(name: str, probabilities: np.ndarray, judge: Judge, goal: Goal) -> Curves:
+def make_curves(name: str, probabilities: np.ndarray, scorer: Scorer, goal: Goal) -> Curves:
     order = np.argsort(-probabilities[:, goal.positive], kind="stable")
-    falling, codes = probabilities[order, goal.positive], judge.codes[order]
+    falling, codes = probabilities[order, goal.positive], scorer.codes[order]
     truth = codes == goal.positive
     weights = goal.weights[codes]
-    prices = goal.costs[judge.rows[order], codes] * weights / weights.sum()
+    prices = goal.costs[scorer.rows[order], codes] * weights / weights.sum()
     return Curves(
         name,
         _precision_recall(falling, truth, weights),

@@ -11,21 +11,21 @@ from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.workers import Cluster, current_cluster, using_cluster
 from lopsided.comparison import _wording as wording
-from lopsided.comparison._candidates import Entry, Field, make_field
+from lopsided.comparison._candidates import CandidateGrid, Entry, make_grid
 from lopsided.comparison._curves import make_curves
 from lopsided.comparison._folds import Split, make_split
 from lopsided.comparison._goal import Goal, read_goal
-from lopsided.comparison._leaderboard import Standings
-from lopsided.comparison._out_of_fold import Evidence
+from lopsided.comparison._leaderboard import Leaderboard
+from lopsided.comparison._out_of_fold import OutOfFold
 from lopsided.comparison._problem import Problem, read_problem
-from lopsided.comparison._screening import Race, run_race
+from lopsided.comparison._screening import Screening, run_screening
 from lopsided.comparison._selection import Choice, choose_on_all, replay
 from lopsided.comparison.result import ClassCount, Comparison, Leak, Verdict
 from lopsided.model import TableClassifier
 from lopsided.model._members import steady_fitting
 from lopsided.model._rule import Rule
 
-_RACE_SHARE = 0.75  # Of a time limit; the rest is for judging and the last fit.
+_SCREENING_SHARE = 0.75  # Of a time limit; the rest is for judging and the last fit.
 _SHARE = optional(real(0, 1, above=True))
 _RULES = {
     "capacity": _SHARE,
@@ -94,18 +94,18 @@ def compare(
         Without a time limit, a seed gives the same result on any number of cores.
     """
     check_parameters("compare", locals(), _RULES)
-    deadline = inf if time_limit is None else clock() + _RACE_SHARE * time_limit
+    deadline = inf if time_limit is None else clock() + _SCREENING_SHARE * time_limit
     limits = {"capacity": capacity, "min_recall": min_recall, "min_precision": min_precision}
     with using_jobs(n_jobs), using_cluster(_cluster_for(X)):
         problem = read_problem(X, y, positive, groups, time, drop, random_state)
         goal = read_goal(problem, miss_cost, false_alarm_cost, class_costs, limits)
         split = make_split(problem, random_state)
         findings = _findings(problem, diagnosis, random_state)
-        field = make_field(learners, samplers, findings)
+        grid = make_grid(learners, samplers, findings)
         with steady_fitting():
-            race = run_race(problem, split, field, random_state, deadline)
+            screening = run_screening(problem, split, grid, random_state, deadline)
             leaks = _leaks(problem, findings)
-            return _conclude(problem, goal, split, field, race, leaks, int(random_state))
+            return _conclude(problem, goal, split, grid, screening, leaks, int(random_state))
 
 
 def _cluster_for(X: Any) -> Cluster | None:
@@ -139,32 +139,35 @@ def _conclude(
     problem: Problem,
     goal: Goal,
     split: Split,
-    field: Field,
-    race: Race,
+    grid: CandidateGrid,
+    screening: Screening,
     leaks: tuple[Leak, ...],
     seed: int,
 ) -> Comparison:
     labels, positive = problem.labels, problem.labels.label(problem.positive)
-    comparisons = len(field.pairs) - 1
+    comparisons = len(grid.pairs) - 1
     with step("Judging the candidates"):
-        full = Evidence(race.full, split, labels.codes, goal)
-        quick = Evidence(race.quick, split, labels.codes, goal) if race.quick else None
-        choice, honest = choose_on_all(full, race, comparisons), replay(full, race, comparisons)
+        full = OutOfFold(screening.full, split, labels.codes, goal)
+        quick = OutOfFold(screening.quick, split, labels.codes, goal) if screening.quick else None
+        choice, honest = (
+            choose_on_all(full, screening, comparisons),
+            replay(full, screening, comparisons),
+        )
         verdict: Verdict = "treat" if choice.winner.treated else "untreated"
-        if not full.judge.finds_signal(honest.probabilities):
+        if not full.scorer.finds_signal(honest.probabilities):
             verdict, choice = "no_signal", Choice(choice.untreated, choice.untreated)
-        candidates = Standings(field, race, full, quick, choice, comparisons).candidates()
-        promise, rule = full.judge.promise(honest), full.rule(choice.winner, full.folds)
-    recipe = _recipe(problem, goal, field, full, choice.winner, rule)
+        candidates = Leaderboard(grid, screening, full, quick, choice, comparisons).candidates()
+        promise, rule = full.scorer.promise(honest), full.rule(choice.winner, full.folds)
+    recipe = _recipe(problem, goal, grid, full, choice.winner, rule)
     recipe["random_state"] = seed
     with step("Fitting the recommended model"):
         model = TableClassifier(**recipe)
         model.fit(problem.table.data, labels.as_array(), stands_for=problem.stands_for)
 
     counts = dict(zip(labels.classes.tolist(), problem.counts.tolist(), strict=True))
-    treatments, chance = field.describe_treatments(counts, seed), full.judge.chance
+    treatments, chance = grid.describe_treatments(counts, seed), full.scorer.chance
     notes = [*problem.notes, *goal.notes, *wording.cautions(problem, goal, promise)]
-    if race.out_of_time:
+    if screening.out_of_time:
         notes.append("The time limit ended the search early, so a better candidate may exist.")
     return Comparison(
         leaks=leaks,
@@ -185,7 +188,7 @@ def _conclude(
         candidates=candidates,
         treatments=treatments,
         curves=tuple(
-            make_curves(entry.name, full.outcome(entry).probabilities, full.judge, goal)
+            make_curves(entry.name, full.outcome(entry).probabilities, full.scorer, goal)
             for entry in dict.fromkeys(choice)
         ),
         folds=split.summary,
@@ -197,11 +200,16 @@ def _conclude(
 
 
 def _recipe(
-    problem: Problem, goal: Goal, field: Field, evidence: Evidence, winner: Entry, rule: Rule
+    problem: Problem,
+    goal: Goal,
+    grid: CandidateGrid,
+    predictions: OutOfFold,
+    winner: Entry,
+    rule: Rule,
 ) -> dict[str, Any]:
     recipe = {
-        "members": [field.member(pair) for pair in winner.pairs],
-        "calibration": evidence.calibration(winner, evidence.folds).tolist(),
+        "members": [grid.member(pair) for pair in winner.pairs],
+        "calibration": predictions.calibration(winner, predictions.folds).tolist(),
         "positive": problem.labels.label(problem.positive),
         "drop": [column.name for column in problem.left_out],
     }

@@ -11,26 +11,26 @@ from lopsided.comparison.result import Folds
 from lopsided.exceptions import InputError
 
 _FOLDS = 5
-_BUCKETS = 50
+_JACKKNIFE_BLOCKS = 50
 _PERIODS = 20
 _FIRST_TRAINING_SHARE = 0.3
 
 
 class Fold(NamedTuple):
-    """`guides` are the folds whose results may shape this one's: all others, or all earlier."""
+    """`calibration_folds` may shape this one's results: all the others, or all earlier ones."""
 
     train: np.ndarray
     test: np.ndarray
-    guides: tuple[int, ...]
+    calibration_folds: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Split:
-    """`buckets` deals the units into independent lots, for intervals."""
+    """`groups` numbers each row's group, and `blocks` gives its jackknife block."""
 
     folds: list[Fold]
     units: np.ndarray
-    buckets: np.ndarray
+    blocks: np.ndarray
     summary: Folds
 
     def rows_of(self, numbers: tuple[int, ...]) -> np.ndarray:
@@ -41,15 +41,15 @@ def make_split(problem: Problem, seed: int) -> Split:
     units = find_units(problem.cells, problem.labels.codes, problem.groups)
     random = np.random.default_rng(seed)
     if problem.times is None:
-        folds = _dealt_folds(problem, units, random)
-        buckets = random.permutation(units.max() + 1)[units] % _BUCKETS
+        folds = _stratified_group_folds(problem, units, random)
+        blocks = random.permutation(units.max() + 1)[units] % _JACKKNIFE_BLOCKS
         kind = "stratified" if problem.groups is None else "grouped"
         words = f"{len(folds)} folds, each with its share of every class."
     else:
-        folds = _later_folds(problem, problem.times, units)
-        # Neighbours in time share their luck, so whole periods are the independent lots.
+        folds = _time_series_folds(problem, problem.times, units)
+        # Neighbours in time share their luck, so whole periods are the jackknife blocks.
         ranks = np.sort(problem.times).searchsorted(problem.times)
-        buckets, kind = ranks * _PERIODS // len(ranks), "time"
+        blocks, kind = ranks * _PERIODS // len(ranks), "time"
         words = (
             f"{len(folds)} periods, each predicted from earlier rows only. The first serves to "
             "calibrate and is not scored."
@@ -58,7 +58,7 @@ def make_split(problem: Problem, seed: int) -> Split:
         words += " No group is in both training and test rows."
     elif copies := len(units) - units.max() - 1:
         words += f" {copies:,} repeated row(s) are never tested on a model that saw their twin."
-    return Split(folds, units, buckets, Folds(kind, len(folds), words))
+    return Split(folds, units, blocks, Folds(kind, len(folds), words))
 
 
 def _scarce_class(problem: Problem) -> int:
@@ -66,7 +66,9 @@ def _scarce_class(problem: Problem) -> int:
     return int(problem.labels.rarest_first[-2])
 
 
-def _dealt_folds(problem: Problem, units: np.ndarray, random: np.random.Generator) -> list[Fold]:
+def _stratified_group_folds(
+    problem: Problem, units: np.ndarray, random: np.random.Generator
+) -> list[Fold]:
     labels, n_units = problem.labels, units.max() + 1
     scarce = _scarce_class(problem)
     count = min(_FOLDS, len(np.unique(units[labels.rows(scarce)])))
@@ -96,7 +98,7 @@ def _dealt_folds(problem: Problem, units: np.ndarray, random: np.random.Generato
     return folds
 
 
-def _later_folds(problem: Problem, times: np.ndarray, units: np.ndarray) -> list[Fold]:
+def _time_series_folds(problem: Problem, times: np.ndarray, units: np.ndarray) -> list[Fold]:
     # Periods hold equal numbers of rare rows, and rows of one moment are never parted.
     scarce = _scarce_class(problem)
     rare = np.sort(times[problem.labels.rows(scarce)])

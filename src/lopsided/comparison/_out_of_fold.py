@@ -7,7 +7,7 @@ import numpy as np
 from lopsided.comparison._candidates import Entry
 from lopsided.comparison._folds import Split
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._scorer import Judge, Outcome
+from lopsided.comparison._scorer import Outcome, Scorer
 from lopsided.comparison._trials import LogOdds
 from lopsided.model._calibration import calibrate, fit_calibration
 from lopsided.model._rule import Rule
@@ -15,18 +15,24 @@ from lopsided.model._rule import Rule
 FoldSet = tuple[int, ...]
 
 
-class Evidence:
-    """One round's results. `guides` has an item for each fold that can be scored."""
+class OutOfFold:
+    """One round's results. `calibration_folds` has an item for each fold that can be scored."""
 
     def __init__(self, log_odds: LogOdds, split: Split, codes: np.ndarray, goal: Goal) -> None:
         self._log_odds, self._split, self._codes, self._goal = log_odds, split, codes, goal
         self.folds = tuple(next(iter(log_odds.values())))
         usable = {
-            fold: tuple(guide for guide in split.folds[fold].guides if guide in self.folds)
+            fold: tuple(
+                other for other in split.folds[fold].calibration_folds if other in self.folds
+            )
             for fold in self.folds
         }
-        self.guides = {fold: guides for fold, guides in usable.items() if guides}
-        self.judge = self.judge_of(tuple(self.guides))
+        self.calibration_folds = {
+            fold: calibration_folds
+            for fold, calibration_folds in usable.items()
+            if calibration_folds
+        }
+        self.scorer = self.scorer_of(tuple(self.calibration_folds))
         self.calibration = cache(self._calibration)
         self.outcome = cache(self._outcome)
         self.precision = cache(self._precision)
@@ -34,38 +40,38 @@ class Evidence:
     def covers(self, entry: Entry) -> bool:
         return all(pair in self._log_odds for pair in entry.pairs)
 
-    def judge_of(self, folds: FoldSet) -> Judge:
-        return Judge(self._split, folds, self._codes, self._goal)
+    def scorer_of(self, folds: FoldSet) -> Scorer:
+        return Scorer(self._split, folds, self._codes, self._goal)
 
-    def probabilities(self, entry: Entry, folds: FoldSet, guides: FoldSet) -> np.ndarray:
-        return calibrate(self._stacked(entry, folds), self.calibration(entry, guides))
+    def probabilities(self, entry: Entry, folds: FoldSet, calibration_folds: FoldSet) -> np.ndarray:
+        return calibrate(self._stacked(entry, folds), self.calibration(entry, calibration_folds))
 
-    def rule(self, entry: Entry, guides: FoldSet) -> Rule:
+    def rule(self, entry: Entry, calibration_folds: FoldSet) -> Rule:
         if not self._goal.learns_rule:
             return Rule()
-        rows = self._split.rows_of(guides)
-        probabilities = self.probabilities(entry, guides, guides)
+        rows = self._split.rows_of(calibration_folds)
+        probabilities = self.probabilities(entry, calibration_folds, calibration_folds)
         return self._goal.fit_rule(probabilities, self._codes[rows], rows)
 
     def mixed_outcome(self, entries: dict[int, Entry]) -> Outcome:
         """The outcome on the judge's rows, where each fold may have another entry."""
         parts = []
-        for fold, guides in self.guides.items():
-            probabilities = self.probabilities(entries[fold], (fold,), guides)
-            rows, rule = self._split.folds[fold].test, self.rule(entries[fold], guides)
+        for fold, calibration_folds in self.calibration_folds.items():
+            probabilities = self.probabilities(entries[fold], (fold,), calibration_folds)
+            rows, rule = self._split.folds[fold].test, self.rule(entries[fold], calibration_folds)
             parts.append((probabilities, self._goal.decide(probabilities, rows, rule)))
         return Outcome(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _outcome(self, entry: Entry) -> Outcome:
-        return self.mixed_outcome(dict.fromkeys(self.guides, entry))
+        return self.mixed_outcome(dict.fromkeys(self.calibration_folds, entry))
 
     def _precision(self, entry: Entry) -> np.ndarray:
         """Replicates of average precision."""
-        return self.judge.ranking(self.outcome(entry).probabilities)[0]
+        return self.scorer.ranking(self.outcome(entry).probabilities)[0]
 
-    def _calibration(self, entry: Entry, guides: FoldSet) -> np.ndarray:
-        codes = self._codes[self._split.rows_of(guides)]
-        return fit_calibration(self._stacked(entry, guides), codes, self._goal.weights)
+    def _calibration(self, entry: Entry, calibration_folds: FoldSet) -> np.ndarray:
+        codes = self._codes[self._split.rows_of(calibration_folds)]
+        return fit_calibration(self._stacked(entry, calibration_folds), codes, self._goal.weights)
 
     def _stacked(self, entry: Entry, folds: FoldSet) -> np.ndarray:
         each = [np.concatenate([self._log_odds[pair][at] for at in folds]) for pair in entry.pairs]

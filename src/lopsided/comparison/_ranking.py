@@ -12,15 +12,15 @@ def leave_each_out(sums: np.ndarray) -> np.ndarray:
 def ranking_scores(
     scores: np.ndarray,
     truth: np.ndarray,
-    buckets: np.ndarray | None = None,
+    blocks: np.ndarray | None = None,
     weights: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Both scores, as `leave_each_out` orders them. Where a class is absent they are 0 and 0.5.
 
     Only the order relative to the positive rows matters, so the other rows need no sorting.
     """
-    buckets = np.zeros(len(truth), np.intp) if buckets is None else buckets
-    levels, n_buckets = np.unique(-scores[truth]), buckets.max() + 1
+    blocks = np.zeros(len(truth), np.intp) if blocks is None else blocks
+    levels, n_blocks = np.unique(-scores[truth]), blocks.max() + 1
     # Even places lie between two positive rows' scores, and odd ones on such a score.
     places = levels.searchsorted(-scores)
     places = 2 * places + (np.append(levels, np.nan)[places] == -scores)
@@ -28,8 +28,8 @@ def ranking_scores(
 
     def count(chosen: np.ndarray) -> np.ndarray:
         each = None if weights is None else weights[chosen]
-        cells = np.bincount(buckets[chosen] * width + places[chosen], each, n_buckets * width)
-        return leave_each_out(cells.reshape(n_buckets, width))
+        cells = np.bincount(blocks[chosen] * width + places[chosen], each, n_blocks * width)
+        return leave_each_out(cells.reshape(n_blocks, width))
 
     hits, others = count(truth)[:, 1::2], count(~truth)
     alarms = others.cumsum(axis=1)

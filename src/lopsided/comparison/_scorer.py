@@ -22,14 +22,14 @@ class Outcome(NamedTuple):
     decisions: np.ndarray
 
 
-class Judge:
+class Scorer:
     """Its arguments follow `rows`: the test rows of `folds`, one fold after another."""
 
     def __init__(self, split: Split, folds: tuple[int, ...], codes: np.ndarray, goal: Goal) -> None:
         self.rows = split.rows_of(folds)
         self.codes, self._goal = codes[self.rows], goal
-        self._buckets = np.unique(split.buckets[self.rows], return_inverse=True)[1]
-        self._n_buckets = int(self._buckets.max()) + 1
+        self._blocks = np.unique(split.blocks[self.rows], return_inverse=True)[1]
+        self._n_blocks = int(self._blocks.max()) + 1
         self._weights, self._heaviest = goal.weights[self.codes], float(goal.weights.max())
         self._size = self._sum(np.ones(len(self.rows)))
         self._prices = goal.costs[self.rows, self.codes]
@@ -40,7 +40,7 @@ class Judge:
         cases = [len(np.bincount(units[self.codes == c]).nonzero()[0]) for c in self._classes]
         self._cases = len(cases) ** 2 / sum(1 / max(count, 1) for count in cases)
         self._units = int(np.count_nonzero(np.bincount(units)))
-        degrees = max(1, min(self._n_buckets, round(self._cases), self._units - 1) - 1)
+        degrees = max(1, min(self._n_blocks, round(self._cases), self._units - 1) - 1)
         tested = len(self.rows) / np.mean([len(split.folds[fold].train) for fold in folds])
         self._single = Jackknife(degrees, 1 + tested / len(folds))
         # Nadeau and Bengio's correction, as the folds' models share most of their training rows.
@@ -55,7 +55,7 @@ class Judge:
         """Replicates of average precision, and of ROC AUC."""
         weights = self._weights if self._heaviest > 1 else None
         each = [
-            ranking_scores(probabilities[:, code], self.codes == code, self._buckets, weights)
+            ranking_scores(probabilities[:, code], self.codes == code, self._blocks, weights)
             for code in self._classes
         ]
         return np.mean(each, axis=0)
@@ -165,13 +165,13 @@ class Judge:
         return self._sum(values) / self._size
 
     def _sum(self, values: np.ndarray) -> np.ndarray:
-        return leave_each_out(np.bincount(self._buckets, values * self._weights))
+        return leave_each_out(np.bincount(self._blocks, values * self._weights))
 
     def _sum_by(
         self, kinds: np.ndarray, count: int, values: np.ndarray | None = None
     ) -> np.ndarray:
         values = self._weights if values is None else values * self._weights
-        sums = np.bincount(self._buckets * count + kinds, values, self._n_buckets * count)
+        sums = np.bincount(self._blocks * count + kinds, values, self._n_blocks * count)
         return leave_each_out(sums.reshape(-1, count))
 
 

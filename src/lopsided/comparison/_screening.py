@@ -10,16 +10,16 @@ from math import ceil, inf
 
 import numpy as np
 
-from lopsided.comparison._candidates import Entry, Field, Pair
+from lopsided.comparison._candidates import CandidateGrid, Entry, Pair
 from lopsided.comparison._folds import Split
 from lopsided.comparison._problem import Problem
 from lopsided.comparison._ranking import ranking_scores
 from lopsided.comparison._trials import LogOdds, Trials
 from lopsided.exceptions import InputError
-from lopsided.model._members import Effort
+from lopsided.model._members import Budget
 from lopsided.model._treatments import UNTREATED
 
-_FULL = Effort(most_rows=24_000)
+_FULL = Budget(most_rows=24_000)
 _QUICK_SHARE = 0.25  # Of a learner's trees, and of the rows within these limits.
 _QUICK_ROWS = (1_000, 6_000)
 _QUICK_RARE_ROWS = 30  # The quick round uses two folds, or enough to test this many rare rows.
@@ -28,7 +28,7 @@ _TREATED_FINALISTS = 2
 
 
 @dataclass(frozen=True)
-class Race:
+class Screening:
     """`shortlists` holds the entries to choose from, for each set of folds that may guide that."""
 
     quick: LogOdds
@@ -38,50 +38,53 @@ class Race:
     out_of_time: bool
 
 
-def run_race(problem: Problem, split: Split, field: Field, seed: int, deadline: float) -> Race:
-    trials, every = Trials(problem, split, field, seed), tuple(range(len(split.folds)))
+def run_screening(
+    problem: Problem, split: Split, grid: CandidateGrid, seed: int, deadline: float
+) -> Screening:
+    trials, every = Trials(problem, split, grid, seed), tuple(range(len(split.folds)))
     full: LogOdds = {}
     if deadline < inf:
         # One at a time, so that whenever the time ends, some are whole. The first must finish.
-        for pair in field.baselines:
+        for pair in grid.baselines:
             limit = deadline if full else inf
             full |= trials.run(f"Testing {pair.learner}", [pair], every, _FULL, limit)
 
-    optional = [pair for pair in field.pairs if not field.is_own(pair)]
+    optional = [pair for pair in grid.pairs if not grid.is_own(pair)]
     quick, screened = LogOdds(), _quick_folds(problem, split)
     if len(optional) > _FEW_PAIRS:
         rows = np.clip(len(split.units) * _QUICK_SHARE, *_QUICK_ROWS)
-        effort = Effort(_QUICK_SHARE, max(int(rows), 100 * len(problem.labels.classes)))
-        quick = trials.run("Screening candidates", optional, screened, effort, deadline)
+        budget = Budget(_QUICK_SHARE, max(int(rows), 100 * len(problem.labels.classes)))
+        quick = trials.run("Screening candidates", optional, screened, budget, deadline)
     certain = [
         pair
-        for pair in field.pairs
-        if len(optional) <= _FEW_PAIRS or pair not in optional or pair in field.baselines
+        for pair in grid.pairs
+        if len(optional) <= _FEW_PAIRS or pair not in optional or pair in grid.baselines
     ]
 
     @cache
     def promoted(folds: tuple[int, ...]) -> list[Pair]:
         merits = {pair: _merit(problem, split, quick[pair], folds) for pair in quick}
-        return _promote(field, merits, _TREATED_FINALISTS if folds == screened else 1)
+        return _promote(grid, merits, _TREATED_FINALISTS if folds == screened else 1)
 
     chosen = {
-        guides: certain + promoted(tuple(fold for fold in screened if fold in guides))
-        for guides in (every, *(fold.guides for fold in split.folds))
-        if guides
+        calibration_folds: certain
+        + promoted(tuple(fold for fold in screened if fold in calibration_folds))
+        for calibration_folds in (every, *(fold.calibration_folds for fold in split.folds))
+        if calibration_folds
     }
-    wanted = [pair for pair in field.pairs if any(pair in each for each in chosen.values())]
+    wanted = [pair for pair in grid.pairs if any(pair in each for each in chosen.values())]
     waiting = [pair for pair in wanted if pair not in full]
     full |= trials.run("Testing the best in full", waiting, every, _FULL, deadline)
-    if not any(pair in full for pair in field.baselines):
-        reason = trials.failures[field.baselines[0]]
+    if not any(pair in full for pair in grid.baselines):
+        reason = trials.failures[grid.baselines[0]]
         raise InputError(f"No learner could be fitted to this table. {reason}")
     shortlists = {
-        guides: _entries(field, [pair for pair in pairs if pair in full])
-        for guides, pairs in chosen.items()
+        calibration_folds: _entries(grid, [pair for pair in pairs if pair in full])
+        for calibration_folds, pairs in chosen.items()
     }
     reached = {*full, *trials.failures}
-    out_of_time = not (reached >= set(wanted) and reached.union(quick) >= set(field.pairs))
-    return Race(quick, full, trials.failures, shortlists, out_of_time)
+    out_of_time = not (reached >= set(wanted) and reached.union(quick) >= set(grid.pairs))
+    return Screening(quick, full, trials.failures, shortlists, out_of_time)
 
 
 def _quick_folds(problem: Problem, split: Split) -> tuple[int, ...]:
@@ -102,25 +105,25 @@ def _merit(
     return float(np.sum([ranking_scores(scores[:, code], codes == code) for code in judged]))
 
 
-def _promote(field: Field, merits: dict[Pair, float], treated: int) -> list[Pair]:
+def _promote(grid: CandidateGrid, merits: dict[Pair, float], treated: int) -> list[Pair]:
     """Each learner's best setting, if it is not the usual one, and the best treated pairs."""
     ranked = sorted(merits, key=lambda pair: -merits[pair])
     best: dict[str, Pair] = {}
     for pair in ranked:
         if pair.treatment == UNTREATED:
-            best.setdefault(field.variants.get(pair.learner, pair.learner), pair)
-    settings = [pair for pair in best.values() if pair.learner in field.variants]
+            best.setdefault(grid.variants.get(pair.learner, pair.learner), pair)
+    settings = [pair for pair in best.values() if pair.learner in grid.variants]
     return settings + [pair for pair in ranked if pair.treatment != UNTREATED][:treated]
 
 
-def _entries(field: Field, pairs: list[Pair]) -> list[Entry]:
+def _entries(grid: CandidateGrid, pairs: list[Pair]) -> list[Entry]:
     """Simplest first: the untreated, their blend, the treated, and that blend with one of them."""
-    untreated = [pair for pair in field.pairs if pair in pairs and pair.treatment == UNTREATED]
-    treated = [pair for pair in field.pairs if pair in pairs and pair not in untreated]
+    untreated = [pair for pair in grid.pairs if pair in pairs and pair.treatment == UNTREATED]
+    treated = [pair for pair in grid.pairs if pair in pairs and pair not in untreated]
     entries = [Entry.of(pair) for pair in untreated]
     entries += [Entry.of(*untreated)] if untreated[1:] else []
     entries += [Entry.of(pair) for pair in treated]
-    screened_best = [pair for pair in pairs if pair in treated and not field.is_own(pair)][:1]
+    screened_best = [pair for pair in pairs if pair in treated and not grid.is_own(pair)][:1]
     if untreated[1:] and screened_best:
         entries.append(Entry.of(*untreated, *screened_best))
     return entries

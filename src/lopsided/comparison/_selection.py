@@ -6,9 +6,9 @@ import numpy as np
 
 from lopsided._runtime.threads import in_threads
 from lopsided.comparison._candidates import Entry
-from lopsided.comparison._out_of_fold import Evidence
-from lopsided.comparison._scorer import Judge, Outcome
-from lopsided.comparison._screening import Race
+from lopsided.comparison._out_of_fold import OutOfFold
+from lopsided.comparison._scorer import Outcome, Scorer
+from lopsided.comparison._screening import Screening
 
 _NEGLIGIBLE = 0.003
 
@@ -18,15 +18,15 @@ class Choice(NamedTuple):
     untreated: Entry
 
 
-def choose(judge: Judge, probabilities: dict[Entry, np.ndarray], comparisons: int) -> Choice:
+def choose(scorer: Scorer, probabilities: dict[Entry, np.ndarray], comparisons: int) -> Choice:
     """The best untreated entry, unless a treated one surely beats it. Entries come simplest first.
 
     Average precision hangs on a few rows. Log loss is steadier, and costs depend on it, so the two
     together rank the untreated.
     """
-    precision = {entry: judge.ranking(given)[0] for entry, given in probabilities.items()}
+    precision = {entry: scorer.ranking(given)[0] for entry, given in probabilities.items()}
     merit = {
-        entry: (precision[entry][0] + judge.log_loss_removed(given)) / 2
+        entry: (precision[entry][0] + scorer.log_loss_removed(given)) / 2
         for entry, given in probabilities.items()
     }
 
@@ -40,27 +40,30 @@ def choose(judge: Judge, probabilities: dict[Entry, np.ndarray], comparisons: in
         entry
         for entry in probabilities
         if precision[entry][0] > max(precision[other][0] for other in plain) + _NEGLIGIBLE
-        and judge.difference(precision[entry] - precision[untreated], comparisons).low > 0
+        and scorer.difference(precision[entry] - precision[untreated], comparisons).low > 0
     ]
     return Choice(simplest_of_best(better) if better else untreated, untreated)
 
 
-def choose_on_all(evidence: Evidence, race: Race, comparisons: int) -> Choice:
-    entries = race.shortlists[evidence.folds]
-    given = in_threads(lambda entry: evidence.outcome(entry).probabilities, entries)
-    return choose(evidence.judge, dict(zip(entries, given, strict=True)), comparisons)
+def choose_on_all(predictions: OutOfFold, screening: Screening, comparisons: int) -> Choice:
+    entries = screening.shortlists[predictions.folds]
+    given = in_threads(lambda entry: predictions.outcome(entry).probabilities, entries)
+    return choose(predictions.scorer, dict(zip(entries, given, strict=True)), comparisons)
 
 
-def replay(evidence: Evidence, race: Race, comparisons: int) -> Outcome:
+def replay(predictions: OutOfFold, screening: Screening, comparisons: int) -> Outcome:
     """Each fold's outcome under the candidate that would have won without that fold.
 
     The winner's own scores flatter it, as it won by them. These do not.
     """
 
-    def winner(guides: tuple[int, ...]) -> Entry:
-        entries = race.shortlists[guides]
-        given = {entry: evidence.probabilities(entry, guides, guides) for entry in entries}
-        return choose(evidence.judge_of(guides), given, comparisons).winner
+    def winner(calibration_folds: tuple[int, ...]) -> Entry:
+        entries = screening.shortlists[calibration_folds]
+        given = {
+            entry: predictions.probabilities(entry, calibration_folds, calibration_folds)
+            for entry in entries
+        }
+        return choose(predictions.scorer_of(calibration_folds), given, comparisons).winner
 
-    winners = in_threads(winner, evidence.guides.values())
-    return evidence.mixed_outcome(dict(zip(evidence.guides, winners, strict=True)))
+    winners = in_threads(winner, predictions.calibration_folds.values())
+    return predictions.mixed_outcome(dict(zip(predictions.calibration_folds, winners, strict=True)))

@@ -12,12 +12,12 @@ import numpy as np
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import in_threads, run_all
 from lopsided._runtime.workers import current_cluster
-from lopsided.comparison._candidates import Field, Pair
+from lopsided.comparison._candidates import CandidateGrid, Pair
 from lopsided.comparison._folds import Split
 from lopsided.comparison._problem import Problem
 from lopsided.model._cells import Cells, InputColumn
 from lopsided.model._encoding import Encoder
-from lopsided.model._members import Effort, Trainer, steady_fitting
+from lopsided.model._members import Budget, Trainer, steady_fitting
 from lopsided.model._treatments import treat
 
 # For each pair that finished, and each fold: rows x outputs.
@@ -27,15 +27,15 @@ LogOdds = dict[Pair, dict[int, np.ndarray]]
 class _Encoded(NamedTuple):
     train: np.ndarray
     test: np.ndarray
-    is_flag: np.ndarray
+    is_one_hot: np.ndarray
 
 
 class Trials:
     """A fold is encoded once, and treated once for all learners. `failures` gives reasons."""
 
-    def __init__(self, problem: Problem, split: Split, field: Field, seed: int) -> None:
+    def __init__(self, problem: Problem, split: Split, grid: CandidateGrid, seed: int) -> None:
         codes, weights = problem.labels.codes, problem.stands_for
-        self._bench = _Bench(problem.cells, problem.features, codes, weights, split, field, seed)
+        self._bench = _Bench(problem.cells, problem.features, codes, weights, split, grid, seed)
         self._cluster = current_cluster()
         if self._cluster is None:
             run_all(self._bench.encoded, range(len(split.folds)))
@@ -46,7 +46,7 @@ class Trials:
         description: str,
         pairs: Iterable[Pair],
         folds: Sequence[int],
-        effort: Effort,
+        budget: Budget,
         deadline: float,
     ) -> LogOdds:
         """No fit starts after `deadline`, a reading of `time.time`, which machines share."""
@@ -56,7 +56,7 @@ class Trials:
             by_treatment.setdefault(pair.treatment, []).append(pair)
         tasks = [(fold, alike) for alike in by_treatment.values() for fold in folds]
         spread = in_threads if self._cluster is None else self._cluster.map
-        outcomes = spread(partial(self._bench.attempt, effort, deadline), tasks)
+        outcomes = spread(partial(self._bench.attempt, budget, deadline), tasks)
         with step(description, len(results) * len(folds)) as advance:
             for (fold, alike), outcome in zip(tasks, outcomes, strict=True):
                 for pair, result in outcome.items():
@@ -77,7 +77,7 @@ class _Bench:
     codes: np.ndarray
     weights: np.ndarray | None
     split: Split
-    candidates: Field
+    candidates: CandidateGrid
     seed: int
     _folds: dict[int, _Encoded] = dataclasses.field(default_factory=dict)
 
@@ -86,19 +86,21 @@ class _Bench:
             fold = self.split.folds[number]
             encoder = Encoder.fit(self.cells, self.features, fold.train)
             matrix = encoder.transform(self.cells)
-            self._folds[number] = _Encoded(matrix[fold.train], matrix[fold.test], encoder.is_flag)
+            self._folds[number] = _Encoded(
+                matrix[fold.train], matrix[fold.test], encoder.is_one_hot
+            )
         return self._folds[number]
 
     def attempt(
-        self, effort: Effort, deadline: float, task: tuple[int, list[Pair]]
+        self, budget: Budget, deadline: float, task: tuple[int, list[Pair]]
     ) -> dict[Pair, np.ndarray | str]:
         with steady_fitting():
-            return dict(self._outcomes(*task, effort, deadline))
+            return dict(self._outcomes(*task, budget, deadline))
 
     def _outcomes(
-        self, fold: int, alike: list[Pair], effort: Effort, deadline: float
+        self, fold: int, alike: list[Pair], budget: Budget, deadline: float
     ) -> Iterator[tuple[Pair, np.ndarray | str]]:
-        train, test, is_flag = self.encoded(fold)
+        train, test, is_one_hot = self.encoded(fold)
         codes, trainer = self.codes[self.split.folds[fold].train], None
         for pair in alike:
             if time.time() > deadline:
@@ -106,8 +108,8 @@ class _Bench:
             learner, treatment = self.candidates.member(pair)
             try:
                 if trainer is None:
-                    treated = treat(treatment, train, codes, is_flag, self.seed, self.weights)
-                    trainer = Trainer(treated, self.seed, effort)
+                    treated = treat(treatment, train, codes, is_one_hot, self.seed, self.weights)
+                    trainer = Trainer(treated, self.seed, budget)
                 yield pair, trainer.fit(learner).log_odds(test, int(self.codes.max()) + 1)
             except Exception as error:  # Whatever one candidate does, the others go on.
                 yield pair, f"{type(error).__name__}: {error}".strip().splitlines()[0]

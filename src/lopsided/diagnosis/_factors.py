@@ -5,7 +5,7 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from lopsided.diagnosis._measures import RARE_RATIO, Evidence
+from lopsided.diagnosis._measures import RARE_RATIO, Measures
 from lopsided.diagnosis._separation import OVERLAP_ERROR
 from lopsided.diagnosis._wording import counted, listed, percent, quoted
 from lopsided.diagnosis.result import SEVERITIES, Finding
@@ -15,7 +15,7 @@ _MANY_COLUMNS = 50
 _Z, _RECALL, _WANTED_MARGIN = 1.96, 0.8, 0.08
 
 
-def judge_factors(evidence: Evidence) -> list[Finding]:
+def judge_factors(evidence: Measures) -> list[Finding]:
     """One verdict for each factor: the positive class's, or else that of the worst rare class."""
     verdicts = [_imbalance(evidence)]
     for judge in (_overlap, _small_sample, _subclusters, _noise):
@@ -40,7 +40,7 @@ def _grade(info: bool, medium: bool, high: bool) -> str:
     return "high" if medium and high else "medium" if medium else "info" if info else "none"
 
 
-def _imbalance(evidence: Evidence) -> Finding:
+def _imbalance(evidence: Measures) -> Finding:
     own, largest = evidence.classes[evidence.positive], evidence.classes[-1]
     if (own.count * RARE_RATIO > largest.count and len(evidence.examined) > 1) or own is largest:
         own = evidence.classes[0]
@@ -60,7 +60,7 @@ def _imbalance(evidence: Evidence) -> Finding:
     return Finding("imbalance", severity, message + ".", advice, own.label)
 
 
-def _overlap(evidence: Evidence, code: int) -> Finding:
+def _overlap(evidence: Measures, code: int) -> Finding:
     own = evidence.classes[code]
     if (error := own.balanced_error) is None:
         message = f"There are too few rows to judge whether class {own.label!r} overlaps the rest."
@@ -96,7 +96,7 @@ def recall_interval(rows: int) -> tuple[float, float]:
     return (middle - margin) / (rows + _Z**2), (middle + margin) / (rows + _Z**2)
 
 
-def _small_sample(evidence: Evidence, code: int) -> Finding:
+def _small_sample(evidence: Measures, code: int) -> Finding:
     own = evidence.classes[code]
     low, high = recall_interval(own.count)
     needed = ceil(_RECALL * (1 - _RECALL) * (_Z / _WANTED_MARGIN) ** 2) - own.count
@@ -114,7 +114,7 @@ def _small_sample(evidence: Evidence, code: int) -> Finding:
     return Finding("small_sample", severity, message, advice, own.label)
 
 
-def _subclusters(evidence: Evidence, code: int) -> Finding:
+def _subclusters(evidence: Measures, code: int) -> Finding:
     own = evidence.classes[code]
     if own.clusters < 2:
         message = f"Class {own.label!r} shows no separate clusters."
@@ -134,7 +134,7 @@ def _subclusters(evidence: Evidence, code: int) -> Finding:
     return Finding("subclusters", severity, message + ".", advice, own.label, own.cluster_columns)
 
 
-def _noise(evidence: Evidence, code: int) -> Finding:
+def _noise(evidence: Measures, code: int) -> Finding:
     own, found = evidence.classes[code], evidence.separations.get(code)
     strays, intruders = map(evidence.study.stand_for, found[1:]) if found else (0, 0)
     parts = []
@@ -160,7 +160,7 @@ def _noise(evidence: Evidence, code: int) -> Finding:
     return Finding("noise", severity, message, advice, own.label)
 
 
-def _dimensionality(evidence: Evidence) -> Finding:
+def _dimensionality(evidence: Measures) -> Finding:
     own, width = evidence.classes[evidence.positive], evidence.width
     each = own.count / width
     # With a handful of rows any table is too wide, and the shortage of rows is the finding.
@@ -191,7 +191,7 @@ def _dimensionality(evidence: Evidence) -> Finding:
     return Finding("dimensionality", severity, message + ".", advice, own.label)
 
 
-def _outliers(evidence: Evidence, code: int) -> Finding:
+def _outliers(evidence: Measures, code: int) -> Finding:
     own, detached = evidence.classes[code], evidence.outliers.detached[code]
     if not own.outliers:
         message = f"No row of class {own.label!r} lies far from every class."

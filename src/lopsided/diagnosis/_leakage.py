@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lopsided.diagnosis._measures import Evidence
+from lopsided.diagnosis._measures import Measures
 from lopsided.diagnosis._single_columns import blank_counts
 from lopsided.diagnosis._wording import percent, quoted
 from lopsided.diagnosis.result import Finding
@@ -17,7 +17,7 @@ _ADVICE = (
 )
 
 
-def find_leaks(evidence: Evidence) -> Iterator[Finding]:
+def find_leaks(evidence: Measures) -> Iterator[Finding]:
     """One finding for each class that columns give away, without naming a column twice."""
     power, study, named = evidence.columns, evidence.study, set[int]()
     for code in dict.fromkeys([evidence.positive, *range(len(study.counts))]):
@@ -43,7 +43,7 @@ def find_leaks(evidence: Evidence) -> Iterator[Finding]:
         yield Finding("leakage", severity, message, _ADVICE, study.labels[code], names)
 
 
-def _looks_derived(evidence: Evidence, at: int, code: int) -> bool:
+def _looks_derived(evidence: Measures, at: int, code: int) -> bool:
     """Whether a column that separates a class looks made from the label rather than measured."""
     study, power = evidence.study, evidence.columns
     if at >= len(study.numeric):
@@ -65,7 +65,7 @@ def _looks_derived(evidence: Evidence, at: int, code: int) -> bool:
     return bool(deviations > (9 if runner_up > 0.5 + chance else 16))
 
 
-def find_telling_blanks(evidence: Evidence) -> Iterator[Finding]:
+def find_telling_blanks(evidence: Measures) -> Iterator[Finding]:
     """The columns whose share of blanks differs clearly between a class and the rest."""
     study, found = evidence.study, []
     sizes = np.array(study.counts)

@@ -19,7 +19,7 @@ RARE_RATIO = 3
 _MOST_EXAMINED = 12
 
 
-class Evidence:
+class Measures:
     """`examined` lists the classes that findings are about: the positive, then other rare ones."""
 
     def __init__(self, study: Study, positive: int, k: int, clusterer: Any) -> None:

@@ -12,7 +12,7 @@ from lopsided._sources import read_source
 from lopsided.diagnosis._factors import judge_factors
 from lopsided.diagnosis._faults import find_duplicates, find_unused
 from lopsided.diagnosis._leakage import find_leaks, find_telling_blanks
-from lopsided.diagnosis._measures import Evidence
+from lopsided.diagnosis._measures import Measures
 from lopsided.diagnosis._projection import project
 from lopsided.diagnosis._study import Study
 from lopsided.diagnosis.result import SEVERITIES, Diagnosis, Factor, RowDetails
@@ -70,12 +70,12 @@ def diagnose(
         if k >= study.size:
             k = study.size - 1
             study.note(f"There are so few rows that k was lowered to {k}.")
-        evidence = Evidence(study, code, int(k), clusterer)
+        evidence = Measures(study, code, int(k), clusterer)
     indexed = [each for each in (X, y) if is_from(each, "pandas", "DataFrame", "Series")]
     return _conclude(evidence, indexed[0].index if indexed else None)
 
 
-def _conclude(evidence: Evidence, index: Any) -> Diagnosis:
+def _conclude(evidence: Measures, index: Any) -> Diagnosis:
     study, verdicts = evidence.study, judge_factors(evidence)
     # Among equals, a leak comes first as it voids the rest, and the ratio last as it is no news.
     findings = [
@@ -104,7 +104,7 @@ def _conclude(evidence: Evidence, index: Any) -> Diagnosis:
     )
 
 
-def _row_details(evidence: Evidence, index: Any) -> RowDetails:
+def _row_details(evidence: Measures, index: Any) -> RowDetails:
     study, around, outliers = evidence.study, evidence.around, evidence.outliers
     far = np.flatnonzero(outliers.flagged)
     far = far[np.lexsort((-outliers.scores[far], study.classes[far] != evidence.positive))]

@@ -12,7 +12,9 @@ import numpy as np
 from lopsided.diagnosis._geometry import Whitener, squared_distances
 
 Transform = Callable[[np.ndarray], np.ndarray]
-Rule = tuple[np.ndarray, Transform]  # The scores of the class, and how to score any other row.
+Discriminant = tuple[
+    np.ndarray, Transform
+]  # The scores of the class, and how to score any other row.
 
 
 class Scorer(NamedTuple):
@@ -39,7 +41,7 @@ def make_scorers(own: np.ndarray, others: np.ndarray, held_out: np.ndarray) -> l
     ]
 
 
-def _linear(own: np.ndarray, whiten: Transform) -> Rule:
+def _linear(own: np.ndarray, whiten: Transform) -> Discriminant:
     """Fisher's discriminant, with the spread of the other rows."""
     seen = whiten(own)
     total = seen.sum(axis=0)
@@ -47,7 +49,7 @@ def _linear(own: np.ndarray, whiten: Transform) -> Rule:
     return left_out, lambda rows: whiten(rows) @ total / len(own)
 
 
-def _remoteness(own: np.ndarray, whitener: Whitener) -> Rule:
+def _remoteness(own: np.ndarray, whitener: Whitener) -> Discriminant:
     """For a class that surrounds the others."""
 
     def score(rows: np.ndarray) -> np.ndarray:
@@ -56,7 +58,7 @@ def _remoteness(own: np.ndarray, whitener: Whitener) -> Rule:
     return score(own), score
 
 
-def _by_neighbours(own: np.ndarray, others: np.ndarray, view: Transform) -> Rule:
+def _by_neighbours(own: np.ndarray, others: np.ndarray, view: Transform) -> Discriminant:
     """How much further the nearest other rows are than the nearest of the class."""
     k = min(int(np.clip(len(own) ** 0.5 / 2.5, 1, 8)), len(others))
     inside, outside = view(own), view(others)

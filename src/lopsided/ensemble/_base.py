@@ -18,7 +18,7 @@ from lopsided._runtime.parameters import (
     BOOLEAN,
     JOBS,
     SEED,
-    Rule,
+    Constraint,
     check_parameters,
     has_methods,
     optional,
@@ -51,7 +51,7 @@ _WORTH_THREADS = 1_500
 class BalancedEnsemble(BaseEstimator):
     """The steps of `fit` that do not depend on how members are combined."""
 
-    _rules: ClassVar[dict[str, Rule]] = {}
+    _rules: ClassVar[dict[str, Constraint]] = {}
     estimators_: list[Any]
     classes_: np.ndarray
 

@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lopsided._runtime.progress import step
-from lopsided._runtime.workers import current_cluster, in_lanes, in_workers
+from lopsided._runtime.workers import current_cluster, in_local_workers, in_workers
 from lopsided.exceptions import InputError
 from lopsided.files._atomic import (
     AnyPath,
@@ -122,9 +122,9 @@ def _write_file(
     with atomic_write(path, inputs=[source.path]) as temporary:
         layout = output_layout(Path(path), source)
         if parts is None:
-            done = in_lanes(partial(_dressed, make, layout), items)
+            done = in_local_workers(partial(_dressed, make, layout), items)
         else:
-            done = in_lanes(_fetched, _store(parts, make, items, layout, True))
+            done = in_local_workers(_fetched, _store(parts, make, items, layout, True))
         write_dressed(temporary, Path(path).stem, noting(done), layout, source)
     return remarks
 
@@ -151,7 +151,7 @@ def _store(
 
     stored = []
     with step("Writing the parts", len(items)) as advance:
-        for each in (in_workers if far else in_lanes)(store, list(enumerate(items))):
+        for each in (in_workers if far else in_local_workers)(store, list(enumerate(items))):
             stored.append(each)
             advance(1)
     return stored

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
 from lopsided._neighbors.value_difference import ValueDifferences, class_shares
-from lopsided._runtime.parameters import Rule, check_parameters, either, one_of, whole
+from lopsided._runtime.parameters import Constraint, check_parameters, either, one_of, whole
 from lopsided._runtime.threads import run_all, spans
 from lopsided.exceptions import InputError
 
@@ -17,7 +17,7 @@ __all__ = ["ValueDifferenceMetric"]
 
 _RULES = {
     "n_categories": either(
-        one_of("auto"), Rule(lambda value: np.ndim(value) == 1, "a count for each column")
+        one_of("auto"), Constraint(lambda value: np.ndim(value) == 1, "a count for each column")
     ),
     "k": whole(1),
     "r": whole(0),

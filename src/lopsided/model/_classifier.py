@@ -28,7 +28,7 @@ from lopsided.model._drift import usual_ranges
 from lopsided.model._encoding import Encoder
 from lopsided.model._file import read_model, write_model
 from lopsided.model._fitted import Fitted
-from lopsided.model._members import Effort, Member, Trainer, check_member, steady_fitting
+from lopsided.model._members import Budget, Member, Trainer, check_member, steady_fitting
 from lopsided.model._predictors import count_outputs
 from lopsided.model._rule import Rule, decide, read_cost, usual_cost
 from lopsided.model._treatments import treat
@@ -216,8 +216,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     ) -> list[Member]:
         def fit(member: Sequence[Any]) -> Member:
             learner, treatment = member
-            treated = treat(treatment, matrix, codes, encoder.is_flag, self.random_state, weights)
-            return Trainer(treated, self.random_state, Effort()).fit(learner)
+            treated = treat(
+                treatment, matrix, codes, encoder.is_one_hot, self.random_state, weights
+            )
+            return Trainer(treated, self.random_state, Budget()).fit(learner)
 
         with using_jobs(self.n_jobs), steady_fitting():
             return list(in_threads(fit, self.members))

@@ -85,13 +85,13 @@ class Encoder:
         return cls(numbers, dates, categories, fill, centre, scale, spread, two_valued, with_blanks)
 
     @cached_property
-    def is_flag(self) -> np.ndarray:
+    def is_one_hot(self) -> np.ndarray:
         """For each output, whether it is 0 or 1."""
         flags = len(self.with_blanks) + sum(each.flags for each in self.categories)
         return np.concatenate([self.two_valued, np.ones(flags, bool)])
 
     def transform(self, cells: Cells) -> np.ndarray:
-        matrix = np.zeros((len(cells.values), len(self.is_flag)), np.float32)
+        matrix = np.zeros((len(cells.values), len(self.is_one_hot)), np.float32)
         places = [each.places(cells) for each in self.categories]
         width = len(self.fill)
         start = width + len(self.with_blanks)

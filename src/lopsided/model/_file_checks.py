@@ -30,7 +30,7 @@ def fitted_from(data: dict[str, Any]) -> Fitted:
     features = [InputColumn(str(x["name"]), Kind(x["kind"]).value) for x in data["features"]]
     encoder, labels = _encoder(data["encoder"], features), data["classes"]
     classes = np.array(labels, object if isinstance(labels[0], str) else None)
-    members = [_member(each, len(encoder.is_flag), len(classes)) for each in data["members"]]
+    members = [_member(each, len(encoder.is_one_hot), len(classes)) for each in data["members"]]
     cost_columns = [None if name is None else str(name) for name in data["cost_columns"]]
     _require(classes.ndim == 1 and len(cost_columns) == len(classes) >= 2 and members)
     threshold, min_saving = data["rule"]["threshold"], data["rule"]["min_saving"]

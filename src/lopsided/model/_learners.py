@@ -20,9 +20,9 @@ from lopsided.model._predictors import (
     Predictor,
     Tree,
     Trees,
-    closeness,
     count_outputs,
     from_log_odds,
+    rbf_kernel,
 )
 
 # A forest's leaves are drawn this far towards the base rate, so that none is certain.
@@ -69,22 +69,22 @@ class Sample:
         return lightgbm.Dataset(self.matrix, self.targets, weight=self.weights, params=_BINNING)
 
 
-def fit_logistic(sample: Sample, seed: int, effort: float, *, C: float) -> Linear:
+def fit_logistic(sample: Sample, seed: int, budget: float, *, C: float) -> Linear:
     # The gradient is a mean over all rows, so it is small from the start if a class is rare.
-    tolerance = min(1e-3, 5e-3 * sample.shares.min()) / effort
-    model = LogisticRegression(C=C, tol=tolerance, max_iter=round(200 * effort))
+    tolerance = min(1e-3, 5e-3 * sample.shares.min()) / budget
+    model = LogisticRegression(C=C, tol=tolerance, max_iter=round(200 * budget))
     model.fit(sample.matrix.astype(np.float64), sample.targets, sample_weight=sample.weights)
     return Linear(np.ascontiguousarray(model.coef_.T), model.intercept_)
 
 
-def fit_boosting(sample: Sample, seed: int, effort: float, **settings: Any) -> Trees:
+def fit_boosting(sample: Sample, seed: int, budget: float, **settings: Any) -> Trees:
     width = count_outputs(len(sample.classes))
-    trees = boosted_trees(_booster(sample, seed, effort, **settings), width)
+    trees = boosted_trees(_booster(sample, seed, budget, **settings), width)
     return Trees.join(trees, np.zeros(width), boosted=True)
 
 
 def _booster(
-    sample: Sample, seed: int, effort: float, *, rounds: int, rate: float, **settings: Any
+    sample: Sample, seed: int, budget: float, *, rounds: int, rate: float, **settings: Any
 ) -> Any:
     import lightgbm
 
@@ -93,7 +93,7 @@ def _booster(
         "objective": "binary" if width == 1 else "multiclass",
         "num_class": width,
         "metric": "None",
-        "learning_rate": rate / effort,
+        "learning_rate": rate / budget,
         # A pure leaf of a rare class would otherwise take a step in the hundreds.
         "max_delta_step": 3.0,
         "min_data_in_leaf": int(np.clip(len(sample.codes) // 20, 2, 10)),
@@ -103,7 +103,7 @@ def _booster(
     return lightgbm.train(
         parameters | settings,
         sample.binned,
-        round(rounds * effort),
+        round(rounds * budget),
         keep_training_booster=True,
         callbacks=[lambda _: end_if_abandoned()],
     )
@@ -125,9 +125,9 @@ def boosted_trees(booster: Any, width: int) -> list[Tree]:
     return trees
 
 
-def fit_forest(sample: Sample, seed: int, effort: float, *, trees: int, leaf: int) -> Trees:
+def fit_forest(sample: Sample, seed: int, budget: float, *, trees: int, leaf: int) -> Trees:
     """Extremely randomised trees, grown one by one: scikit-learn's forest adds 1 ms to each."""
-    matrix, count = np.asfortranarray(sample.matrix, np.float32), round(trees * effort)
+    matrix, count = np.asfortranarray(sample.matrix, np.float32), round(trees * budget)
     width = matrix.shape[1]
     grower = ExtraTreeClassifier(
         criterion="entropy",
@@ -152,7 +152,7 @@ def _grown_tree(tree: Any, kept: slice, weight: float) -> Tree:
     return Tree(feature, tree.threshold.copy(), left, tree.children_right.copy(), values)
 
 
-def fit_kernel(sample: Sample, seed: int, effort: float, *, C: float, centres: int) -> Kernel:
+def fit_kernel(sample: Sample, seed: int, budget: float, *, C: float, centres: int) -> Kernel:
     """Kernel logistic regression, by Nystrom's approximation, on columns weighed by their use.
 
     It draws the smooth, slanted borders that trees and straight lines both miss.
@@ -162,17 +162,17 @@ def fit_kernel(sample: Sample, seed: int, effort: float, *, C: float, centres: i
     scale = np.sqrt(gains / gains.mean() + 0.05) / np.maximum(spread, 0.2)
     scale /= np.sqrt(2 * ((spread * scale) ** 2).sum()) or 1
     rows, random = sample.matrix * scale, np.random.default_rng(seed)
-    each = max(2, round(centres * effort**0.5) // len(sample.classes))
+    each = max(2, round(centres * budget**0.5) // len(sample.classes))
     by_class = (rows[sample.codes == code] for code in sample.classes)
     places = np.vstack(
         [_drawn_like(own if own[2:].size else rows, each, random) for own in by_class]
     )
-    overlaps = closeness(places, places) + 1e-4 * np.eye(len(places))
+    overlaps = rbf_kernel(places, places) + 1e-4 * np.eye(len(places))
     whiten = solve_triangular(cholesky(overlaps), np.eye(len(places)))
     # Newton's method needs few steps, but with several classes each is dear.
     solver, steps = ("newton-cholesky", 15) if len(sample.classes) == 2 else ("lbfgs", 100)
     model = LogisticRegression(C=C, solver=solver, max_iter=steps, tol=1e-3 * sample.shares.min())
-    model.fit(closeness(rows, places) @ whiten, sample.targets, sample_weight=sample.weights)
+    model.fit(rbf_kernel(rows, places) @ whiten, sample.targets, sample_weight=sample.weights)
     return Kernel(scale, places, Linear(whiten @ model.coef_.T, model.intercept_))
 
 
@@ -208,13 +208,13 @@ LEARNERS = {
 }
 
 
-def fit_learner(learner: Any, sample: Sample, seed: int, effort: float = 1.0) -> Predictor:
+def fit_learner(learner: Any, sample: Sample, seed: int, budget: float = 1.0) -> Predictor:
     """Fit a built-in learner by name, or a copy of a scikit-learn classifier.
 
-    An `effort` below 1 gives a built-in learner that share of its trees or steps.
+    An `budget` below 1 gives a built-in learner that share of its trees or steps.
     """
     if isinstance(learner, str):
-        return LEARNERS[learner].fit(sample, seed, effort, **LEARNERS[learner].settings)
+        return LEARNERS[learner].fit(sample, seed, budget, **LEARNERS[learner].settings)
     weights = {} if sample.weights is None else {"sample_weight": sample.weights}
     model = seeded_copy(learner, seed)
     model.fit(sample.matrix, sample.targets, **weights)

@@ -15,13 +15,13 @@ from threadpoolctl import threadpool_limits
 from lopsided.exceptions import InputError, SamplingWarning
 from lopsided.model._learners import LEARNERS, Sample, fit_learner
 from lopsided.model._predictors import Predictor, count_outputs
-from lopsided.model._thinning import thin
+from lopsided.model._subsampling import importance_subsample
 from lopsided.model._treatments import TREATMENTS, Treated
 
 _SUREST = 1e-7
 
 
-class Effort(NamedTuple):
+class Budget(NamedTuple):
     """The share of its trees that a built-in learner grows, and the most rows that it sees."""
 
     share: float = 1.0
@@ -74,14 +74,14 @@ def check_member(learner: Any, treatment: Any) -> None:
 class Trainer:
     """Fits learners on the same treated rows, which are thinned and binned once for all."""
 
-    def __init__(self, treated: Treated, seed: int, effort: Effort) -> None:
-        self._treated, self._seed, self._effort = treated, seed, effort
-        self._thinned: dict[int | None, list[Sample]] = {}
+    def __init__(self, treated: Treated, seed: int, budget: Budget) -> None:
+        self._treated, self._seed, self._budget = treated, seed, budget
+        self._subsamples: dict[int | None, list[Sample]] = {}
 
     def fit(self, learner: Any) -> Member:
         samples = self._samples(self._most_rows(learner))
         # The bags of an ensemble steady each other, so each needs fewer trees.
-        share = max(self._effort.share / len(samples) ** 0.5, 0.15)
+        share = max(self._budget.share / len(samples) ** 0.5, 0.15)
         parts = [
             Part(fit_learner(learner, sample, self._seed + bag, share), sample.classes)
             for bag, sample in enumerate(samples)
@@ -91,15 +91,17 @@ class Trainer:
     def _most_rows(self, learner: Any) -> int | None:
         if not isinstance(learner, str):  # It may not take weights.
             return None
-        limits = (self._effort.most_rows, LEARNERS[learner].most_rows)
+        limits = (self._budget.most_rows, LEARNERS[learner].most_rows)
         return min((limit for limit in limits if limit), default=None)
 
     def _samples(self, most_rows: int | None) -> list[Sample]:
-        if most_rows not in self._thinned:
+        if most_rows not in self._subsamples:
             samples = self._treated.samples
             each = most_rows and most_rows // min(len(samples), 2)
-            self._thinned[most_rows] = [thin(sample, each, self._seed) for sample in samples]
-        return self._thinned[most_rows]
+            self._subsamples[most_rows] = [
+                importance_subsample(sample, each, self._seed) for sample in samples
+            ]
+        return self._subsamples[most_rows]
 
 
 class _SteadyFitting:

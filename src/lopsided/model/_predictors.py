@@ -53,10 +53,10 @@ class Kernel:
     linear: Linear
 
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
-        return self.linear.predict_proba(closeness(matrix * self.scale, self.centres))
+        return self.linear.predict_proba(rbf_kernel(matrix * self.scale, self.centres))
 
 
-def closeness(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+def rbf_kernel(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """The Gaussian kernel: exp(-squared distance) for each row and centre."""
     exponent = rows @ (2 * centres.T)
     exponent -= np.einsum("ij,ij->i", rows, rows)[:, None]

@@ -74,7 +74,7 @@ def treat(
     treatment: Any,
     matrix: np.ndarray,
     codes: np.ndarray,
-    is_flag: np.ndarray,
+    is_one_hot: np.ndarray,
     seed: int,
     stands_for: np.ndarray | None = None,
 ) -> Treated:
@@ -90,7 +90,7 @@ def treat(
 
     sample, counts = weighted(matrix, codes), np.bincount(codes)
     if not isinstance(treatment, str):
-        return Treated([_resample(seeded_copy(treatment, seed), sample, is_flag)])
+        return Treated([_resample(seeded_copy(treatment, seed), sample, is_one_hot)])
     if treatment == "weights":
         return Treated([Sample(matrix, codes, counts.max() / counts[codes])])
     if treatment == "pca":
@@ -102,20 +102,20 @@ def treat(
     make = getattr(import_module(method.sampler[0]), method.sampler[1])
     sizes = {int(code): int(counts[code]) for code in sample.classes}
     samplers = [make(**sampler_parameters(treatment, sizes, seed + n)) for n in range(method.bags)]
-    bags = (_resample(sampler, sample, is_flag) for sampler in samplers)
+    bags = (_resample(sampler, sample, is_one_hot) for sampler in samplers)
     return Treated([weighted(bag.matrix, bag.codes, method.ratio_power) for bag in bags])
 
 
-def _resample(sampler: Any, sample: Sample, is_flag: np.ndarray) -> Sample:
+def _resample(sampler: Any, sample: Sample, is_one_hot: np.ndarray) -> Sample:
     # Candidates share the matrix, which another author's sampler might write to.
     ours = type(sampler).__module__.startswith("lopsided.")
     given = (sample.matrix, sample.codes) if ours else (sample.matrix.copy(), sample.codes.copy())
     matrix, codes = sampler.fit_resample(*given)
     matrix = np.asarray(matrix, np.float32)
-    if is_flag.any():
+    if is_one_hot.any():
         # Half a category would let trees tell synthetic rows from real ones. Rounding gives each
         # the categories of its nearer parent.
-        matrix = np.where(is_flag, matrix > 0.5, matrix)
+        matrix = np.where(is_one_hot, matrix > 0.5, matrix)
     resampled = Sample(matrix, np.asarray(codes, np.intp))
     if len(resampled.classes) < 2:
         raise InputError("Resampling left fewer than two classes.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._plan import Block, Later
+from lopsided._plan import Block, LazyBlock
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
@@ -59,7 +59,7 @@ class ADASYN(BaseOverSampler):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block | Later]:
+    def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder, points = Finder(self.n_neighbors), task.view.whole_points()
         self.nn_, rng = finder.estimator, generator(self.random_state)
         for code, weights in foreign_shares(finder, task, points).items():

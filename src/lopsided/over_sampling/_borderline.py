@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from lopsided._data import AnyPoints, Points
-from lopsided._plan import Block, Later
+from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import has_methods, one_of, optional, real
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
@@ -84,7 +84,7 @@ class BorderlineSMOTE(_BorderSMOTE):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block | Later]:
+    def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder, points = self._own_class_finder(), task.view.whole_points()
         self.in_danger_indices: dict[Any, np.ndarray] = {}
         for code, foreign in self._foreign_shares(task, points).items():
@@ -102,7 +102,7 @@ class BorderlineSMOTE(_BorderSMOTE):
 
     def _towards_any_class(
         self, task: Task, finder: Finder, points: AnyPoints, seeds: np.ndarray, count: int
-    ) -> Block | Later:
+    ) -> Block | LazyBlock:
         found, classes = finder.among(points, seeds), task.labels.codes
         foreign = classes[found] != classes[seeds[0]]
         pool = np.union1d(seeds, found)
@@ -164,7 +164,7 @@ class SVMSMOTE(_BorderSMOTE):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block | Later]:
+    def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder, points = self._own_class_finder(), task.view.points()
         rng, supports = generator(self.random_state), self._support_vectors(task, points)
         for code, foreign in self._foreign_shares(task, points).items():

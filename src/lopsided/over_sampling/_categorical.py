@@ -12,8 +12,8 @@ from sklearn.exceptions import DataConversionWarning
 from lopsided._data import Kind, Points, Table
 from lopsided._data.base import Levels
 from lopsided._data.moments import moments
-from lopsided._plan import Blend, Block, Later
-from lopsided._runtime.parameters import Rule, either, has_methods, one_of, optional
+from lopsided._plan import Blend, Block, LazyBlock
+from lopsided._runtime.parameters import Constraint, either, has_methods, one_of, optional
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.votes import votes_for
@@ -22,7 +22,9 @@ from lopsided.over_sampling._interpolation import class_rows
 from lopsided.over_sampling._smote import SMOTE, spread_evenly
 
 _ENCODER = {"categorical_encoder": optional(has_methods("fit_transform", "inverse_transform"))}
-_LIST = Rule(lambda value: isinstance(value, Iterable) and not isinstance(value, str), "a list")
+_LIST = Constraint(
+    lambda value: isinstance(value, Iterable) and not isinstance(value, str), "a list"
+)
 
 
 def _fitted_encoder(encoder: Any, seen: list[np.ndarray]) -> Any:
@@ -89,7 +91,7 @@ class SMOTENC(SMOTE):
             return [at for at, kind in enumerate(table.kinds) if kind is Kind.CATEGORICAL]
         return table.positions_of(self.categorical_features)
 
-    def _add(self, task: Task) -> Iterator[Block | Later]:
+    def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         view = task.view
         if not view.categorical:
             raise InputError("SMOTENC found no categorical column. Name one, or use SMOTE.")
@@ -166,7 +168,7 @@ class SMOTEN(SMOTE):
     def _categorical_columns(self, table: Table) -> range:
         return range(table.n_columns)
 
-    def _add(self, task: Task) -> Iterator[Block | Later]:
+    def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 
         view, finder = task.view, self._own_class_finder()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lopsided._data import AnyPoints, Points, View
-from lopsided._plan import Blend, Block, Later
+from lopsided._plan import Blend, Block, LazyBlock
 from lopsided._sampling.draws import Draw, below, drawn_rows, uniform
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
@@ -61,7 +61,7 @@ def foreign_shares(finder: Finder, task: Task, points: AnyPoints) -> dict[int, n
 
 def draw(
     view: View, near: Neighborhoods, count: int, random_state: Any, reach: Any = 1
-) -> Block | Later:
+) -> Block | LazyBlock:
     """Rows at random places between a random seed and one of its neighbours.
 
     `reach` is the share of the way that they may go: one number, or one for each neighbour.
@@ -73,7 +73,7 @@ def draw(
 
 def draw_from_each(
     view: View, near: Neighborhoods, uses: np.ndarray, rng: np.random.RandomState
-) -> Block | Later:
+) -> Block | LazyBlock:
     """The same, where each seed starts as many rows as `uses` says."""
     k, ends = near.neighbors.shape[1], uses.cumsum()
 
@@ -86,7 +86,7 @@ def draw_from_each(
 
 def _interpolate(
     view: View, near: Neighborhoods, count: int, rng: np.random.RandomState, pick: Draw, reach: Any
-) -> Block | Later:
+) -> Block | LazyBlock:
     """Rows along the pairs that `pick` draws, as flat positions in `near.neighbors`.
 
     Each category takes the level most common among the seed's neighbours, as in SMOTE-NC.

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from lopsided._data import Points
-from lopsided._plan import Block, Later
+from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import either, has_methods, one_of, optional, real, whole
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.strategy import apportion
@@ -91,7 +91,7 @@ class KMeansSMOTE(BaseSMOTE):
                 # Drawing the rounded-up count gives imbalanced-learn's rows; the surplus then goes.
                 drawn = max(share, math.ceil(count * weight))
                 made = draw(task.view, near, drawn, self.random_state)
-                assert not isinstance(made, Later)
+                assert not isinstance(made, LazyBlock)
                 yield made.select(np.arange(share))
 
     def _clusters(self, points: Points) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from lopsided._data import Kind
 from lopsided._data.moments import moments
-from lopsided._plan import Block, Later, Literal, Take
+from lopsided._plan import Block, LazyBlock, Literal, Take
 from lopsided._runtime.parameters import either, instance_of, optional, real
 from lopsided._sampling.draws import below, drawn_rows
 from lopsided._sampling.sampler import Task
@@ -54,7 +54,7 @@ class RandomOverSampler(BaseOverSampler):
         self.shrinkage = shrinkage
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block | Later]:
+    def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         self.shrinkage_ = self._shrinkage_by_class()
         rng = generator(self.random_state)
         for code, count in task.targets.items():
@@ -81,7 +81,7 @@ def _copies(pool: np.ndarray, drawn: Iterator[np.ndarray]) -> Take:
 
 def _smoothed(
     task: Task, pool: np.ndarray, count: int, shrinkage: float, rng: np.random.RandomState
-) -> Block | Later:
+) -> Block | LazyBlock:
     view = task.view
     places = [
         at for at, column in enumerate(view.numeric) if view.table.kinds[column] != Kind.BOOLEAN

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lopsided._data import Points
-from lopsided._plan import Block, Later
+from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import BOOLEAN
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
@@ -65,7 +65,7 @@ class SMOTE(BaseSMOTE):
         self.scale = scale
         self.passthrough = passthrough
 
-    def _add(self, task: Task) -> Iterator[Block | Later]:
+    def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder = self._own_class_finder()
         for code, count in task.targets.items():
             pool = class_rows(task, code, finder.k)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from lopsided._data import BlockedTable
-from lopsided._plan import Block, Later, Plan, Take
+from lopsided._plan import Block, LazyBlock, Plan, Take
 from lopsided._sampling.sampler import BaseSampler, Task
 
 __all__ = ["BaseOverSampler"]
@@ -24,5 +24,5 @@ class BaseOverSampler(BaseSampler):
         added = self._add(task._replace(targets=wanted))
         return Plan(Take(range(len(task.labels))), *added)
 
-    def _add(self, task: Task) -> Iterable[Block | Later]:
+    def _add(self, task: Task) -> Iterable[Block | LazyBlock]:
         raise NotImplementedError(f"{type(self).__name__} must define `_fit_resample(X, y)`.")

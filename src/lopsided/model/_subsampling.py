@@ -13,7 +13,7 @@ _PILOT_ROWS = 1_000
 _UNIFORM_SHARE = 0.4  # Of each quota, for the regions where the pilot is wrong.
 
 
-def thin(sample: Sample, most_rows: int | None, seed: int) -> Sample:
+def importance_subsample(sample: Sample, most_rows: int | None, seed: int) -> Sample:
     """About `most_rows` rows or fewer. Classes that are within their quota stay whole."""
     if most_rows is None or len(sample.codes) <= most_rows:
         return sample
