@@ -2,18 +2,19 @@
 
 Kernels release the GIL, allocate nothing and are called from plain threads. Each array type they
 meet is compiled anew, so callers hand over C-ordered arrays and pass inputs through `frozen`.
-
-numba's cache does not notice a change to a callee in another file: after editing `lanes.py`,
-`exact.py` or `layout.py`, delete this folder's `__pycache__`.
 """
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event
+
+from lopsided._kernels.cache import KernelCache
+from lopsided.exceptions import InputError
 
 
 class _CompileNotice(event.Listener):
@@ -33,10 +34,12 @@ event.register("numba:compile", _CompileNotice())
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # Without numba's runtime, threads do not fight over the reference counts of shared arrays.
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # No folder is writable, so compile in each process.
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    if compiled is function:
+        raise InputError("Lopsided's kernels run only when compiled. Unset NUMBA_DISABLE_JIT.")
+    with suppress(RuntimeError):  # No folder is writable, so compile in each process.
+        compiled._cache = KernelCache(function)  # What `cache=True` does with numba's own class.
+    return compiled
 
 
 # Parts of kernels, which Python does not call.

@@ -1,0 +1,64 @@
+"""Compiled kernels on disk. An entry that is stale, damaged or unreadable is compiled again.
+
+numba chooses the folder and serialises the code, but its files are replaced by ours. Its index
+notices edits only to the kernel's own file, and is written before the data, so a failed write can
+leave it pointing at old code. Here each signature has one file, which starts with a checksum of
+the rest and of all that the code was compiled from.
+"""
+
+import pickle
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
+
+_SOURCES = [
+    sha256(path.read_bytes()).digest() for path in sorted(Path(__file__).parent.glob("[!.]*.py"))
+]
+_CHECKSUM_BYTES = sha256().digest_size
+
+
+class _CheckedFiles:
+    """Stands in for numba's `IndexDataCacheFile`. A key holds the signature and the processor."""
+
+    def __init__(self, stem: Path, source_stamp: object) -> None:
+        self._stem, self._origin = stem, (numba.__version__, source_stamp, _SOURCES)
+
+    def _path(self, key: object) -> Path:
+        return Path(f"{self._stem}.{sha256(repr(key).encode()).hexdigest()[:16]}.nbc")
+
+    def _checksum(self, key: object, payload: bytes) -> bytes:
+        return sha256(repr((self._origin, key)).encode() + payload).digest()
+
+    def load(self, key: object) -> object:
+        with suppress(OSError):
+            stored = self._path(key).read_bytes()
+            checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            if checksum == self._checksum(key, payload):
+                return pickle.loads(payload)
+        return None
+
+    def save(self, key: object, data: object) -> None:
+        # The write need not be atomic: whoever reads half of it finds a wrong checksum.
+        path, payload = self._path(key), dumps(data)
+        try:
+            path.write_bytes(self._checksum(key, payload) + payload)
+        except OSError:
+            path.unlink()  # On a full disk, the caller's output needs the room.
+
+
+class KernelCache(FunctionCache):
+    """Raises RuntimeError if no folder is writable."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        stem = Path(self.cache_path, self._impl.filename_base)
+        self._cache_file = _CheckedFiles(stem, self._impl.locator.get_source_stamp())
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
