@@ -1,6 +1,7 @@
 """How much is held in memory, and how much could be."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 from lopsided.exceptions import InputError
 
 _SURELY_FITS = 2**27
+# By controller, which is also its folder: cgroup v2 has none, and v1 has one for memory.
+_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 
 def held_bytes() -> int:
@@ -23,14 +26,27 @@ def block_bytes() -> int:
     return max(1, min(held_bytes() // 8, 2**25))
 
 
+def cgroup_limits(root: Path = Path("/")) -> Iterator[int]:
+    """The memory limits on this process's control group and those above it, in v1 and v2."""
+    groups = {}
+    with suppress(OSError, ValueError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, path = line.split(":", 2)
+            groups[controller] = path.lstrip("/")
+    for controller, name in _LIMIT_FILES.items():
+        # A container sees its own group at the top, whatever path the host gives it.
+        own = Path(groups.get(controller, ""))
+        for group in (own, *own.parents):
+            with suppress(OSError, ValueError):  # No such group, or v2's "max".
+                yield int((root / "sys/fs/cgroup" / controller / group / name).read_text())
+
+
 @cache
 def machine_bytes() -> int:
     """The machine's memory, or the limit on this container or process if that is less."""
     import psutil
 
-    limits = [psutil.virtual_memory().total]
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    limits = [psutil.virtual_memory().total, *cgroup_limits()]
     if hasattr(psutil, "RLIMIT_AS"):
         limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
     return int(min(limit for limit in limits if limit > 0))
