@@ -26,7 +26,7 @@ class InstanceHardnessCV(BaseCrossValidator):
     >>> [int((y[test] == 0).sum()) for train, test in folds]
     [6, 5, 5, 5, 5]
 
-    Each class's rows are ranked by their out-of-fold probability and dealt to the folds in turn.
+    Each class's rows are ranked by their out-of-fold probability and go to the folds in turn.
     That suits choosing between models; the folds' spread understates a score's uncertainty.
 
     Parameters

@@ -54,11 +54,11 @@ def test_rusboost_follows_the_naive_rounds():
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
     model = RUSBoostClassifier(n_estimators=8, learning_rate=0.3, random_state=0).fit(X, y, weights)
     assert len(model) == 8
-    for stump, sampler, say in zip(model, model.samplers_, model.estimator_weights_, strict=True):
+    for stump, sampler, alpha in zip(model, model.samplers_, model.estimator_weights_, strict=True):
         weights, rows = weights / weights.sum(), sampler.sample_indices_
         wrong = clone(stump).fit(X[rows], y[rows], weights[rows]).predict(X) != y
-        assert say == pytest.approx(0.3 * np.log(weights[~wrong].sum() / weights[wrong].sum()))
-        weights = weights * np.exp(say * wrong)
+        assert alpha == pytest.approx(0.3 * np.log(weights[~wrong].sum() / weights[wrong].sum()))
+        weights = weights * np.exp(alpha * wrong)
 
 
 def test_rusboosts_pipelines_are_fitted():

@@ -119,15 +119,15 @@ def _labels(parts: list[_Partition], table: DaskTable, frame_like: Any) -> Any:
     else:
         like = make_meta(given) if is_dask(given) else examples.iloc[:0]
         like = like.set_axis(pd.RangeIndex(0) if frame_like is None else frame_like.index)
-    work, start, spelt = shared(partial(_spell, examples)), 0, []
+    work, start, decoded = shared(partial(_decode_labels, examples)), 0, []
     for part in parts:
         inputs = [] if frame_like is None else [part.node]
-        spelt.append(part._replace(node=task(work, (part.codes, start, part.length), *inputs)))
+        decoded.append(part._replace(node=task(work, (part.codes, start, part.length), *inputs)))
         start += part.length
-    return _collection(spelt, like)
+    return _collection(decoded, like)
 
 
-def _spell(examples: Any, *given: Any) -> Any:
+def _decode_labels(examples: Any, *given: Any) -> Any:
     *frames, (codes, start, length) = given
     labels = take_rows(examples, np.broadcast_to(codes, length))
     if isinstance(labels, np.ndarray):

@@ -18,14 +18,14 @@ from lopsided._data.containers import as_array, is_dask
 from lopsided._data.sources import condense_labels, join_labels
 from lopsided.exceptions import InputError
 
-_MARKED_ROWS = 64
+_CHECKSUM_ROWS = 64
 
 
 class _Facts(NamedTuple):
     """Of one partition that has rows."""
 
     length: int
-    mark: int
+    checksum: int
     kinds: list[Kind]
     first_row: Any
     size: int
@@ -48,7 +48,7 @@ class DaskTable(BlockedTable):
         lengths = [each.length if each else 0 for each in found]
         row_bytes = sum(each.size for each in filled) / sum(lengths)
         super().__init__(as_table(filled[0].first_row), lengths, row_bytes)
-        self._marks = [each and each.mark for each in found]
+        self._checksums = [each and each.checksum for each in found]
         labels = [each.last_label for each in filled]
         self.next_label = None if None in labels else max(labels) + 1
         for kinds in {tuple(each.kinds) for each in filled} - {tuple(self.kinds)}:
@@ -60,7 +60,7 @@ class DaskTable(BlockedTable):
 
     def checked(self, number: int, given: Any) -> tuple[Any, Any]:
         """What `on_same_rows` takes for a block."""
-        return self._marks[number], given
+        return self._checksums[number], given
 
     def run(self, work: Work, given: Mapping[int, Any]) -> Iterator[Any]:
         items = [self.checked(*each) for each in given.items()]
@@ -99,8 +99,8 @@ def join_blocks(blocks: Sequence[Any]) -> Any:
 
 
 def on_same_rows(work: Work, block: Any, checked: tuple[int, Any]) -> Any:
-    mark, given = checked
-    if _mark(block) != mark:
+    checksum, given = checked
+    if _checksum(block) != checksum:
         raise InputError(
             "A partition's rows differ each time it is computed, as after a shuffle, a merge or "
             "an unseeded draw. Call `persist()` on the table first, or save it as Parquet."
@@ -133,12 +133,12 @@ def _inspect(block: Any, _: None) -> _Facts | None:
     else:
         size = int(block.memory_usage(index=False, deep=True).sum())
         last = int(block.index.max()) if block.index.dtype.kind in "iu" else None
-    return _Facts(len(block), _mark(block), table.kinds, table.take(np.arange(1)), size, last)
+    return _Facts(len(block), _checksum(block), table.kinds, table.take(np.arange(1)), size, last)
 
 
-def _mark(block: Any) -> int:
+def _checksum(block: Any) -> int:
     """A checksum of the length and some rows, which another order of the rows would change."""
-    some = slice(None, None, len(block) // _MARKED_ROWS + 1)
+    some = slice(None, None, len(block) // _CHECKSUM_ROWS + 1)
     if isinstance(block, np.ndarray) and block.dtype != object:
         return zlib.crc32(block[some].tobytes(), len(block))
     cells = pd.DataFrame(block).iloc[some].to_numpy(object)

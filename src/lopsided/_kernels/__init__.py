@@ -50,7 +50,7 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(error_model="numpy", forceinline=True, **_PART)(function)
 
 
-def apart(function: Callable[..., Any]) -> Callable[..., Any]:
+def not_inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """For a loop that needs every register, and so is better not inlined."""
     return numba.njit(error_model="numpy", **_PART)(function)
 

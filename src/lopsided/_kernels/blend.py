@@ -52,9 +52,9 @@ def blend_rows(
             out[row, 0] = _between(start, end, gap[row], limits)
         return
     for row in range(len(base)):
-        starts, ends, step, made = pool[base[row]], pool[neighbor[row]], gap[row], out[row]
-        for column in range(len(made)):
-            made[column] = _between(starts[column], ends[column], step, limits)
+        starts, ends, step, blended = pool[base[row]], pool[neighbor[row]], gap[row], out[row]
+        for column in range(len(blended)):
+            blended[column] = _between(starts[column], ends[column], step, limits)
 
 
 @kernel
@@ -70,20 +70,20 @@ def blend_sparse_rows(
 
     The pool's values start with an extra 0, and its columns end with one.
     """
-    (values, columns, starts), (made_values, made_columns, made_starts) = pool, out
+    (values, columns, starts), (out_values, out_columns, out_starts) = pool, out
     count = 0
     for row in range(len(base)):
         a, a_stop = starts[base[row]], starts[base[row] + 1]
         b, b_stop = starts[neighbor[row]], starts[neighbor[row] + 1]
         while (a < a_stop) | (b < b_stop):
-            # Arithmetic on truths spares branches that would be guessed wrong half the time.
+            # Branchless: these comparisons would be mispredicted half the time.
             column_a = columns[np.uint64(a)] + ((a == a_stop) << 32)
             column_b = columns[np.uint64(b)] + ((b == b_stop) << 32)
             in_a, in_b = column_a <= column_b, column_b <= column_a
             start, end = values[np.uint64((a + 1) * in_a)], values[np.uint64((b + 1) * in_b)]
-            made_values[np.uint64(count)] = _between(start, end, gap[row], limits)
-            made_columns[np.uint64(count)] = min(column_a, column_b)
-            count += made_values[np.uint64(count)] != 0
+            out_values[np.uint64(count)] = _between(start, end, gap[row], limits)
+            out_columns[np.uint64(count)] = min(column_a, column_b)
+            count += out_values[np.uint64(count)] != 0
             a += in_a
             b += in_b
-        made_starts[row + 1] = count
+        out_starts[row + 1] = count

@@ -4,11 +4,11 @@ import numpy as np
 
 from lopsided._kernels import kernel
 from lopsided._kernels.exact import exact, exact_sparse, offer
-from lopsided._kernels.layout import Lists, Rows, SparseRows
+from lopsided._kernels.layout import DenseRows, Lists, SparseRows
 
 
 @kernel
-def fill_distances(queries: Rows, rows: Rows, squared: np.ndarray) -> None:
+def fill_distances(queries: DenseRows, rows: DenseRows, squared: np.ndarray) -> None:
     """Every squared distance between two sets of rows."""
     for query in range(squared.shape[0]):
         for row in range(squared.shape[1]):
@@ -23,7 +23,7 @@ def fill_sparse_distances(queries: SparseRows, rows: SparseRows, squared: np.nda
 
 
 @kernel
-def measure_lists(rows: Rows, lists: Lists) -> None:
+def measure_lists(rows: DenseRows, lists: Lists) -> None:
     """Fill in the distances to rows that were found some other way."""
     for query in range(len(lists.source)):
         for at in range(lists.found.shape[1]):

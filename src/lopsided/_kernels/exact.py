@@ -3,7 +3,7 @@
 import numpy as np
 
 from lopsided._kernels import inlined
-from lopsided._kernels.layout import Lists, Rows, SparseRows
+from lopsided._kernels.layout import DenseRows, Lists, SparseRows
 
 
 @inlined
@@ -15,7 +15,7 @@ def _mismatches(a: np.ndarray, b: np.ndarray) -> int:
 
 
 @inlined
-def exact(queries: Rows, query: int, rows: Rows, row: int) -> float:
+def exact(queries: DenseRows, query: int, rows: DenseRows, row: int) -> float:
     """The squared distance. Eight running sums, as in NumPy's `sum`, let the additions overlap."""
     a, b = queries.numbers[query], rows.numbers[row]
     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = 0.0
@@ -58,7 +58,7 @@ def exact_sparse(queries: SparseRows, query: int, rows: SparseRows, row: int) ->
     b, b_stop = np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
     total = 0.0
     while a < a_stop and b < b_stop:
-        # Multiplying by a truth spares a branch that would be guessed wrong half the time.
+        # Branchless: these comparisons would be mispredicted half the time.
         in_a = np.uint64(queries.positions[a] <= rows.positions[b])
         in_b = np.uint64(rows.positions[b] <= queries.positions[a])
         total += (queries.values[a] * np.int64(in_a) - rows.values[b] * np.int64(in_b)) ** 2

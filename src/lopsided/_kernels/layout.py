@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-# Columns of `Tree.nodes`. A node covers `order[START:STOP]`. Its children are CHILD and CHILD + 1,
-# split on COLUMN; a leaf has CHILD 0, and its rows are packed from panel PANEL on.
+# Columns of `BoxTree.nodes`. A node covers `order[START:STOP]`. Its children are CHILD and
+# CHILD + 1, split on COLUMN; a leaf has CHILD 0, and its rows are packed from panel PANEL on.
 START, STOP, CHILD, COLUMN, PANEL, DEPTH = range(6)
 NODE_FIELDS = 6
 
@@ -20,7 +20,7 @@ TILE = 6  # Queries whose sums against one panel fit the registers together.
 ROUGH_LIMIT = 2.0**52
 
 
-class Rows(NamedTuple):
+class DenseRows(NamedTuple):
     """Dense rows: float64 numbers, int32 category codes, and what two unequal codes cost."""
 
     numbers: np.ndarray
@@ -39,7 +39,7 @@ class SparseRows(NamedTuple):
     mismatch: float
 
 
-class Tree(NamedTuple):
+class BoxTree(NamedTuple):
     """Rows ordered in space, with a rough float32 copy of them.
 
     A rough value is `(value - origin) * zoom`; codes follow the numbers unchanged. A panel holds

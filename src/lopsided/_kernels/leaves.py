@@ -25,7 +25,7 @@ class Nodes(NamedTuple):
 
 @inlined
 def _sieve(nodes: Nodes, tree: int, columns: np.ndarray, reached: np.ndarray) -> None:
-    """Show every split to every row. That wastes steps, but takes eight at once, unbranched."""
+    """Apply every split to every row: more comparisons, but branchless and vectorised."""
     for row in range(len(reached)):
         reached[row] = nodes.roots[tree]
     for node in range(nodes.roots[tree], nodes.roots[tree + 1]):

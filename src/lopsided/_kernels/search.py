@@ -11,24 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._kernels import apart, inlined, kernel
+from lopsided._kernels import inlined, kernel, not_inlined
 from lopsided._kernels.exact import exact, offer
-from lopsided._kernels.lanes import (
-    LANES,
-    add,
-    at_most,
-    clamp,
-    constant,
-    count_bits,
-    lesser,
-    load,
-    lowest_bit,
-    multiply_add,
-    spread,
-    store,
-    subtract,
-    where_unequal,
-)
 from lopsided._kernels.layout import (
     CHILD,
     COLUMN,
@@ -38,18 +22,34 @@ from lopsided._kernels.layout import (
     START,
     STOP,
     TILE,
+    BoxTree,
+    DenseRows,
     Lists,
-    Rows,
     Scratch,
-    Tree,
+)
+from lopsided._kernels.simd import (
+    SIMD_WIDTH,
+    add,
+    at_most,
+    broadcast,
+    clamp,
+    constant,
+    count_bits,
+    load,
+    lowest_bit,
+    minimum,
+    multiply_add,
+    store,
+    subtract,
+    where_unequal,
 )
 
-GROUPS = PACKET // LANES
-ALL_LANES = (1 << LANES) - 1
+GROUPS = PACKET // SIMD_WIDTH
+FULL_MASK = (1 << SIMD_WIDTH) - 1
 
 
 @inlined
-def _reach(tree: Tree, lists: Lists, query: int, slack: float) -> float:
+def _reach(tree: BoxTree, lists: Lists, query: int, slack: float) -> float:
     """The rough squared distance beyond which nothing can enter the list; -1 once it is done."""
     worst = lists.squared[query, lists.squared.shape[1] - 1]
     if worst < lists.enough[query]:
@@ -60,19 +60,19 @@ def _reach(tree: Tree, lists: Lists, query: int, slack: float) -> float:
 
 
 @inlined
-def _rough_mismatch(tree: Tree, rows: Rows) -> float:
+def _rough_mismatch(tree: BoxTree, rows: DenseRows) -> float:
     return min(rows.mismatch * tree.zoom**2, ROUGH_LIMIT**2)
 
 
 @inlined
 def _load_packet(
-    tree: Tree, queries: Rows, lists: Lists, packet: np.ndarray, work: Scratch
+    tree: BoxTree, queries: DenseRows, lists: Lists, packet: np.ndarray, work: Scratch
 ) -> None:
     width = queries.numbers.shape[1]
     for member in range(PACKET):
         work.reach[member] = -1.0
     for member in range(len(packet)):
-        group, lane = member // LANES, member % LANES
+        group, lane = member // SIMD_WIDTH, member % SIMD_WIDTH
         source = lists.source[packet[member]]
         numbers, rough = queries.numbers[source], work.rough[group]
         for column in range(width):
@@ -85,39 +85,39 @@ def _load_packet(
     for group in range(GROUPS):
         length = constant(0.0)
         for column in range(width):
-            values = load(work.rough[group], column * LANES)
+            values = load(work.rough[group], column * SIMD_WIDTH)
             length = multiply_add(values, values, length)
-        store(work.lengths, group * LANES, length)
+        store(work.lengths, group * SIMD_WIDTH, length)
     for member in range(len(packet)):
         work.slack[member] = 2.0**-22 * math.sqrt(work.lengths[member])
         work.reach[member] = _reach(tree, lists, packet[member], work.slack[member])
 
 
 @inlined
-def _near_box(tree: Tree, rows: Rows, node: int, active: int, work: Scratch) -> int:
+def _near_box(tree: BoxTree, rows: DenseRows, node: int, active: int, work: Scratch) -> int:
     """The active queries that the node's box is within reach of."""
     width, columns = rows.numbers.shape[1], tree.low.shape[1]
     cost = constant(_rough_mismatch(tree, rows))
     near = 0
     for group in range(GROUPS):
-        if not (active >> (group * LANES)) & ALL_LANES:
+        if not (active >> (group * SIMD_WIDTH)) & FULL_MASK:
             continue
         bound = constant(0.0)
         for column in range(columns):
-            value = load(work.rough, (group * columns + column) * LANES)
+            value = load(work.rough, (group * columns + column) * SIMD_WIDTH)
             at = node * columns + column
-            inside = clamp(value, spread(tree.low, at), spread(tree.high, at))
+            inside = clamp(value, broadcast(tree.low, at), broadcast(tree.high, at))
             if column < width:
                 gap = subtract(value, inside)
                 bound = multiply_add(gap, gap, bound)
             else:
                 bound = add(bound, where_unequal(value, inside, cost))
-        near |= at_most(bound, load(work.reach, group * LANES)) << (group * LANES)
+        near |= at_most(bound, load(work.reach, group * SIMD_WIDTH)) << (group * SIMD_WIDTH)
     return near & active
 
 
 @inlined
-def _limit(tree: Tree, member: int, work: Scratch) -> Any:
+def _limit(tree: BoxTree, member: int, work: Scratch) -> Any:
     """The reach in the terms of a tile's sums, which leave out the query's own length."""
     if work.reach[member] < 0:
         return -np.inf
@@ -125,20 +125,20 @@ def _limit(tree: Tree, member: int, work: Scratch) -> Any:
 
 
 @inlined
-def _line_up(tree: Tree, width: int, node: int, active: int, work: Scratch) -> int:
+def _centre_queries(tree: BoxTree, width: int, node: int, active: int, work: Scratch) -> int:
     """Centre the active queries on a leaf and list them, padded to whole tiles."""
     columns = tree.low.shape[1]
     for group in range(GROUPS):
-        if (active >> (group * LANES)) & ALL_LANES:
+        if (active >> (group * SIMD_WIDTH)) & FULL_MASK:
             length = constant(0.0)
             for column in range(width):
-                at = (group * columns + column) * LANES
+                at = (group * columns + column) * SIMD_WIDTH
                 offset = subtract(
-                    load(work.rough, at), spread(tree.centre, node * columns + column)
+                    load(work.rough, at), broadcast(tree.centre, node * columns + column)
                 )
                 store(work.centred, at, offset)
                 length = multiply_add(offset, offset, length)
-            store(work.lengths, group * LANES, length)
+            store(work.lengths, group * SIMD_WIDTH, length)
     count = 0
     while active:
         member = lowest_bit(active)
@@ -152,10 +152,10 @@ def _line_up(tree: Tree, width: int, node: int, active: int, work: Scratch) -> i
 
 @inlined
 def _start_of(member: int, columns: int) -> int:
-    return (member >> 4) * columns * LANES + (member & (LANES - 1))
+    return (member >> 4) * columns * SIMD_WIDTH + (member & (SIMD_WIDTH - 1))
 
 
-@apart
+@not_inlined
 def _tiles(
     panels: np.ndarray,
     centred: np.ndarray,
@@ -170,26 +170,26 @@ def _tiles(
     q2, q3 = _start_of(members[2], columns), _start_of(members[3], columns)
     q4, q5 = _start_of(members[4], columns), _start_of(members[5], columns)
     for panel in range(len(panels)):
-        base, place = panel * (columns + 1) * LANES, panel * LANES
+        base, place = panel * (columns + 1) * SIMD_WIDTH, panel * SIMD_WIDTH
         s0 = s1 = s2 = s3 = s4 = s5 = load(panels, base)
         for column in range(width):
-            at = column * LANES
-            values = load(panels, base + LANES + at)
-            s0 = multiply_add(spread(centred, q0 + at), values, s0)
-            s1 = multiply_add(spread(centred, q1 + at), values, s1)
-            s2 = multiply_add(spread(centred, q2 + at), values, s2)
-            s3 = multiply_add(spread(centred, q3 + at), values, s3)
-            s4 = multiply_add(spread(centred, q4 + at), values, s4)
-            s5 = multiply_add(spread(centred, q5 + at), values, s5)
+            at = column * SIMD_WIDTH
+            values = load(panels, base + SIMD_WIDTH + at)
+            s0 = multiply_add(broadcast(centred, q0 + at), values, s0)
+            s1 = multiply_add(broadcast(centred, q1 + at), values, s1)
+            s2 = multiply_add(broadcast(centred, q2 + at), values, s2)
+            s3 = multiply_add(broadcast(centred, q3 + at), values, s3)
+            s4 = multiply_add(broadcast(centred, q4 + at), values, s4)
+            s5 = multiply_add(broadcast(centred, q5 + at), values, s5)
         for column in range(width, columns):
-            at = column * LANES
-            values = load(panels, base + LANES + at)
-            s0 = add(s0, where_unequal(spread(centred, q0 + at), values, cost))
-            s1 = add(s1, where_unequal(spread(centred, q1 + at), values, cost))
-            s2 = add(s2, where_unequal(spread(centred, q2 + at), values, cost))
-            s3 = add(s3, where_unequal(spread(centred, q3 + at), values, cost))
-            s4 = add(s4, where_unequal(spread(centred, q4 + at), values, cost))
-            s5 = add(s5, where_unequal(spread(centred, q5 + at), values, cost))
+            at = column * SIMD_WIDTH
+            values = load(panels, base + SIMD_WIDTH + at)
+            s0 = add(s0, where_unequal(broadcast(centred, q0 + at), values, cost))
+            s1 = add(s1, where_unequal(broadcast(centred, q1 + at), values, cost))
+            s2 = add(s2, where_unequal(broadcast(centred, q2 + at), values, cost))
+            s3 = add(s3, where_unequal(broadcast(centred, q3 + at), values, cost))
+            s4 = add(s4, where_unequal(broadcast(centred, q4 + at), values, cost))
+            s5 = add(s5, where_unequal(broadcast(centred, q5 + at), values, cost))
         store(sums, place, s0)
         store(sums, place + line, s1)
         store(sums, place + 2 * line, s2)
@@ -200,11 +200,11 @@ def _tiles(
 
 @inlined
 def _first_limit(least: Any, wanted: int, work: Scratch) -> Any:
-    """The lowest of the lanes that has `wanted` of them at or below it."""
+    """The `wanted`-th smallest value in the SIMD vector `least`."""
     store(work.least, 0, least)
     limit = np.float32(np.inf)
-    for lane in range(LANES):
-        enough = count_bits(at_most(least, spread(work.least, lane))) >= wanted
+    for lane in range(SIMD_WIDTH):
+        enough = count_bits(at_most(least, broadcast(work.least, lane))) >= wanted
         limit = min(limit, work.least[lane] if enough else limit)
     return limit
 
@@ -213,7 +213,7 @@ def _first_limit(least: Any, wanted: int, work: Scratch) -> Any:
 def _between(sums: np.ndarray, place: int, size: int, low: float, high: float) -> int:
     """One bit for each of the next 64 sums: whether it is above `low` and at most `high`."""
     bits = 0
-    for at in range(place, min(place + PACKET, size), LANES):
+    for at in range(place, min(place + PACKET, size), SIMD_WIDTH):
         values = load(sums, at)
         bits |= (at_most(values, constant(high)) & ~at_most(values, constant(low))) << (at - place)
     return bits
@@ -221,27 +221,27 @@ def _between(sums: np.ndarray, place: int, size: int, low: float, high: float) -
 
 @inlined
 def _scan_leaf(
-    tree: Tree,
-    rows: Rows,
-    queries: Rows,
+    tree: BoxTree,
+    rows: DenseRows,
+    queries: DenseRows,
     lists: Lists,
     packet: np.ndarray,
     node: int,
     active: int,
     work: Scratch,
 ) -> None:
-    count = _line_up(tree, rows.numbers.shape[1], node, active, work)
+    count = _centre_queries(tree, rows.numbers.shape[1], node, active, work)
     start, k = tree.nodes[node, START], lists.found.shape[1]
-    size = (tree.nodes[node, STOP] - start + LANES - 1) & -LANES
-    panels = tree.panels[tree.nodes[node, PANEL] :][: size // LANES]
+    size = (tree.nodes[node, STOP] - start + SIMD_WIDTH - 1) & -SIMD_WIDTH
+    panels = tree.panels[tree.nodes[node, PANEL] :][: size // SIMD_WIDTH]
     width, mismatch = rows.numbers.shape[1], _rough_mismatch(tree, rows)
     for first in range(0, count, TILE):
         _tiles(panels, work.centred, work.members[first:], width, mismatch, work.sums)
         for slot in range(first, min(first + TILE, count)):
             sums, member = work.sums[slot - first], work.members[slot]
             least = constant(np.inf)
-            for place in range(0, size, LANES):
-                least = lesser(load(sums, place), least)
+            for place in range(0, size, SIMD_WIDTH):
+                least = minimum(load(sums, place), least)
             limit = _limit(tree, member, work)
             promising = count_bits(at_most(least, constant(limit)))
             if not promising:
@@ -264,24 +264,24 @@ def _scan_leaf(
 
 
 @inlined
-def _nearer_child(tree: Tree, node: int, active: int, work: Scratch) -> int:
+def _nearer_child(tree: BoxTree, node: int, active: int, work: Scratch) -> int:
     """0 or 1: the side of the node's split on which most active queries lie."""
     column, columns = tree.nodes[node, COLUMN], tree.low.shape[1]
     if column < 0:
         return 0
-    edge = spread(tree.high, tree.nodes[node, CHILD] * columns + column)
+    edge = broadcast(tree.high, tree.nodes[node, CHILD] * columns + column)
     below = 0
     for group in range(GROUPS):
-        values = load(work.rough, (group * columns + column) * LANES)
-        below |= at_most(values, edge) << (group * LANES)
+        values = load(work.rough, (group * columns + column) * SIMD_WIDTH)
+        below |= at_most(values, edge) << (group * SIMD_WIDTH)
     return 2 * count_bits(below & active) < count_bits(active)
 
 
 @kernel
 def walk(
-    tree: Tree,
-    rows: Rows,
-    queries: Rows,
+    tree: BoxTree,
+    rows: DenseRows,
+    queries: DenseRows,
     lists: Lists,
     chosen: np.ndarray,
     homes: np.ndarray,

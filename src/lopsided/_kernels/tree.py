@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from lopsided._kernels import inlined, kernel
-from lopsided._kernels.lanes import LANES, constant, load, multiply_add, spread, store, subtract
 from lopsided._kernels.layout import (
     CHILD,
     COLUMN,
@@ -15,21 +14,30 @@ from lopsided._kernels.layout import (
     ROUGH_LIMIT,
     START,
     STOP,
-    Rows,
-    Tree,
+    BoxTree,
+    DenseRows,
+)
+from lopsided._kernels.simd import (
+    SIMD_WIDTH,
+    broadcast,
+    constant,
+    load,
+    multiply_add,
+    store,
+    subtract,
 )
 
 SAMPLE = 63  # Rows of a node that choose its split.
 
 
 @inlined
-def _cell(rows: Rows, row: int, column: int) -> float:
+def _cell(rows: DenseRows, row: int, column: int) -> float:
     width = rows.numbers.shape[1]
     return rows.numbers[row, column] if column < width else rows.codes[row, column - width]
 
 
 @inlined
-def _widest_column(rows: Rows, members: np.ndarray, stride: int, spreads: np.ndarray) -> int:
+def _widest_column(rows: DenseRows, members: np.ndarray, stride: int, spreads: np.ndarray) -> int:
     """The column in which every `stride`-th member differs most from the next; -1 if none does."""
     width = rows.numbers.shape[1]
     for column in range(len(spreads)):
@@ -50,7 +58,7 @@ def _widest_column(rows: Rows, members: np.ndarray, stride: int, spreads: np.nda
 
 @inlined
 def _middle_cut(
-    rows: Rows, members: np.ndarray, stride: int, column: int, sample: np.ndarray
+    rows: DenseRows, members: np.ndarray, stride: int, column: int, sample: np.ndarray
 ) -> float:
     """A value near the column's median that has some members at or below it and some above."""
     count, largest = 0, -np.inf
@@ -74,7 +82,9 @@ def _middle_cut(
 
 
 @inlined
-def _partition(rows: Rows, members: np.ndarray, column: int, cut: float, spare: np.ndarray) -> int:
+def _partition(
+    rows: DenseRows, members: np.ndarray, column: int, cut: float, spare: np.ndarray
+) -> int:
     """Move members at or below the cut to the front, keeping their order; return how many."""
     # Reading in a loop of its own lets the cache misses overlap.
     for at in range(len(members)):
@@ -92,7 +102,7 @@ def _partition(rows: Rows, members: np.ndarray, column: int, cut: float, spare: 
 
 @kernel
 def grow(
-    rows: Rows,
+    rows: DenseRows,
     order: np.ndarray,
     nodes: np.ndarray,
     cuts: np.ndarray,
@@ -137,13 +147,13 @@ def grow(
             n_nodes += 2
         else:
             nodes[node, PANEL] = n_panels
-            n_panels += (stop - start + LANES - 1) // LANES
+            n_panels += (stop - start + SIMD_WIDTH - 1) // SIMD_WIDTH
         node += 1
     return n_nodes, n_panels
 
 
 @kernel
-def choose_origin(rows: Rows, order: np.ndarray, origin: np.ndarray) -> float:
+def choose_origin(rows: DenseRows, order: np.ndarray, origin: np.ndarray) -> float:
     """Fill `origin` with a point amid the rows; return a zoom that suits float32.
 
     Any choice gives exact results. A poor one only lengthens the shortlists.
@@ -160,7 +170,7 @@ def choose_origin(rows: Rows, order: np.ndarray, origin: np.ndarray) -> float:
 
 
 @kernel
-def pack_leaves(rows: Rows, tree: Tree, first: int, last: int, leaf: np.ndarray) -> None:
+def pack_leaves(rows: DenseRows, tree: BoxTree, first: int, last: int, leaf: np.ndarray) -> None:
     """Fill the boxes, centres and panels of the leaves among nodes `first` to `last`."""
     width, columns = rows.numbers.shape[1], tree.low.shape[1]
     for node in range(first, last):
@@ -185,26 +195,26 @@ def pack_leaves(rows: Rows, tree: Tree, first: int, last: int, leaf: np.ndarray)
                 centre[column] += rough[column]
         for column in range(columns):
             centre[column] /= len(members)
-        for start in range(0, len(members), LANES):
-            panel = tree.panels[tree.nodes[node, PANEL] + start // LANES]
+        for start in range(0, len(members), SIMD_WIDTH):
+            panel = tree.panels[tree.nodes[node, PANEL] + start // SIMD_WIDTH]
             sixteen, length = leaf[start:], constant(0.0)
             for column in range(columns):
                 line = panel[1 + column]
-                for lane in range(LANES):
+                for lane in range(SIMD_WIDTH):
                     line[lane] = sixteen[lane, column]
             for column in range(width):
-                offset = subtract(spread(centre, column), load(panel, (1 + column) * LANES))
-                store(panel, (1 + column) * LANES, offset)
+                offset = subtract(broadcast(centre, column), load(panel, (1 + column) * SIMD_WIDTH))
+                store(panel, (1 + column) * SIMD_WIDTH, offset)
                 length = multiply_add(offset, offset, length)
             store(panel, 0, length)
-            for lane in range(LANES):
-                # NaN fails every comparison, so the lanes past the last row are never chosen.
+            for lane in range(SIMD_WIDTH):
+                # NaN fails every comparison, so the padding past the last row is never chosen.
                 filled = start + lane < len(members)
                 panel[0, lane] *= 0.5 * (1.0 - tree.error) if filled else np.nan
 
 
 @kernel
-def enclose(tree: Tree) -> None:
+def enclose(tree: BoxTree) -> None:
     """Give each inner node the box around its children."""
     for node in range(len(tree.nodes) - 1, -1, -1):
         child = tree.nodes[node, CHILD]
@@ -217,7 +227,7 @@ def enclose(tree: Tree) -> None:
 
 
 @kernel
-def find_homes(tree: Tree, queries: Rows, source: np.ndarray, homes: np.ndarray) -> None:
+def find_homes(tree: BoxTree, queries: DenseRows, source: np.ndarray, homes: np.ndarray) -> None:
     """Move each query from the root to the leaf that it falls in."""
     # A level at a time for a batch, as one query's steps would each wait for the last.
     for first in range(0, len(source), 64):

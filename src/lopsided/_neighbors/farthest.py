@@ -22,7 +22,7 @@ def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k:
     """
     # From amid the reference points, lengths are of the size of the distances sought.
     numbers = points.numbers
-    if points.codes.size and not points.is_sparse:  # Beside flags, they may become sparse.
+    if points.codes.size and not points.is_sparse:  # Beside one-hot columns they may turn sparse.
         numbers = numbers - numbers[reference].mean(axis=0)
     matrix = Points(numbers, points.codes, points.mismatch).as_matrix()
     far = matrix[reference]

@@ -7,8 +7,8 @@ import numpy as np
 
 from lopsided._data.points import Points
 from lopsided._kernels import frozen, layout, search, sparse_search, tree
-from lopsided._kernels.lanes import LANES
-from lopsided._kernels.layout import PACKET, TILE, Lists, Rows, Scratch, SparseRows, Tree
+from lopsided._kernels.layout import PACKET, TILE, BoxTree, DenseRows, Lists, Scratch, SparseRows
+from lopsided._kernels.simd import SIMD_WIDTH
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import in_threads, run_all, spans, thread_count
 
@@ -31,7 +31,7 @@ def kernel_rows(points: Points) -> Any:
     """The points in the form that kernels take."""
     codes, mismatch = frozen(points.codes, np.int32), float(points.mismatch)
     if not points.is_sparse:
-        return Rows(frozen(points.numbers, np.float64), codes, mismatch)
+        return DenseRows(frozen(points.numbers, np.float64), codes, mismatch)
     matrix = (
         points.numbers if points.numbers.has_sorted_indices else points.numbers.sorted_indices()
     )
@@ -71,15 +71,17 @@ def _over_queries(work: Callable[[slice], None], n_queries: int, cost_each: int)
 
 
 def _aligned(*shape: int) -> np.ndarray:
-    """float32 zeros that start on a cache line, so that no load of lanes straddles two."""
+    """float32 zeros that start on a cache line, so that no SIMD load straddles two."""
     size = shape[0] * shape[1] * shape[2]
-    raw = np.zeros(size + LANES, np.float32)
-    start = -raw.__array_interface__["data"][0] // 4 % LANES
+    raw = np.zeros(size + SIMD_WIDTH, np.float32)
+    start = -raw.__array_interface__["data"][0] // 4 % SIMD_WIDTH
     return raw[start : start + size].reshape(shape)
 
 
 def _scratch(columns: int, leaf_size: int) -> Scratch:
-    rough, centred = _aligned(2, PACKET // LANES * columns, LANES).reshape(2, -1, columns, LANES)
+    rough, centred = _aligned(2, PACKET // SIMD_WIDTH * columns, SIMD_WIDTH).reshape(
+        2, -1, columns, SIMD_WIDTH
+    )
     return Scratch(
         rough=rough,
         centred=centred,
@@ -87,8 +89,8 @@ def _scratch(columns: int, leaf_size: int) -> Scratch:
         slack=np.empty(PACKET),
         lengths=np.empty(PACKET, np.float32),
         members=np.empty(PACKET + TILE, np.int64),
-        least=np.empty(LANES, np.float32),
-        sums=_aligned(1, TILE, (leaf_size // LANES + 1) * LANES)[0],
+        least=np.empty(SIMD_WIDTH, np.float32),
+        sums=_aligned(1, TILE, (leaf_size // SIMD_WIDTH + 1) * SIMD_WIDTH)[0],
         stack=np.empty((layout.STACK, 2), np.int64),
     )
 
@@ -98,7 +100,7 @@ def leaf_size_for(columns: int) -> int:
     return 128 if columns <= 6 else 256 if columns <= 12 else 448
 
 
-def _worth_ordering(rows: Rows, members: np.ndarray, n_queries: int) -> bool:
+def _worth_ordering(rows: DenseRows, members: np.ndarray, n_queries: int) -> bool:
     """Ordering costs about as much as a thousand unpruned queries, but it also drops copies."""
     if n_queries > 1000 or len(members) < 20_000:
         return n_queries > 100 + rows.numbers.shape[1]
@@ -109,7 +111,7 @@ def _worth_ordering(rows: Rows, members: np.ndarray, n_queries: int) -> bool:
 class TreeIndex:
     """Dense rows in a tree of boxes. `members` must rise, and lists may be at most `k` long."""
 
-    def __init__(self, rows: Rows, members: np.ndarray, k: int, n_queries: int) -> None:
+    def __init__(self, rows: DenseRows, members: np.ndarray, k: int, n_queries: int) -> None:
         self.rows, self.size = rows, len(members)
         self.columns = columns = rows.numbers.shape[1] + rows.codes.shape[1]
         self.leaf_size = leaf_size = leaf_size_for(columns)
@@ -123,19 +125,19 @@ class TreeIndex:
         origin = np.empty(rows.numbers.shape[1])
         zoom = tree.choose_origin(rows, order, origin)
         low, high, centre = np.empty((3, n_nodes, columns), np.float32)
-        panels = _aligned(n_panels, columns + 1, LANES)
+        panels = _aligned(n_panels, columns + 1, SIMD_WIDTH)
         error = (4 * columns + 16) * 2.0**-24
-        self.tree = Tree(
+        self.tree = BoxTree(
             order, nodes[:n_nodes], cuts, low, high, centre, panels, origin, zoom, error
         )
         run_all(self._pack, spans(n_nodes, 500_000 // (leaf_size * columns)))
         tree.enclose(self.tree)
 
     def _pack(self, nodes: slice) -> None:
-        leaf = np.zeros((min(self.leaf_size, self.size) + LANES, self.columns), np.float32)
+        leaf = np.zeros((min(self.leaf_size, self.size) + SIMD_WIDTH, self.columns), np.float32)
         tree.pack_leaves(self.rows, self.tree, nodes.start, nodes.stop, leaf)
 
-    def arrange(self, queries: Rows, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def arrange(self, queries: DenseRows, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An order of the queries that keeps close ones together, and their home leaves in it."""
         source, homes = frozen(source, np.int64), np.zeros(len(source), np.int64)
         if len(self.tree.nodes) == 1:
@@ -151,7 +153,7 @@ class TreeIndex:
 
     def improve(
         self,
-        queries: Rows,
+        queries: DenseRows,
         lists: Lists,
         chosen: np.ndarray,
         homes: np.ndarray | None = None,

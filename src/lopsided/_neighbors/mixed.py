@@ -75,7 +75,7 @@ def _stages(points: BlockedPoints) -> Iterator[slice]:
 
 
 def _batches(points: BlockedPoints, parts: Iterator[Queries]) -> Iterator[Queries]:
-    """The same queries, in lots that can be held."""
+    """The same queries, in batches that fit in memory."""
     batch: list[Queries] = []
     for part in parts:
         batch += [part] if len(part.rows) else []

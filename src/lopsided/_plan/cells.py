@@ -29,11 +29,11 @@ def blend_into(out: np.ndarray, pool: np.ndarray, block: Blend, part: slice = sl
     from lopsided._kernels.blend import blend_rows
 
     limits = limits_of(pool.dtype)
-    made = out if out.dtype == limits.dtype else np.empty(out.shape, limits.dtype)
+    blended = out if out.dtype == limits.dtype else np.empty(out.shape, limits.dtype)
     steps = frozen(block.base[part]), frozen(block.neighbor[part]), frozen(block.gap[part])
-    blend_rows(frozen(pool, limits.dtype), *steps, limits, made)
-    if made is not out:
-        out[...] = made
+    blend_rows(frozen(pool, limits.dtype), *steps, limits, blended)
+    if blended is not out:
+        out[...] = blended
 
 
 def cast(values: np.ndarray, base: np.ndarray) -> np.ndarray:
@@ -60,9 +60,9 @@ def numbers(block: Synthetic, column: int, pool: np.ndarray) -> np.ndarray:
     if isinstance(block, Literal):
         return cast(block.values[:, block.place_of[column]], pool[block.base])
     assert isinstance(block, Blend)
-    made = np.empty((len(block), 1), pool.dtype)
-    blend_into(made, pool[:, None], block)
-    return made[:, 0]
+    blended = np.empty((len(block), 1), pool.dtype)
+    blend_into(blended, pool[:, None], block)
+    return blended[:, 0]
 
 
 def _times(block: Synthetic, column: int, pool: Values) -> np.ndarray:

@@ -129,8 +129,8 @@ def _gather_column(column: Column, at: int, plan: Plan) -> Any:
         if at in block.donors:
             rows[span] = block.pool[block.donors[at]]
         elif column.kind is not Kind.CATEGORICAL and cells.computes(block, at):
-            places, made = cells.new_cells(block, at, column.values(block.pool))
+            places, computed = cells.new_cells(block, at, column.values(block.pool))
             positions.append(places + span.start)
-            values.append(made)
+            values.append(computed)
     patch = Patch(np.concatenate(positions), np.concatenate(values)) if positions else None
     return column.gather(rows, patch)

@@ -19,13 +19,13 @@ def _rows_of(block: Block, matrix: Any) -> Any:
         return matrix if whole else matrix[block.sources]
     pool = matrix[block.pool]
     if isinstance(block, Blend):
-        made = _blend(block, pool)
+        synthetic = _blend(block, pool)
     else:
         assert isinstance(block, Literal)
-        made = pool[block.base]
-        computed = cells.cast(block.values, made[:, block.columns].toarray())
-        made = _with_columns(made, block.columns, sparse.csr_matrix(computed))
-    return _with_donors(made, block, pool) if block.donors else made
+        synthetic = pool[block.base]
+        computed = cells.cast(block.values, synthetic[:, block.columns].toarray())
+        synthetic = _with_columns(synthetic, block.columns, sparse.csr_matrix(computed))
+    return _with_donors(synthetic, block, pool) if block.donors else synthetic
 
 
 def _blend(block: Blend, pool: Any) -> Any:
@@ -40,18 +40,18 @@ def _blend(block: Blend, pool: Any) -> Any:
     steps = frozen(block.base), frozen(block.neighbor), frozen(block.gap)
     blend_sparse_rows(source, *steps, limits, out)
     used = out[2][-1]
-    made = out[0][:used].astype(pool.dtype, copy=False), out[1][:used], out[2]
-    return sparse.csr_matrix(made, (len(block), pool.shape[1]))
+    synthetic = out[0][:used].astype(pool.dtype, copy=False), out[1][:used], out[2]
+    return sparse.csr_matrix(synthetic, (len(block), pool.shape[1]))
 
 
-def _with_donors(made: Any, block: Synthetic, pool: Any) -> Any:
+def _with_donors(synthetic: Any, block: Synthetic, pool: Any) -> Any:
     by_column = pool.tocsc()
     copied = [by_column[:, [column]].tocsr()[donors] for column, donors in block.donors.items()]
-    return _with_columns(made, list(block.donors), sparse.hstack(copied, format="csr"))
+    return _with_columns(synthetic, list(block.donors), sparse.hstack(copied, format="csr"))
 
 
-def _with_columns(made: Any, columns: list[int], replacement: Any) -> Any:
-    """`made` with these columns replaced."""
-    others = np.setdiff1d(np.arange(made.shape[1]), columns)
-    joined = sparse.hstack([made[:, others], replacement], format="csr")
+def _with_columns(synthetic: Any, columns: list[int], replacement: Any) -> Any:
+    """`synthetic` with these columns replaced."""
+    others = np.setdiff1d(np.arange(synthetic.shape[1]), columns)
+    joined = sparse.hstack([synthetic[:, others], replacement], format="csr")
     return joined[:, np.argsort(np.concatenate([others, columns]))].sorted_indices()

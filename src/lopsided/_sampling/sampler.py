@@ -235,7 +235,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
 
 
 def _check_output_fits(table: Table, added: int) -> None:
-    advice = "Ask for fewer rows with `sampling_strategy` or --ratio."
+    advice = "Ask for fewer rows with `sampling_strategy`."
     if isinstance(table, BlockedTable):
         if added > _MOST_STREAMED_ROWS:
             raise InputError(f"At most {_MOST_STREAMED_ROWS:,} rows can be added. {advice}")

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from lopsided._neighbors import nearest_between
+from lopsided.diagnosis._density_gaps import LEAST_CLUSTER, cut_into_pieces, merge_pieces
 from lopsided.diagnosis._geometry import Whitener, main_directions, squared_distances
 from lopsided.diagnosis._study import Study
-from lopsided.diagnosis._valleys import LEAST_CLUSTER, cut_into_pieces, merge_pieces
 
 _SAMPLE, _CLUSTERER_SAMPLE = 400, 5000
 _MOST_DIRECTIONS = 6
-_STRAY = 2.5  # Times as far from its neighbours as they are from theirs.
+_ISOLATION = 2.5  # Times as far from its neighbours as they are from theirs.
 
 
 def find_clusters(study: Study, code: int, clusterer: Any) -> np.ndarray:
@@ -27,7 +27,7 @@ def find_clusters(study: Study, code: int, clusterer: Any) -> np.ndarray:
     if clusterer is not None:
         return _with_clusterer(study, members, clusterer)
     sample = study.features(members[:most], study.measured)
-    # The gaps between whole numbers are no valleys, so spread each value over its step.
+    # The gaps between whole numbers are no density gaps, so spread each value over its step.
     dither = np.random.default_rng(0).random(sample.shape, np.float32) - np.float32(0.5)
     sample += dither * study.steps[study.measured]
     plain = Whitener(sample.mean(axis=0), np.ones(sample.shape[1], np.float32), None)
@@ -35,9 +35,9 @@ def find_clusters(study: Study, code: int, clusterer: Any) -> np.ndarray:
     if study.size - len(members) >= max(len(members), 50):
         # Correlated columns can hide a gap, which shows once the table's usual spread is undone.
         views.append(Whitener.of(study.features(study.others(code, 1000), study.measured)))
-    if (lumpy := _two_humped(sample)).any() and not lumpy.all():
+    if (bimodal := _bimodal(sample)).any() and not bimodal.all():
         # Scaling hides a gap that all classes share among columns that are mere noise.
-        views.append(plain._replace(spread=np.where(lumpy, plain.spread, np.inf)))
+        views.append(plain._replace(spread=np.where(bimodal, plain.spread, np.inf)))
     found = [_split(sample, view) for view in views]
     weights, centres, clusters = max(found, key=lambda each: len(set(each[2])))
     if len(set(clusters)) == 1:
@@ -47,7 +47,7 @@ def find_clusters(study: Study, code: int, clusterer: Any) -> np.ndarray:
     return clusters[np.concatenate(pieces)]
 
 
-def _two_humped(sample: np.ndarray) -> np.ndarray:
+def _bimodal(sample: np.ndarray) -> np.ndarray:
     """Kurtosis less squared skew is 1 for two points, and at least 1.5 for one peak (Klaassen)."""
     centred = sample - sample.mean(axis=0)
     spread = centred.std(axis=0)
@@ -61,7 +61,7 @@ def _two_humped(sample: np.ndarray) -> np.ndarray:
 def _split(sample: np.ndarray, view: Whitener) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Weights that project rows, the centres of pieces in that projection, and their clusters."""
     seen = view.apply(sample)
-    kept = ~_strays(seen)
+    kept = ~_isolated(seen)
     # Gaps add variance, so they show in the main directions; the others only blur distances.
     count = int(np.clip(kept.sum() // 12, 2, _MOST_DIRECTIONS))
     weights = view.pull_back(main_directions(seen[kept] - seen[kept].mean(axis=0), count))
@@ -71,13 +71,13 @@ def _split(sample: np.ndarray, view: Whitener) -> tuple[np.ndarray, np.ndarray, 
     return weights, centres, merge_pieces(rows, pieces)
 
 
-def _strays(rows: np.ndarray) -> np.ndarray:
+def _isolated(rows: np.ndarray) -> np.ndarray:
     """Rows far from all others, which would claim the main directions and pieces for themselves."""
     squared = squared_distances(rows, rows)
     reach = np.partition(squared, LEAST_CLUSTER - 1, axis=1)[:, LEAST_CLUSTER - 1]
     near = squared <= reach[:, None]
     theirs = np.where(near, reach, np.inf).min(axis=1)
-    return reach > _STRAY**2 * np.maximum(theirs, np.median(reach))
+    return reach > _ISOLATION**2 * np.maximum(theirs, np.median(reach))
 
 
 def _with_clusterer(study: Study, members: np.ndarray, clusterer: Any) -> np.ndarray:

@@ -43,10 +43,10 @@ def _nearer_by_products(
     error = 8 * (rows.shape[1] + 4) * np.finfo(float).eps * halves.max()
     sure, possible = np.empty((2, n_asked))
     for span in spans(n_asked, max(2**17 // len(rows), min(rows.shape[1], 2**22 // len(rows)))):
-        rbf_kernel = rows[span] @ rows.T
-        rbf_kernel -= halves
-        np.fill_diagonal(rbf_kernel[:, span], -np.inf)
-        best, foreign = rbf_kernel[:, :n_own].max(axis=1, keepdims=True), rbf_kernel[:, n_own:]
+        similarity = rows[span] @ rows.T
+        similarity -= halves
+        np.fill_diagonal(similarity[:, span], -np.inf)
+        best, foreign = similarity[:, :n_own].max(axis=1, keepdims=True), similarity[:, n_own:]
         for counts, limit in (sure, best + error), (possible, best - error):
             counts[span] = (foreign > limit).view(np.uint8).sum(axis=1, dtype=np.uint32)
     return sure, np.flatnonzero((sure != possible) | (error == 0))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtrc
 
+from lopsided.diagnosis._density_gaps import LEAST_CLUSTER
 from lopsided.diagnosis._geometry import squared_distances
 from lopsided.diagnosis._study import Study
-from lopsided.diagnosis._valleys import LEAST_CLUSTER
 
 _SAMPLE, _REFERENCE_ROWS = 1000, 20_000
 _DEVIATIONS = 6

@@ -12,19 +12,18 @@ import numpy as np
 from lopsided.diagnosis._geometry import Whitener, squared_distances
 
 Transform = Callable[[np.ndarray], np.ndarray]
-Discriminant = tuple[
-    np.ndarray, Transform
-]  # The scores of the class, and how to score any other row.
+# The scores of the class, and how to score any other row.
+Discriminant = tuple[np.ndarray, Transform]
 
 
-class Scorer(NamedTuple):
+class ClassScorer(NamedTuple):
     own: np.ndarray  # The scores of the class's rows, each left out in turn.
     others: np.ndarray  # The rising scores of other rows, which it was not fitted to.
     score: Transform
     linear: bool  # Only then are gaps between scores gaps in space.
 
 
-def make_scorers(own: np.ndarray, others: np.ndarray, held_out: np.ndarray) -> list[Scorer]:
+def make_scorers(own: np.ndarray, others: np.ndarray, held_out: np.ndarray) -> list[ClassScorer]:
     whitener = Whitener.of(others)
     straight: list[Transform] = [whitener.apply]
     telling = _differing_columns(own, others)
@@ -36,7 +35,7 @@ def make_scorers(own: np.ndarray, others: np.ndarray, held_out: np.ndarray) -> l
     rules += [_by_neighbours(own, nearby, view) for view in [lambda rows: rows, *straight]]
     rules.append(_remoteness(own, whitener))
     return [
-        Scorer(scores, np.sort(score(held_out)), score, at < len(straight))
+        ClassScorer(scores, np.sort(score(held_out)), score, at < len(straight))
         for at, (scores, score) in enumerate(rules)
     ]
 

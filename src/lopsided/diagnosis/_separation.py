@@ -7,13 +7,13 @@ import numpy as np
 from lopsided._neighbors import nearest_between
 from lopsided.diagnosis._mixture import deviates, fit_mixture
 from lopsided.diagnosis._neighbourhoods import Neighbourhoods
-from lopsided.diagnosis._scores import Scorer, make_scorers
+from lopsided.diagnosis._scores import ClassScorer, make_scorers
 from lopsided.diagnosis._study import Study
 
 OVERLAP_ERROR = 0.06  # That of two Gaussians whose centres are about three deviations apart.
 
 _LEAST_ROWS = 5
-_OWN_ROWS, _OTHER_ROWS, _MOST_VISITORS = 600, 3000, 3000
+_OWN_ROWS, _OTHER_ROWS, _MOST_NEAREST = 600, 3000, 3000
 _EVIDENCE, _FIRM_EVIDENCE = 6, 20
 _CLEARANCE = 1.4  # In half-widths of the other rows. Gaussians three deviations apart have 1.3.
 _LARGE_SHARE = 0.3  # Calling more of a class mislabelled takes firm evidence and a clean rest.
@@ -52,21 +52,21 @@ def measure_separation(
         core = ~deep[: len(own)]
 
     n_others = study.size - study.counts[code]
-    visitors = _visitors(study, around, code)
+    other_rows = _nearest_other_rows(study, around, code)
     found_by = [
-        _intruders(study, each._replace(own=each.own[core]), own[core], visitors, n_others)
+        _intruders(study, each._replace(own=each.own[core]), own[core], other_rows, n_others)
         for each in ([best] if ruler is best else [best, ruler])
     ]
     intruders = max(found_by, key=len)
     return Separation(max(0.0, error - len(intruders) / n_others / 2), strays, intruders)
 
 
-def _all_scores(study: Study, scorer: Scorer, members: np.ndarray) -> np.ndarray:
+def _all_scores(study: Study, scorer: ClassScorer, members: np.ndarray) -> np.ndarray:
     unseen = study.blocks(members[len(scorer.own) :])
     return np.concatenate([scorer.own, *map(scorer.score, unseen)])
 
 
-def _least_error(scorer: Scorer, mislabelled: float = 0) -> float:
+def _least_error(scorer: ClassScorer, mislabelled: float = 0) -> float:
     """The balanced error at the best threshold, if this share of the class are really others."""
     thresholds = np.sort(scorer.own)
     misses = thresholds.searchsorted(thresholds) / len(thresholds)
@@ -75,11 +75,11 @@ def _least_error(scorer: Scorer, mislabelled: float = 0) -> float:
     return float(min((true_misses + 1 - passed).min() / 2, 0.5))
 
 
-def _strength(scorer: Scorer) -> float:
+def _strength(scorer: ClassScorer) -> float:
     return float(deviates(scorer.own, scorer.others).mean())
 
 
-def _wrong_labels(best: Scorer, ruler: Scorer) -> tuple[float, float] | None:
+def _wrong_labels(best: ClassScorer, ruler: ClassScorer) -> tuple[float, float] | None:
     """If some labels are wrong, the deviate below which they lie and the error without them."""
     places = deviates(best.own, best.others)
     mixture = fit_mixture(places, len(best.others))
@@ -101,46 +101,46 @@ def _wrong_labels(best: Scorer, ruler: Scorer) -> tuple[float, float] | None:
     return (mixture.limit, cleaned) if clearance > reach and cleaned < tolerated else None
 
 
-def _visitors(study: Study, around: Neighbourhoods, code: int) -> np.ndarray:
+def _nearest_other_rows(study: Study, around: Neighbourhoods, code: int) -> np.ndarray:
     """The other rows that are nearest to the class."""
     rows = np.flatnonzero(around.other_class == code)
     distances = around.other_distance[rows]
-    if len(rows) > _MOST_VISITORS:
-        rows = rows[distances < np.partition(distances, _MOST_VISITORS)[_MOST_VISITORS]]
+    if len(rows) > _MOST_NEAREST:
+        rows = rows[distances < np.partition(distances, _MOST_NEAREST)[_MOST_NEAREST]]
     return rows
 
 
 def _intruders(
-    study: Study, scorer: Scorer, core: np.ndarray, visitors: np.ndarray, n_others: int
+    study: Study, scorer: ClassScorer, core: np.ndarray, other_rows: np.ndarray, n_others: int
 ) -> np.ndarray:
-    """The visitors in the heart of the class, if too few are on its rim to have spilt in.
+    """The other-class rows in the class's core, if its boundary has too few for mere overlap.
 
-    Rows that spill over from outside are densest at the rim, however many they are. Rows that have
-    lost the class's label are spread as the class is: mostly in its heart.
+    Rows that overlap from outside are densest at the boundary, however many they are. Rows that
+    have lost the class's label are spread as the class is: mostly in its core.
     """
-    if len(core) < 2 * _LEAST_ROWS or not len(visitors):
+    if len(core) < 2 * _LEAST_ROWS or not len(other_rows):
         return _NO_ROWS
-    heart, middle = np.quantile(scorer.own, [0.12, 0.5])
-    rim = middle - max(2 * (middle - heart), 0.4 * (middle - np.median(scorer.others)))
-    if np.mean(scorer.others > rim) > 0.25:
+    core_score, middle = np.quantile(scorer.own, [0.12, 0.5])
+    boundary = middle - max(2 * (middle - core_score), 0.4 * (middle - np.median(scorer.others)))
+    if np.mean(scorer.others > boundary) > 0.25:
         return _NO_ROWS
-    scores = np.concatenate([scorer.score(block) for block in study.blocks(visitors)])
-    visitors, scores = visitors[scores > rim], scores[scores > rim]
-    if not len(visitors):
+    scores = np.concatenate([scorer.score(block) for block in study.blocks(other_rows)])
+    other_rows, scores = other_rows[scores > boundary], scores[scores > boundary]
+    if not len(other_rows):
         return _NO_ROWS
     # A high score alone may come from lying far beyond the class.
-    asked = np.concatenate([core, visitors])
+    asked = np.concatenate([core, other_rows])
     squared = nearest_between(study.scaled, np.sort(core), asked, 4).squared
     usual = np.quantile(squared[: len(core), 3], 0.95)
-    deep = (scores >= heart) & (squared[len(core) :, 2] <= usual)
-    on_rim = float(np.count_nonzero(~deep))
-    # Where the others are very many, the rim holds more of them than were looked at.
-    if (
-        sampled := np.count_nonzero((scorer.others > rim) & (scorer.others < heart))
-    ) >= 4 + deep.sum() * len(scorer.others) / n_others:
-        on_rim = max(on_rim, sampled / len(scorer.others) * n_others / 2)
-    if deep.sum() < 1.3 * on_rim + 1:
+    deep = (scores >= core_score) & (squared[len(core) :, 2] <= usual)
+    on_boundary = float(np.count_nonzero(~deep))
+    # Where the others are very many, the boundary holds more than were looked at.
+    sampled = np.count_nonzero((scorer.others > boundary) & (scorer.others < core_score))
+    if sampled >= 4 + deep.sum() * len(scorer.others) / n_others:
+        on_boundary = max(on_boundary, sampled / len(scorer.others) * n_others / 2)
+    if deep.sum() < 1.3 * on_boundary + 1:
         return _NO_ROWS
-    if on_rim <= 0.6 * deep.sum():  # So thin a rim is just the edge of the same wrong labels.
-        deep = (scores >= 2 * heart - middle) & (squared[len(core) :, 2] <= 3 * usual)
-    return visitors[deep][np.argsort(-scores[deep], kind="stable")]
+    if on_boundary <= 0.6 * deep.sum():
+        # So few rows on the boundary are just the edge of the same wrong labels.
+        deep = (scores >= 2 * core_score - middle) & (squared[len(core) :, 2] <= 3 * usual)
+    return other_rows[deep][np.argsort(-scores[deep], kind="stable")]

@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lopsided._runtime.parameters import check_parameters
 from lopsided._sampling.seeds import generator
-from lopsided.ensemble._boosting import RULES, Round, boost, say_of, weighted_error
-from lopsided.ensemble._learners import Learner, TreeLearner, as_tree_input, is_plain_tree
+from lopsided.ensemble._boosting import RULES, Round, boost, samme_weight, weighted_error
+from lopsided.ensemble._learners import BaseLearner, TreeLearner, as_tree_input, is_plain_tree
 from lopsided.ensemble._stumps import tree_fitter
 
 
@@ -23,7 +23,7 @@ def stump_unless(estimator: Any) -> Any:
     return DecisionTreeClassifier(max_depth=1) if estimator is None else estimator
 
 
-class AdaBoostLearner(Learner):
+class AdaBoostLearner(BaseLearner):
     suits_threads = True
 
     def __init__(self, estimator: Any) -> None:
@@ -40,15 +40,20 @@ class AdaBoostLearner(Learner):
         member.n_classes_, member.n_features_in_ = len(member.classes_), X.shape[1]
         rng, fit_tree = generator(member.random_state), tree_fitter(self._trees, X, y)
 
-        def play(weights: np.ndarray) -> Round | None:
+        def fit_round(weights: np.ndarray) -> Round | None:
             tree = fit_tree(self._trees.new(rng), weights)
             wrong = self._trees.positions(tree, X, member.classes_) != codes
             error = weighted_error(wrong, weights)
-            if (say := say_of(error, member)) is None:
+            if (estimator_weight := samme_weight(error, member)) is None:
                 return None
             # Rounding decides between equal splits, so this is scikit-learn's order of operations.
             with np.errstate(over="ignore"):
-                return Round(tree, say, error, np.exp(np.log(weights) + say * wrong))
+                return Round(
+                    tree,
+                    estimator_weight,
+                    error,
+                    np.exp(np.log(weights) + estimator_weight * wrong),
+                )
 
-        boost(member, play, np.ones(len(y)) if weights is None else weights)
+        boost(member, fit_round, np.ones(len(y)) if weights is None else weights)
         return member

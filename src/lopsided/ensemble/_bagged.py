@@ -10,9 +10,9 @@ from lopsided._data import Labels, Table, as_table, read_labels
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import generator, seeded_clone
 from lopsided.ensemble._adaboost import AdaBoostLearner, is_plain_adaboost
-from lopsided.ensemble._bags import Bag, Draw, count_of, strategy_by_code
+from lopsided.ensemble._bags import Bag, Subsample, count_of, strategy_by_code
 from lopsided.ensemble._base import BalancedEnsemble, draw_rows
-from lopsided.ensemble._learners import SEED_LIMIT, Learner, learner_for
+from lopsided.ensemble._learners import SEED_LIMIT, BaseLearner, learner_for
 from lopsided.ensemble._out_of_bag import out_of_bag
 from lopsided.exceptions import ParameterError
 from lopsided.pipeline import Pipeline
@@ -40,9 +40,9 @@ class _Grower(NamedTuple):
     table: Table
     labels: Labels
     sampler: Any
-    learner: Learner
-    columns: Draw
-    rows: Draw
+    learner: BaseLearner
+    columns: Subsample
+    rows: Subsample
 
     def grow(self, seed: int) -> tuple[Pipeline, np.ndarray, Bag]:
         bag = Bag(seed, self.columns, self.rows)
@@ -120,7 +120,7 @@ class BaggedEnsemble(BalancedEnsemble, BaggingClassifier):
         if self.oob_score:
             self._score_out_of_bag(as_table(learner.prepare(table.data)), labels, learner)
 
-    def _plan_draws(self, n_rows: int, n_columns: int) -> tuple[Draw, Draw]:
+    def _plan_draws(self, n_rows: int, n_columns: int) -> tuple[Subsample, Subsample]:
         self._max_samples = count_of(self.max_samples, n_rows)
         width = count_of(self.max_features, n_columns)
         if width > n_columns:
@@ -134,11 +134,11 @@ class BaggedEnsemble(BalancedEnsemble, BaggingClassifier):
                 f"max_samples={self.max_samples} needs `bootstrap=True`: X has {n_rows:,} rows."
             )
         return (
-            Draw(n_columns, width, self.bootstrap_features),
-            Draw(n_rows, self._max_samples, self.bootstrap),
+            Subsample(n_columns, width, self.bootstrap_features),
+            Subsample(n_rows, self._max_samples, self.bootstrap),
         )
 
-    def _score_out_of_bag(self, table: Table, labels: Labels, learner: Learner) -> None:
+    def _score_out_of_bag(self, table: Table, labels: Labels, learner: BaseLearner) -> None:
         def probabilities(number: int, rows: np.ndarray) -> np.ndarray:
             X = _gather(table, rows, self.estimators_features_[number])
             classifier = self.estimators_[number].steps[-1][1]

@@ -12,7 +12,7 @@ from lopsided._sampling.seeds import generator
 from lopsided.exceptions import InputError
 
 
-class Draw(NamedTuple):
+class Subsample(NamedTuple):
     """`size` of the numbers below `population`."""
 
     population: int
@@ -28,14 +28,14 @@ class Draw(NamedTuple):
 
 
 class Bag(NamedTuple):
-    """A recipe, since the row numbers of all bags could outweigh the members.
+    """A bag as its seed and sizes: all bags' row numbers could take more memory than the members.
 
     `forced` rows replace the first ones drawn.
     """
 
     seed: int
-    columns: Draw
-    rows: Draw
+    columns: Subsample
+    rows: Subsample
     forced: tuple[int, ...] = ()
 
     def open(self) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ class Round(NamedTuple):
     """A fitted member, its weight in the vote, its weighted error, and the rows' next weights."""
 
     member: Any
-    say: float
+    estimator_weight: float
     error: float
     weights: np.ndarray
 
@@ -26,8 +26,8 @@ def weighted_error(wrong: np.ndarray, weights: np.ndarray) -> float:
     return float((wrong * weights).sum() / weights.sum())
 
 
-def say_of(error: float, model: Any) -> float | None:
-    """The vote of a member with this error, or None if it is no better than chance."""
+def samme_weight(error: float, model: Any) -> float | None:
+    """The estimator weight of a member with this error, or None if it is no better than chance."""
     if error <= 0:
         return 1.0
     if error >= 1 - 1 / model.n_classes_:
@@ -35,10 +35,10 @@ def say_of(error: float, model: Any) -> float | None:
     return model.learning_rate * (np.log((1 - error) / error) + np.log(model.n_classes_ - 1.0))
 
 
-def boost(model: Any, play: Callable[[np.ndarray], Round | None], weights: np.ndarray) -> None:
+def boost(model: Any, fit_round: Callable[[np.ndarray], Round | None], weights: np.ndarray) -> None:
     """Give an AdaBoost model its members, their weights and their errors.
 
-    `play(row weights)` fits the next member, or gives None if that is no better than chance.
+    `fit_round(row weights)` fits the next member, or gives None if that is no better than chance.
     """
     model.estimators_ = []
     model.estimator_weights_ = np.zeros(model.n_estimators)
@@ -56,15 +56,15 @@ def boost(model: Any, play: Callable[[np.ndarray], Round | None], weights: np.nd
                 stacklevel=3,
             )
             break
-        played = play(np.maximum(weights / total, floor))
-        if played is None:
+        fitted = fit_round(np.maximum(weights / total, floor))
+        if fitted is None:
             break
-        model.estimators_.append(played.member)
-        model.estimator_weights_[number] = played.say
-        model.estimator_errors_[number] = played.error
-        if played.error <= 0:
+        model.estimators_.append(fitted.member)
+        model.estimator_weights_[number] = fitted.estimator_weight
+        model.estimator_errors_[number] = fitted.error
+        if fitted.error <= 0:
             break
-        weights = played.weights
+        weights = fitted.weights
     if not model.estimators_:
         del model.estimators_
         raise InputError(

@@ -16,7 +16,7 @@ SEED_LIMIT = 2**31 - 1
 _ROWS_A_THREAD = 2**15
 
 
-class Learner:
+class BaseLearner:
     """Any classifier, used through its ordinary methods."""
 
     suits_threads = False
@@ -47,7 +47,7 @@ class Learner:
         return _widened(member.predict_proba(X), member, classes)
 
 
-class TreeLearner(Learner):
+class TreeLearner(BaseLearner):
     """scikit-learn's own trees, spared the checks and conversions that each call would repeat."""
 
     suits_threads = True
@@ -89,8 +89,8 @@ def is_plain_tree(estimator: Any) -> bool:
     return type(estimator) in (DecisionTreeClassifier, ExtraTreeClassifier)
 
 
-def learner_for(estimator: Any) -> Learner:
-    return TreeLearner(estimator) if is_plain_tree(estimator) else Learner(estimator)
+def learner_for(estimator: Any) -> BaseLearner:
+    return TreeLearner(estimator) if is_plain_tree(estimator) else BaseLearner(estimator)
 
 
 def as_tree_input(X: Any, *, takes_blanks: bool) -> Any:

@@ -13,8 +13,8 @@ from lopsided._runtime.parameters import one_of
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._adaboost import stump_unless
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
-from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, say_of, weighted_error
-from lopsided.ensemble._learners import SEED_LIMIT, Learner, learner_for
+from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, samme_weight, weighted_error
+from lopsided.ensemble._learners import SEED_LIMIT, BaseLearner, learner_for
 from lopsided.exceptions import ParameterError
 
 _FIRST_ROUND_TRIES = 10
@@ -86,26 +86,26 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
         # The inherited methods refuse blanks, so a model fitted on them could not be used.
         X = check_array(learner.prepare(X), accept_sparse="csr", dtype=None, input_name="X")
         table, rng = as_table(X), generator(self.random_state)
-        judge = self._judge_probabilities if self.algorithm == "SAMME.R" else self._judge_votes
+        score_round = self._samme_r_round if self.algorithm == "SAMME.R" else self._samme_round
         self.estimator_, self.base_sampler_ = learner.prototype, self._new_sampler()
         self.samplers_ = []
 
-        def play(weights: np.ndarray) -> Round | None:
+        def fit_round(weights: np.ndarray) -> Round | None:
             # One unlucky sample should not leave the ensemble empty.
             for _ in range(1 if self.samplers_ else _FIRST_ROUND_TRIES):
                 member, sampler = learner.new(rng), self._new_sampler(rng.randint(SEED_LIMIT))
                 rows = draw_rows(sampler, table, labels)
                 y_drawn = labels.classes[labels.codes[rows]]
                 learner.fit(member, table.take(rows), y_drawn, weights[rows])
-                if played := judge(learner, member, X, labels.codes, weights):
+                if fitted := score_round(learner, member, X, labels.codes, weights):
                     self.samplers_.append(sampler)
-                    return played
+                    return fitted
             return None
 
-        boost(self, play, np.ones(len(labels)) if start is None else start)
+        boost(self, fit_round, np.ones(len(labels)) if start is None else start)
         return self
 
-    def _checked_learner(self) -> Learner:
+    def _checked_learner(self) -> BaseLearner:
         estimator = stump_unless(self.estimator)
         name = type(estimator).__name__
         if self.algorithm != "deprecated":
@@ -120,17 +120,17 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
             raise ParameterError(f"{name} doesn't support sample_weight, which boosting needs.")
         return learner_for(estimator)
 
-    def _judge_votes(
-        self, learner: Learner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
+    def _samme_round(
+        self, learner: BaseLearner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
     ) -> Round | None:
         wrong = learner.positions(member, X, self.classes_) != codes
         error = weighted_error(wrong, weights)
-        if (say := say_of(error, self)) is None:
+        if (estimator_weight := samme_weight(error, self)) is None:
             return None
-        return Round(member, say, error, _scaled(weights, say * wrong))
+        return Round(member, estimator_weight, error, _scaled(weights, estimator_weight * wrong))
 
-    def _judge_probabilities(
-        self, learner: Learner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
+    def _samme_r_round(
+        self, learner: BaseLearner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
     ) -> Round | None:
         probabilities, count = learner.probabilities(member, X, self.classes_), self.n_classes_
         error = weighted_error(probabilities.argmax(axis=1) != codes, weights)

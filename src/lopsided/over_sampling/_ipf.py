@@ -105,13 +105,13 @@ class SMOTEIPF(SMOTEThenClean):
         tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
         estimator = tree if self.estimator is None else self.estimator
         parts = min(self.n_partitions, len(classes))
-        # Deal each class's shuffled rows round the parts, so that every part sees every class.
+        # Stratified partitions: each class's shuffled rows are assigned round-robin.
         shuffled = rng.permutation(len(classes))
-        turns = np.empty(len(classes), np.int64)
+        partition = np.empty(len(classes), np.int64)
         for code in np.unique(classes):
             rows = shuffled[classes[shuffled] == code]
-            turns[rows] = (rows[0] + np.arange(len(rows))) % parts
-        jobs = [(seeded_clone(estimator, rng), turns == part) for part in np.unique(turns)]
+            partition[rows] = (rows[0] + np.arange(len(rows))) % parts
+        jobs = [(seeded_clone(estimator, rng), partition == part) for part in np.unique(partition)]
 
         def mistakes(job: tuple[Any, np.ndarray]) -> np.ndarray:
             classifier, part = job

@@ -90,9 +90,9 @@ class KMeansSMOTE(BaseSMOTE):
                 near = neighborhoods(finder, pool, points.take(pool))
                 # Drawing the rounded-up count gives imbalanced-learn's rows; the surplus then goes.
                 drawn = max(share, math.ceil(count * weight))
-                made = draw(task.view, near, drawn, self.random_state)
-                assert not isinstance(made, LazyBlock)
-                yield made.select(np.arange(share))
+                block = draw(task.view, near, drawn, self.random_state)
+                assert not isinstance(block, LazyBlock)
+                yield block.select(np.arange(share))
 
     def _clusters(self, points: Points) -> np.ndarray:
         from sklearn.cluster import MiniBatchKMeans

@@ -83,8 +83,8 @@ def _mesh(size: int, count: int, rng: np.random.RandomState) -> tuple[np.ndarray
     few = n_pairs > 10 * count
     lines = np.sort(rng.randint(0, n_pairs, count)) if few else spread_evenly(n_pairs, count, rng)
     firsts = np.arange(size).cumsum()
-    later = np.searchsorted(firsts, lines, side="right")
-    return lines - firsts[later - 1], later, _along(lines)[1]
+    second = np.searchsorted(firsts, lines, side="right")
+    return lines - firsts[second - 1], second, _along(lines)[1]
 
 
 def _filled_numbers(view: View, pool: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -66,11 +66,11 @@ class InstanceHardnessThreshold(BaseUnderSampler):
 
     def _plan(self, task: Task) -> Plan:
         rng = generator(self.random_state)
-        sureness = self._probability_of_own_class(task, rng)
+        confidence = self._probability_of_own_class(task, rng)
 
         def choose(code: int, rows: np.ndarray) -> np.ndarray:
             rows = rng.permutation(rows)
-            return np.sort(rows[smallest(-sureness[rows], task.targets[code])])
+            return np.sort(rows[smallest(-confidence[rows], task.targets[code])])
 
         return class_by_class(task, choose)
 
@@ -88,14 +88,14 @@ class InstanceHardnessThreshold(BaseUnderSampler):
         if not hasattr(cv, "split"):
             cv = StratifiedKFold(cv, shuffle=True, random_state=rng)
         folds = [(clone(self.estimator_), *fold) for fold in cv.split(matrix, y)]
-        sureness = np.zeros(len(y))
+        confidence = np.zeros(len(y))
 
         def score(fold: tuple[Any, np.ndarray, np.ndarray]) -> None:
             classifier, train, test = fold
             probabilities = classifier.fit(matrix[train], y[train]).predict_proba(matrix[test])
             own = classifier.classes_ == y[test, None]
-            sureness[test] = (probabilities * own).sum(axis=1)
+            confidence[test] = (probabilities * own).sum(axis=1)
 
         # On small tables the time goes to Python itself, where threads only hinder each other.
         run_all(score, folds, worthwhile=matrix.size > 20_000)
-        return sureness
+        return confidence

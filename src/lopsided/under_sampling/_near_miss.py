@@ -71,14 +71,14 @@ class NearMiss(BaseUnderSampler):
         finder, points = Finder(self.n_neighbors, counts_itself=False), task.view.whole_points()
         self.nn_ = finder.estimator
 
-        def rbf_kernel(rows: np.ndarray) -> np.ndarray:
+        def distance_to_rare(rows: np.ndarray) -> np.ndarray:
             measure = _to_farthest if self.version == 2 else _to_nearest
             return _measured(partial(measure, finder), points, rare, rows)
 
         def choose(code: int, rows: np.ndarray) -> np.ndarray:
             count = task.targets[code]
             if self.version != 3:
-                return rows[smallest(rbf_kernel(rows), count)]
+                return rows[smallest(distance_to_rare(rows), count)]
             shortlister = Finder(self.n_neighbors_ver3, counts_itself=False)
             self.nn_ver3_ = shortlister.estimator
             shortlist = np.unique(shortlister.between(points, rows, rare)[1])
@@ -87,7 +87,7 @@ class NearMiss(BaseUnderSampler):
                     f"NearMiss-3 shortlists only {len(shortlist):,} of the {count:,} rows wanted "
                     f"from class {task.labels.label(code)!r}. Raise `n_neighbors_ver3`."
                 )
-            return shortlist[smallest(-rbf_kernel(shortlist), count)]
+            return shortlist[smallest(-distance_to_rare(shortlist), count)]
 
         return class_by_class(task, choose)
 

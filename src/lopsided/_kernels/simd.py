@@ -1,4 +1,4 @@
-"""Sixteen float32 values as one value inside a kernel.
+"""SIMD vectors of sixteen float32 values, for use inside kernels.
 
 numba vectorises simple loops, but will not hold a tile of sums in registers across one. These
 operations let a kernel do so. LLVM maps them to whatever vector unit the machine has.
@@ -15,22 +15,22 @@ from numba.extending import models, register_model
 
 intrinsic: Any = _intrinsic  # Its declared type keeps the first parameter, which callers omit.
 
-LANES = 16
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+SIMD_WIDTH = 16
+_VECTOR = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
 
 
-class _LanesType(types.Type):
+class _SimdType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Lanes")
+        super().__init__(name="SimdVector")
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
+@register_model(_SimdType)
+class _SimdModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _VECTOR)
 
 
-_LANES = _LanesType()
+_SIMD = _SimdType()
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -40,7 +40,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 def _repeat(builder: Any, scalar: Any) -> Any:
     first = builder.insert_element(_VECTOR(ir.Undefined), scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), SIMD_WIDTH)(None))
 
 
 @intrinsic
@@ -51,43 +51,43 @@ def load(typing: Any, array: Any, offset: Any) -> Any:
         address = _address(context, builder, signature, values)
         return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=4)
 
-    return _LANES(array, types.intp), emit
+    return _SIMD(array, types.intp), emit
 
 
 @intrinsic
-def store(typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
+def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = _address(context, builder, signature, values)
         builder.store(values[2], builder.bitcast(address, _VECTOR.as_pointer()), align=4)
 
-    return types.void(array, types.intp, _LANES), emit
+    return types.void(array, types.intp, _SIMD), emit
 
 
 @intrinsic
-def spread(typing: Any, array: Any, offset: Any) -> Any:
+def broadcast(typing: Any, array: Any, offset: Any) -> Any:
     """One value of a float32 array, at a flat offset, in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _repeat(builder, builder.load(_address(context, builder, signature, values)))
 
-    return _LANES(array, types.intp), emit
+    return _SIMD(array, types.intp), emit
 
 
 @intrinsic
 def constant(typing: Any, value: Any) -> Any:
-    return _LANES(types.float32), lambda context, builder, _, values: _repeat(builder, values[0])
+    return _SIMD(types.float32), lambda context, builder, _, values: _repeat(builder, values[0])
 
 
-def _of_two(emit: Callable[..., Any], result: Any = _LANES) -> Any:
+def _of_two(emit: Callable[..., Any], result: Any = _SIMD) -> Any:
     def typed(typing: Any, a: Any, b: Any) -> Any:
-        return result(_LANES, _LANES), lambda context, builder, _, values: emit(builder, *values)
+        return result(_SIMD, _SIMD), lambda context, builder, _, values: emit(builder, *values)
 
     return intrinsic(typed)
 
 
 def _of_three(emit: Callable[..., Any]) -> Any:
     def typed(typing: Any, a: Any, b: Any, c: Any) -> Any:
-        signature = _LANES(_LANES, _LANES, _LANES)
+        signature = _SIMD(_SIMD, _SIMD, _SIMD)
         return signature, lambda context, builder, _, values: emit(builder, *values)
 
     return intrinsic(typed)
@@ -95,21 +95,23 @@ def _of_three(emit: Callable[..., Any]) -> Any:
 
 def _multiply_add(builder: Any, a: Any, b: Any, total: Any) -> Any:
     signature = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-    fused = cgutils.get_or_insert_function(builder.module, signature, f"llvm.fmuladd.v{LANES}f32")
+    fused = cgutils.get_or_insert_function(
+        builder.module, signature, f"llvm.fmuladd.v{SIMD_WIDTH}f32"
+    )
     return builder.call(fused, [a, b, total])
 
 
-def _lesser(builder: Any, a: Any, b: Any) -> Any:
+def _minimum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
 def _clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
     raised = builder.select(builder.fcmp_ordered(">", value, low), value, low)
-    return _lesser(builder, raised, high)
+    return _minimum(builder, raised, high)
 
 
 def _at_most(builder: Any, a: Any, b: Any) -> Any:
-    bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(LANES))
+    bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(SIMD_WIDTH))
     return builder.zext(bits, ir.IntType(64))
 
 
@@ -119,7 +121,7 @@ def _where_unequal(builder: Any, a: Any, b: Any, value: Any) -> Any:
 
 add = _of_two(lambda builder, a, b: builder.fadd(a, b))
 subtract = _of_two(lambda builder, a, b: builder.fsub(a, b))
-lesser = _of_two(_lesser)  # The second, where the first is NaN.
+minimum = _of_two(_minimum)  # The second, where the first is NaN.
 at_most = _of_two(_at_most, types.int64)  # One bit for each lane; NaN gives 0.
 multiply_add = _of_three(_multiply_add)
 clamp = _of_three(_clamp)

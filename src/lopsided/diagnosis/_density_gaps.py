@@ -1,4 +1,4 @@
-"""Density clusters without a radius: groups stay apart only if a valley lies between them.
+"""Density clusters without a radius: groups stay apart only across a density gap.
 
 Ward's method cuts the rows into more pieces than there can be clusters. The nearest two groups
 are then merged, again and again, unless their rows thin out significantly on the line between
@@ -14,7 +14,7 @@ from scipy.special import bdtr
 LEAST_CLUSTER = 5
 _MOST_PIECES = 14
 _SIGNIFICANCE = 5e-4
-_DEEPEST_SHARE = 0.17  # A valley's density, at most, as a share of the lower peak's.
+_DEEPEST_SHARE = 0.17  # The density in a gap, at most, as a share of the lower peak's.
 
 # Windows on the line from one group's median, at 0, to the other's, at 1.
 _STARTS, _STOPS = np.array(
@@ -33,10 +33,10 @@ def merge_pieces(rows: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     merged = np.arange(pieces.max() + 1)
     groups = [rows[pieces == piece] for piece in merged]
     centres = np.array([group.mean(axis=0) for group in groups])
-    gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
-    np.fill_diagonal(gaps, np.inf)
+    distances = np.linalg.norm(centres[:, None] - centres, axis=2)
+    np.fill_diagonal(distances, np.inf)
     least = max(LEAST_CLUSTER, 0.02 * len(rows))
-    untested = gaps.copy()
+    untested = distances.copy()
     while untested.min() < np.inf:
         one, other = divmod(int(untested.argmin()), len(merged))
         small = min(len(groups[one]), len(groups[other])) < least
@@ -46,10 +46,10 @@ def merge_pieces(rows: np.ndarray, pieces: np.ndarray) -> np.ndarray:
         groups[one] = np.concatenate([groups[one], groups[other]])
         merged[merged == other] = one
         # A group is as near as its nearest piece, so a bent shape is joined link by link.
-        gaps[one] = gaps[:, one] = np.minimum(gaps[one], gaps[other])
-        gaps[other] = gaps[:, other] = gaps[one, one] = np.inf
+        distances[one] = distances[:, one] = np.minimum(distances[one], distances[other])
+        distances[other] = distances[:, other] = distances[one, one] = np.inf
         for changed in (one, other):
-            untested[changed] = untested[:, changed] = gaps[changed]
+            untested[changed] = untested[:, changed] = distances[changed]
     return merged
 
 
@@ -57,24 +57,24 @@ def _are_apart(first: np.ndarray, second: np.ndarray) -> bool:
     centres = first.mean(axis=0), second.mean(axis=0)
     within = np.concatenate([first - centres[0], second - centres[1]])
     scatter = within.T @ within
-    # With few rows, a direction fitted freely would find a valley in noise.
+    # With few rows, a direction fitted freely would find a density gap in noise.
     ridge = scatter.trace() * 8 / len(within) + 1e-9
     direction = np.linalg.solve(scatter + ridge * np.eye(len(scatter)), centres[1] - centres[0])
     low, high = np.sort(first @ direction), np.sort(second @ direction)
     start, length = low[len(low) // 2], high[len(high) // 2] - low[len(low) // 2]
     if length <= 0:
         return False
-    # A small cluster has too few rows to prove a valley by counting, but may lie very far off.
+    # A small cluster has too few rows to prove a density gap by counting, but may lie very far off.
     if length > (5 + 60 / len(within)) * max(low.std(), high.std()) and low[-1] < high[0]:
         return True
     # Two halves of a ring also thin out between them, so long groups side by side need more proof.
     longest = np.sqrt(np.linalg.eigvalsh(scatter)[-1] / len(within))
     alongside = np.linalg.norm(centres[1] - centres[0]) < 2.3 * longest
     places = (np.sort(np.concatenate([low, high])) - start) / length
-    return _has_valley(places, _SIGNIFICANCE**2 if alongside else _SIGNIFICANCE)
+    return _has_density_gap(places, _SIGNIFICANCE**2 if alongside else _SIGNIFICANCE)
 
 
-def _has_valley(places: np.ndarray, significance: float) -> bool:
+def _has_density_gap(places: np.ndarray, significance: float) -> bool:
     """Under one peak, no window is thinner than both a window to its left and one to its right."""
     between = places.searchsorted(_STOPS) - places.searchsorted(_STARTS)
     widths = _STOPS - _STARTS
