@@ -141,14 +141,6 @@ def balanced_batch_generator(
     Each pass ends with a short batch of the rows left over. The parameters are those of
     `BalancedBatchGenerator`.
     """
-    batches = BalancedBatchGenerator(
-        X,
-        y,
-        sample_weight=sample_weight,
-        sampler=sampler,
-        batch_size=batch_size,
-        keep_sparse=keep_sparse,
-        random_state=random_state,
-    )
+    batches = BalancedBatchGenerator(**locals())
     starts = cycle(range(0, len(batches.indices_), batch_size))
     return (batches._batch_from(start) for start in starts), len(batches)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._kernels import inlined, kernel, not_inlined
+from lopsided._kernels import inlined, kernel, not_inlined, simd
 from lopsided._kernels.exact import exact, offer
 from lopsided._kernels.layout import (
     CHILD,
@@ -27,22 +27,7 @@ from lopsided._kernels.layout import (
     Lists,
     Scratch,
 )
-from lopsided._kernels.simd import (
-    SIMD_WIDTH,
-    add,
-    at_most,
-    broadcast,
-    clamp,
-    constant,
-    count_bits,
-    load,
-    lowest_bit,
-    minimum,
-    multiply_add,
-    store,
-    subtract,
-    where_unequal,
-)
+from lopsided._kernels.simd import SIMD_WIDTH
 
 GROUPS = PACKET // SIMD_WIDTH
 FULL_MASK = (1 << SIMD_WIDTH) - 1
@@ -83,11 +68,11 @@ def _load_packet(
             work.rough[group, width + column, lane] = code
             work.centred[group, width + column, lane] = code
     for group in range(GROUPS):
-        length = constant(0.0)
+        length = simd.constant(0.0)
         for column in range(width):
-            values = load(work.rough[group], column * SIMD_WIDTH)
-            length = multiply_add(values, values, length)
-        store(work.lengths, group * SIMD_WIDTH, length)
+            values = simd.load(work.rough[group], column * SIMD_WIDTH)
+            length = simd.multiply_add(values, values, length)
+        simd.store(work.lengths, group * SIMD_WIDTH, length)
     for member in range(len(packet)):
         work.slack[member] = 2.0**-22 * math.sqrt(work.lengths[member])
         work.reach[member] = _reach(tree, lists, packet[member], work.slack[member])
@@ -97,22 +82,24 @@ def _load_packet(
 def _near_box(tree: BoxTree, rows: DenseRows, node: int, active: int, work: Scratch) -> int:
     """The active queries that the node's box is within reach of."""
     width, columns = rows.numbers.shape[1], tree.low.shape[1]
-    cost = constant(_rough_mismatch(tree, rows))
+    cost = simd.constant(_rough_mismatch(tree, rows))
     near = 0
     for group in range(GROUPS):
         if not (active >> (group * SIMD_WIDTH)) & FULL_MASK:
             continue
-        bound = constant(0.0)
+        bound = simd.constant(0.0)
         for column in range(columns):
-            value = load(work.rough, (group * columns + column) * SIMD_WIDTH)
+            value = simd.load(work.rough, (group * columns + column) * SIMD_WIDTH)
             at = node * columns + column
-            inside = clamp(value, broadcast(tree.low, at), broadcast(tree.high, at))
+            inside = simd.clamp(value, simd.broadcast(tree.low, at), simd.broadcast(tree.high, at))
             if column < width:
-                gap = subtract(value, inside)
-                bound = multiply_add(gap, gap, bound)
+                gap = simd.subtract(value, inside)
+                bound = simd.multiply_add(gap, gap, bound)
             else:
-                bound = add(bound, where_unequal(value, inside, cost))
-        near |= at_most(bound, load(work.reach, group * SIMD_WIDTH)) << (group * SIMD_WIDTH)
+                bound = simd.add(bound, simd.where_unequal(value, inside, cost))
+        near |= simd.at_most(bound, simd.load(work.reach, group * SIMD_WIDTH)) << (
+            group * SIMD_WIDTH
+        )
     return near & active
 
 
@@ -130,18 +117,18 @@ def _centre_queries(tree: BoxTree, width: int, node: int, active: int, work: Scr
     columns = tree.low.shape[1]
     for group in range(GROUPS):
         if (active >> (group * SIMD_WIDTH)) & FULL_MASK:
-            length = constant(0.0)
+            length = simd.constant(0.0)
             for column in range(width):
                 at = (group * columns + column) * SIMD_WIDTH
-                offset = subtract(
-                    load(work.rough, at), broadcast(tree.centre, node * columns + column)
+                offset = simd.subtract(
+                    simd.load(work.rough, at), simd.broadcast(tree.centre, node * columns + column)
                 )
-                store(work.centred, at, offset)
-                length = multiply_add(offset, offset, length)
-            store(work.lengths, group * SIMD_WIDTH, length)
+                simd.store(work.centred, at, offset)
+                length = simd.multiply_add(offset, offset, length)
+            simd.store(work.lengths, group * SIMD_WIDTH, length)
     count = 0
     while active:
-        member = lowest_bit(active)
+        member = simd.lowest_bit(active)
         active &= active - 1
         work.members[count] = member
         count += 1
@@ -165,46 +152,46 @@ def _tiles(
     sums: np.ndarray,
 ) -> None:
     """Six queries against a leaf, sixteen rows at a time. Each fills its line of `sums`."""
-    columns, line, cost = panels.shape[1] - 1, sums.shape[1], constant(0.5 * mismatch)
+    columns, line, cost = panels.shape[1] - 1, sums.shape[1], simd.constant(0.5 * mismatch)
     q0, q1 = _start_of(members[0], columns), _start_of(members[1], columns)
     q2, q3 = _start_of(members[2], columns), _start_of(members[3], columns)
     q4, q5 = _start_of(members[4], columns), _start_of(members[5], columns)
     for panel in range(len(panels)):
         base, place = panel * (columns + 1) * SIMD_WIDTH, panel * SIMD_WIDTH
-        s0 = s1 = s2 = s3 = s4 = s5 = load(panels, base)
+        s0 = s1 = s2 = s3 = s4 = s5 = simd.load(panels, base)
         for column in range(width):
             at = column * SIMD_WIDTH
-            values = load(panels, base + SIMD_WIDTH + at)
-            s0 = multiply_add(broadcast(centred, q0 + at), values, s0)
-            s1 = multiply_add(broadcast(centred, q1 + at), values, s1)
-            s2 = multiply_add(broadcast(centred, q2 + at), values, s2)
-            s3 = multiply_add(broadcast(centred, q3 + at), values, s3)
-            s4 = multiply_add(broadcast(centred, q4 + at), values, s4)
-            s5 = multiply_add(broadcast(centred, q5 + at), values, s5)
+            values = simd.load(panels, base + SIMD_WIDTH + at)
+            s0 = simd.multiply_add(simd.broadcast(centred, q0 + at), values, s0)
+            s1 = simd.multiply_add(simd.broadcast(centred, q1 + at), values, s1)
+            s2 = simd.multiply_add(simd.broadcast(centred, q2 + at), values, s2)
+            s3 = simd.multiply_add(simd.broadcast(centred, q3 + at), values, s3)
+            s4 = simd.multiply_add(simd.broadcast(centred, q4 + at), values, s4)
+            s5 = simd.multiply_add(simd.broadcast(centred, q5 + at), values, s5)
         for column in range(width, columns):
             at = column * SIMD_WIDTH
-            values = load(panels, base + SIMD_WIDTH + at)
-            s0 = add(s0, where_unequal(broadcast(centred, q0 + at), values, cost))
-            s1 = add(s1, where_unequal(broadcast(centred, q1 + at), values, cost))
-            s2 = add(s2, where_unequal(broadcast(centred, q2 + at), values, cost))
-            s3 = add(s3, where_unequal(broadcast(centred, q3 + at), values, cost))
-            s4 = add(s4, where_unequal(broadcast(centred, q4 + at), values, cost))
-            s5 = add(s5, where_unequal(broadcast(centred, q5 + at), values, cost))
-        store(sums, place, s0)
-        store(sums, place + line, s1)
-        store(sums, place + 2 * line, s2)
-        store(sums, place + 3 * line, s3)
-        store(sums, place + 4 * line, s4)
-        store(sums, place + 5 * line, s5)
+            values = simd.load(panels, base + SIMD_WIDTH + at)
+            s0 = simd.add(s0, simd.where_unequal(simd.broadcast(centred, q0 + at), values, cost))
+            s1 = simd.add(s1, simd.where_unequal(simd.broadcast(centred, q1 + at), values, cost))
+            s2 = simd.add(s2, simd.where_unequal(simd.broadcast(centred, q2 + at), values, cost))
+            s3 = simd.add(s3, simd.where_unequal(simd.broadcast(centred, q3 + at), values, cost))
+            s4 = simd.add(s4, simd.where_unequal(simd.broadcast(centred, q4 + at), values, cost))
+            s5 = simd.add(s5, simd.where_unequal(simd.broadcast(centred, q5 + at), values, cost))
+        simd.store(sums, place, s0)
+        simd.store(sums, place + line, s1)
+        simd.store(sums, place + 2 * line, s2)
+        simd.store(sums, place + 3 * line, s3)
+        simd.store(sums, place + 4 * line, s4)
+        simd.store(sums, place + 5 * line, s5)
 
 
 @inlined
 def _first_limit(least: Any, wanted: int, work: Scratch) -> Any:
     """The `wanted`-th smallest value in the SIMD vector `least`."""
-    store(work.least, 0, least)
+    simd.store(work.least, 0, least)
     limit = np.float32(np.inf)
     for lane in range(SIMD_WIDTH):
-        enough = count_bits(at_most(least, broadcast(work.least, lane))) >= wanted
+        enough = simd.count_bits(simd.at_most(least, simd.broadcast(work.least, lane))) >= wanted
         limit = min(limit, work.least[lane] if enough else limit)
     return limit
 
@@ -214,8 +201,10 @@ def _between(sums: np.ndarray, place: int, size: int, low: float, high: float) -
     """One bit for each of the next 64 sums: whether it is above `low` and at most `high`."""
     bits = 0
     for at in range(place, min(place + PACKET, size), SIMD_WIDTH):
-        values = load(sums, at)
-        bits |= (at_most(values, constant(high)) & ~at_most(values, constant(low))) << (at - place)
+        values = simd.load(sums, at)
+        bits |= (
+            simd.at_most(values, simd.constant(high)) & ~simd.at_most(values, simd.constant(low))
+        ) << (at - place)
     return bits
 
 
@@ -239,11 +228,11 @@ def _scan_leaf(
         _tiles(panels, work.centred, work.members[first:], width, mismatch, work.sums)
         for slot in range(first, min(first + TILE, count)):
             sums, member = work.sums[slot - first], work.members[slot]
-            least = constant(np.inf)
+            least = simd.constant(np.inf)
             for place in range(0, size, SIMD_WIDTH):
-                least = minimum(load(sums, place), least)
+                least = simd.minimum(simd.load(sums, place), least)
             limit = _limit(tree, member, work)
-            promising = count_bits(at_most(least, constant(limit)))
+            promising = simd.count_bits(simd.at_most(least, simd.constant(limit)))
             if not promising:
                 continue
             # Trying the likeliest rows first tightens the limit before the others are looked at.
@@ -253,7 +242,7 @@ def _scan_leaf(
                 for place in range(0, size, PACKET):
                     shortlist = _between(sums, place, size, low, min(high, limit))
                     while shortlist:
-                        row = tree.order[start + place + lowest_bit(shortlist)]
+                        row = tree.order[start + place + simd.lowest_bit(shortlist)]
                         shortlist &= shortlist - 1
                         if row != lists.itself[query]:
                             offer(lists, query, row, exact(queries, lists.source[query], rows, row))
@@ -269,12 +258,12 @@ def _nearer_child(tree: BoxTree, node: int, active: int, work: Scratch) -> int:
     column, columns = tree.nodes[node, COLUMN], tree.low.shape[1]
     if column < 0:
         return 0
-    edge = broadcast(tree.high, tree.nodes[node, CHILD] * columns + column)
+    edge = simd.broadcast(tree.high, tree.nodes[node, CHILD] * columns + column)
     below = 0
     for group in range(GROUPS):
-        values = load(work.rough, (group * columns + column) * SIMD_WIDTH)
-        below |= at_most(values, edge) << (group * SIMD_WIDTH)
-    return 2 * count_bits(below & active) < count_bits(active)
+        values = simd.load(work.rough, (group * columns + column) * SIMD_WIDTH)
+        below |= simd.at_most(values, edge) << (group * SIMD_WIDTH)
+    return 2 * simd.count_bits(below & active) < simd.count_bits(active)
 
 
 @kernel
@@ -319,7 +308,7 @@ def walk(
                 if not at_home:
                     others = active
                     while others:
-                        member = lowest_bit(others)
+                        member = simd.lowest_bit(others)
                         others &= others - 1
                         active &= ~((home[member] == node) << member)
                     budget -= active != 0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lopsided._kernels import inlined, kernel
+from lopsided._kernels import inlined, kernel, simd
 from lopsided._kernels.layout import (
     CHILD,
     COLUMN,
@@ -17,15 +17,7 @@ from lopsided._kernels.layout import (
     BoxTree,
     DenseRows,
 )
-from lopsided._kernels.simd import (
-    SIMD_WIDTH,
-    broadcast,
-    constant,
-    load,
-    multiply_add,
-    store,
-    subtract,
-)
+from lopsided._kernels.simd import SIMD_WIDTH
 
 SAMPLE = 63  # Rows of a node that choose its split.
 
@@ -197,16 +189,18 @@ def pack_leaves(rows: DenseRows, tree: BoxTree, first: int, last: int, leaf: np.
             centre[column] /= len(members)
         for start in range(0, len(members), SIMD_WIDTH):
             panel = tree.panels[tree.nodes[node, PANEL] + start // SIMD_WIDTH]
-            sixteen, length = leaf[start:], constant(0.0)
+            sixteen, length = leaf[start:], simd.constant(0.0)
             for column in range(columns):
                 line = panel[1 + column]
                 for lane in range(SIMD_WIDTH):
                     line[lane] = sixteen[lane, column]
             for column in range(width):
-                offset = subtract(broadcast(centre, column), load(panel, (1 + column) * SIMD_WIDTH))
-                store(panel, (1 + column) * SIMD_WIDTH, offset)
-                length = multiply_add(offset, offset, length)
-            store(panel, 0, length)
+                offset = simd.subtract(
+                    simd.broadcast(centre, column), simd.load(panel, (1 + column) * SIMD_WIDTH)
+                )
+                simd.store(panel, (1 + column) * SIMD_WIDTH, offset)
+                length = simd.multiply_add(offset, offset, length)
+            simd.store(panel, 0, length)
             for lane in range(SIMD_WIDTH):
                 # NaN fails every comparison, so the padding past the last row is never chosen.
                 filled = start + lane < len(members)

@@ -31,9 +31,7 @@ def resolve(strategy: Any, labels: Labels, kind: str, **arguments: Any) -> dict[
     """
     counts: list[int] = labels.counts.tolist()
     if callable(strategy):
-        strategy = strategy(labels.as_array(), **arguments)
-        if not isinstance(strategy, Mapping):
-            raise InputError("A function given as `sampling_strategy` must return a dict.")
+        strategy = counts_from(strategy, labels.as_array(), **arguments)
     if isinstance(strategy, Real):
         return _from_ratio(float(strategy), labels, kind)
     if isinstance(strategy, Mapping) and kind != CLEAN:
@@ -44,6 +42,12 @@ def resolve(strategy: Any, labels: Labels, kind: str, **arguments: Any) -> dict[
         codes = sorted(map(labels.code_of, strategy))
     most, least = max(counts), min(counts)
     return {code: most - counts[code] if kind == OVER else least for code in codes}
+
+
+def counts_from(function: Any, y: np.ndarray, /, **arguments: Any) -> Mapping[Any, int]:
+    if not isinstance(counts := function(y, **arguments), Mapping):
+        raise InputError("A function given as `sampling_strategy` must return a dict.")
+    return counts
 
 
 def _named_group(name: str, counts: list[int], kind: str) -> list[int]:

@@ -42,12 +42,7 @@ def make_imbalance(
     """
     from lopsided.under_sampling import RandomUnderSampler
 
-    options = {
-        "sampling_strategy": sampling_strategy,
-        "random_state": random_state,
-        "verbose": verbose,
-    }
-    check_parameters("make_imbalance", options, _RULES)
+    check_parameters("make_imbalance", locals(), _RULES)
     counts = sampling_strategy(y, **kwargs) if callable(sampling_strategy) else sampling_strategy
     check_parameters("make_imbalance", {"sampling_strategy": counts}, _RULES)
     sampler = RandomUnderSampler(sampling_strategy=dict(counts), random_state=random_state)

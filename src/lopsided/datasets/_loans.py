@@ -41,8 +41,7 @@ def make_loans(n_rows: int = 20_000, random_state: Any = 0) -> "pl.DataFrame":
     import polars as pl
     from sklearn.utils import check_random_state
 
-    options = {"n_rows": n_rows, "random_state": random_state}
-    check_parameters("make_loans", options, {"n_rows": whole(2), "random_state": SEED})
+    check_parameters("make_loans", locals(), {"n_rows": whole(2), "random_state": SEED})
     random = check_random_state(random_state)
     people = _applicants(n_rows, random)
     columns = _terms(people, random) | people

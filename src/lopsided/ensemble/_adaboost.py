@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lopsided._runtime.parameters import check_parameters
 from lopsided._sampling.seeds import generator
-from lopsided.ensemble._boosting import RULES, Round, boost, samme_weight, weighted_error
+from lopsided.ensemble._boosting import RULES, Round, boost, samme_round
 from lopsided.ensemble._learners import BaseLearner, TreeLearner, as_tree_input, is_plain_tree
 from lopsided.ensemble._stumps import tree_fitter
 
@@ -21,6 +21,12 @@ def is_plain_adaboost(estimator: Any) -> bool:
 
 def stump_unless(estimator: Any) -> Any:
     return DecisionTreeClassifier(max_depth=1) if estimator is None else estimator
+
+
+def _scaled_in_logs(weights: np.ndarray, exponents: np.ndarray) -> np.ndarray:
+    """Rounding decides between equal splits, so this is scikit-learn's order of operations."""
+    with np.errstate(over="ignore"):
+        return np.exp(np.log(weights) + exponents)
 
 
 class AdaBoostLearner(BaseLearner):
@@ -43,17 +49,7 @@ class AdaBoostLearner(BaseLearner):
         def fit_round(weights: np.ndarray) -> Round | None:
             tree = fit_tree(self._trees.new(rng), weights)
             wrong = self._trees.positions(tree, X, member.classes_) != codes
-            error = weighted_error(wrong, weights)
-            if (estimator_weight := samme_weight(error, member)) is None:
-                return None
-            # Rounding decides between equal splits, so this is scikit-learn's order of operations.
-            with np.errstate(over="ignore"):
-                return Round(
-                    tree,
-                    estimator_weight,
-                    error,
-                    np.exp(np.log(weights) + estimator_weight * wrong),
-                )
+            return samme_round(member, tree, wrong, weights, _scaled_in_logs)
 
         boost(member, fit_round, np.ones(len(y)) if weights is None else weights)
         return member

@@ -9,7 +9,7 @@ from sklearn.utils.random import sample_without_replacement
 
 from lopsided._data import Labels
 from lopsided._sampling.seeds import generator
-from lopsided.exceptions import InputError
+from lopsided._sampling.strategy import counts_from
 
 
 class Subsample(NamedTuple):
@@ -67,9 +67,7 @@ def strategy_by_code(wanted: Any, labels: Labels, codes: np.ndarray, *, capped: 
     supply is lowered to what the bag has.
     """
     if callable(wanted):
-        wanted = wanted(labels.classes[codes])
-        if not isinstance(wanted, Mapping):
-            raise InputError("A function given as `sampling_strategy` must return a dict.")
+        wanted = counts_from(wanted, labels.classes[codes])
     if not isinstance(wanted, Mapping):
         return wanted
     held = np.bincount(codes, minlength=len(labels.classes)).tolist()

@@ -1,7 +1,7 @@
 """What the ensembles share: reading their input, growing members, and under-sampling."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import cached_property
 from typing import Any, ClassVar
@@ -104,35 +104,30 @@ class BalancedEnsemble(BaseEstimator):
         self, grow: Callable[..., Any], seeds: Sequence[Any], labels: Labels, *, threads: bool
     ) -> list[Any]:
         """`grow(*seeds)` for each member. Without `threads`, joblib follows `n_jobs`."""
-        if not threads:
-            parallel = Parallel(self.n_jobs, return_as="generator")
-            return self._collect(parallel(delayed(grow)(*each) for each in seeds), len(seeds))
         size = labels.counts.min() * self.n_classes_ * self.n_features_in_**0.5
         worthwhile = self.n_jobs is not None or size >= _WORTH_THREADS
-        with using_jobs(self.n_jobs):
+        if threads:
             grown = in_threads(lambda each: grow(*each), seeds, worthwhile=worthwhile)
-            return self._collect(grown, len(seeds))
-
-    def _collect(self, grown: Iterable[Any], count: int) -> list[Any]:
+        else:
+            parallel = Parallel(self.n_jobs, return_as="generator")
+            grown = parallel(delayed(grow)(*each) for each in seeds)
         members = []
-        for member in grown:
-            members.append(member)
-            if self.verbose:
-                print(f"[{type(self).__name__}] Fitted member {len(members)} of {count}")
+        with using_jobs(self.n_jobs if threads else None):
+            for member in grown:
+                members.append(member)
+                if self.verbose:
+                    print(f"[{type(self).__name__}] Fitted member {len(members)} of {len(seeds)}")
         return members
+
+    def _new_sampler(self, seed: int | None = None) -> RandomUnderSampler:
+        wanted, replace = self.sampling_strategy, self.replacement
+        return RandomUnderSampler(sampling_strategy=wanted, replacement=replace, random_state=seed)
 
 
 class EnsembleWithSamplers(BalancedEnsemble):
     """An ensemble that lists its members' under-samplers apart from its members."""
 
     samplers_: list[RandomUnderSampler]
-
-    def _new_sampler(self, seed: int | None = None) -> RandomUnderSampler:
-        return RandomUnderSampler(
-            sampling_strategy=self.sampling_strategy,
-            replacement=self.replacement,
-            random_state=seed,
-        )
 
     @cached_property
     def pipelines_(self) -> list[Pipeline]:

@@ -12,6 +12,9 @@ from lopsided.exceptions import InputError
 RULES = {"n_estimators": whole(1), "learning_rate": real(0, above=True)}
 EPSILON = np.finfo(float).eps
 
+# The rows' weights times e to the power of these exponents.
+Reweigh = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
 
 class Round(NamedTuple):
     """A fitted member, its weight in the vote, its weighted error, and the rows' next weights."""
@@ -26,13 +29,17 @@ def weighted_error(wrong: np.ndarray, weights: np.ndarray) -> float:
     return float((wrong * weights).sum() / weights.sum())
 
 
-def samme_weight(error: float, model: Any) -> float | None:
-    """The estimator weight of a member with this error, or None if it is no better than chance."""
+def samme_round(
+    model: Any, member: Any, wrong: np.ndarray, weights: np.ndarray, reweigh: Reweigh
+) -> Round | None:
+    """The round of a member that gets these rows wrong, or None if it is no better than chance."""
+    error, n_classes = weighted_error(wrong, weights), model.n_classes_
     if error <= 0:
-        return 1.0
-    if error >= 1 - 1 / model.n_classes_:
+        return Round(member, 1.0, error, weights)
+    if error >= 1 - 1 / n_classes:
         return None
-    return model.learning_rate * (np.log((1 - error) / error) + np.log(model.n_classes_ - 1.0))
+    estimator_weight = model.learning_rate * (np.log((1 - error) / error) + np.log(n_classes - 1.0))
+    return Round(member, estimator_weight, error, reweigh(weights, estimator_weight * wrong))
 
 
 def boost(model: Any, fit_round: Callable[[np.ndarray], Round | None], weights: np.ndarray) -> None:

@@ -6,7 +6,6 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.utils import Tags, get_tags
 
 from lopsided.ensemble._bagged import BaggedEnsemble
-from lopsided.under_sampling import RandomUnderSampler
 
 
 class EasyEnsembleClassifier(BaggedEnsemble):
@@ -65,10 +64,7 @@ class EasyEnsembleClassifier(BaggedEnsemble):
     def fit(self, X: Any, y: Any) -> Self:
         """Fit each member on a random under-sample of the table."""
         X, labels = self._begin_fit(X, y)
-        sampler = RandomUnderSampler(
-            sampling_strategy=self.sampling_strategy, replacement=self.replacement
-        )
-        self._fit_bags(X, labels, sampler, self._chosen_estimator())
+        self._fit_bags(X, labels, self._new_sampler(), self._chosen_estimator())
         return self
 
     def _chosen_estimator(self) -> Any:

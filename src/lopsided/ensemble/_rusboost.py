@@ -13,7 +13,7 @@ from lopsided._runtime.parameters import one_of
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._adaboost import stump_unless
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
-from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, samme_weight, weighted_error
+from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, samme_round, weighted_error
 from lopsided.ensemble._learners import SEED_LIMIT, BaseLearner, learner_for
 from lopsided.exceptions import ParameterError
 
@@ -124,10 +124,7 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
         self, learner: BaseLearner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
     ) -> Round | None:
         wrong = learner.positions(member, X, self.classes_) != codes
-        error = weighted_error(wrong, weights)
-        if (estimator_weight := samme_weight(error, self)) is None:
-            return None
-        return Round(member, estimator_weight, error, _scaled(weights, estimator_weight * wrong))
+        return samme_round(self, member, wrong, weights, _scaled)
 
     def _samme_r_round(
         self, learner: BaseLearner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray

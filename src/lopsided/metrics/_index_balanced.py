@@ -32,11 +32,7 @@ def make_index_balanced_accuracy(
     The metric, squared first if `squared`, is multiplied by
     `1 + alpha * (sensitivity - specificity)`. It must take labels, as `y_true` and `y_pred`.
     """
-    check_parameters(
-        "make_index_balanced_accuracy",
-        {"alpha": alpha, "squared": squared},
-        {"alpha": ALPHA, "squared": BOOLEAN},
-    )
+    check_parameters("make_index_balanced_accuracy", locals(), {"alpha": ALPHA, "squared": BOOLEAN})
 
     def decorate(metric: Metric) -> Metric:
         signature = inspect.signature(metric)

@@ -52,8 +52,7 @@ def sensitivity_specificity_support(
         The rates that warn when they have no rows to count, and are taken as 0.
     sample_weight : one weight for each row, optional
     """
-    options = {"average": average, "pos_label": pos_label, "warn_for": warn_for}
-    check_parameters("sensitivity_specificity_support", options, _RULES)
+    check_parameters("sensitivity_specificity_support", locals(), _RULES)
     counts = _scored(count_confusion(y_true, y_pred, sample_weight), labels, pos_label, average)
     if counts is None:
         return 0.0, 0.0, 0
@@ -82,7 +81,7 @@ def sensitivity_score(
 
     The parameters are those of `sensitivity_specificity_support`.
     """
-    check_parameters("sensitivity_score", {"average": average, "pos_label": pos_label}, _RULES)
+    check_parameters("sensitivity_score", locals(), _RULES)
     counts = _scored(count_confusion(y_true, y_pred, sample_weight), labels, pos_label, average)
     return 0.0 if counts is None else _averaged(counts.sensitivity(), counts, average)
 
@@ -103,7 +102,7 @@ def specificity_score(
 
     The parameters are those of `sensitivity_specificity_support`.
     """
-    check_parameters("specificity_score", {"average": average, "pos_label": pos_label}, _RULES)
+    check_parameters("specificity_score", locals(), _RULES)
     counts = _scored(count_confusion(y_true, y_pred, sample_weight), labels, pos_label, average)
     return 0.0 if counts is None else _averaged(counts.specificity(), counts, average)
 
@@ -128,8 +127,7 @@ def geometric_mean_score(
     sensitivity times its specificity, and those scores are averaged as in
     `sensitivity_specificity_support`.
     """
-    options = {"average": average, "pos_label": pos_label, "correction": correction}
-    check_parameters("geometric_mean_score", options, _GEOMETRIC_RULES)
+    check_parameters("geometric_mean_score", locals(), _GEOMETRIC_RULES)
     every_class = count_confusion(y_true, y_pred, sample_weight)
     if average == "multiclass":
         recall = every_class.select(labels).sensitivity(name="Recall")

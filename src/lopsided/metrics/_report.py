@@ -53,13 +53,7 @@ def classification_report_imbalanced(
     zero_division : "warn", 0 or 1
         The precision, recall or F1 of a class with no rows to count. "warn" gives 0.
     """
-    options = {
-        "digits": digits,
-        "alpha": alpha,
-        "output_dict": output_dict,
-        "zero_division": zero_division,
-    }
-    check_parameters("classification_report_imbalanced", options, _RULES)
+    check_parameters("classification_report_imbalanced", locals(), _RULES)
     counts = count_confusion(y_true, y_pred, sample_weight).select(labels)
     names = _class_names(counts.labels, target_names)
     sensitivity = counts.sensitivity(0)

@@ -13,12 +13,7 @@ from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import either, has_methods, one_of, optional, real, whole
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.strategy import apportion
-from lopsided.over_sampling._interpolation import (
-    BaseSMOTE,
-    class_rows,
-    draw,
-    neighborhoods,
-)
+from lopsided.over_sampling._interpolation import BaseSMOTE, class_rows, draw, neighborhoods
 
 _AUTO_OR_NUMBER = either(one_of("auto"), real(-math.inf))
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import sklearn.pipeline
@@ -24,6 +25,7 @@ from lopsided.pipeline._metadata import Crossing, per_row_names, sampler_request
 from lopsided.pipeline._steps import (
     Arguments,
     announce,
+    call_fitting,
     check_names,
     check_step,
     fit_and_apply,
@@ -116,12 +118,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit each step on the output of the one before."""
-
-        def finish(step: Any, X: Any, y: Any, arguments: Arguments) -> None:
-            fit = step.fit if hasattr(step, "fit") else step.fit_resample
-            fit(X, y, **arguments.get("fit", {}))
-
-        self._fit_steps("fit", X, y, params, finish)
+        self._fit_steps("fit", X, y, params, partial(call_fitting, "fit"))
         return self
 
     @available_if(_last_step_has("transform", "fit_transform", or_skipped=True))
@@ -134,20 +131,12 @@ class Pipeline(sklearn.pipeline.Pipeline):
     @available_if(_last_step_has("fit_resample", or_skipped=True))
     def fit_resample(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit, and return the transformed and resampled X and y."""
-
-        def finish(step: Any, X: Any, y: Any, arguments: Arguments) -> Any:
-            return step.fit_resample(X, y, **arguments.get("fit", {}))
-
-        return self._fit_steps("fit", X, y, params, finish)
+        return self._fit_steps("fit", X, y, params, partial(call_fitting, "fit_resample"))
 
     @available_if(_last_step_has("fit_predict"))
     def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit, and return the last step's predictions for the resampled rows."""
-
-        def finish(step: Any, X: Any, y: Any, arguments: Arguments) -> Any:
-            return step.fit_predict(X, y, **arguments.get("fit_predict", {}))
-
-        return self._fit_steps("fit_predict", X, y, params, finish)
+        return self._fit_steps("fit_predict", X, y, params, partial(call_fitting, "fit_predict"))
 
     @available_if(_last_step_has("predict"))
     def predict(self, X: Any, **params: Any) -> Any:
@@ -328,10 +317,6 @@ def make_pipeline(
     >>> list(make_pipeline(SMOTE(), LogisticRegression()).named_steps)
     ['smote', 'logisticregression']
     """
-    options: dict[str, Any] = {
-        "memory": memory,
-        "transform_input": transform_input,
-        "verbose": verbose,
-    }
-    check_parameters("make_pipeline", options, _RULES)
-    return Pipeline(sklearn.pipeline.make_pipeline(*steps).steps, **options)
+    check_parameters("make_pipeline", locals(), _RULES)
+    named = sklearn.pipeline.make_pipeline(*steps).steps
+    return Pipeline(named, memory=memory, transform_input=transform_input, verbose=verbose)

@@ -64,13 +64,21 @@ def check_step(name: str, step: Any, *, last: bool) -> None:
         )
 
 
+def call_fitting(method: str, step: Any, X: Any, y: Any, arguments: Arguments) -> Any:
+    """Call one of a step's fitting methods with the arguments meant for it."""
+    given = arguments.get("fit" if method == "fit_resample" else method, {})
+    if method == "fit" and not hasattr(step, "fit"):
+        method = "fit_resample"
+    return getattr(step, method)(X, y, **given)
+
+
 def fit_and_apply(step: Any, X: Any, y: Any, arguments: Arguments) -> tuple[Any, tuple[Any, ...]]:
     """Fit a sampler or transformer. Returns it, for the cache, and (X, y, any further output)."""
     if resamples(step):
-        return step, tuple(step.fit_resample(X, y, **arguments.get("fit", {})))
+        return step, tuple(call_fitting("fit_resample", step, X, y, arguments))
     if hasattr(step, "fit_transform"):
-        return step, (step.fit_transform(X, y, **arguments.get("fit_transform", {})), y)
-    step.fit(X, y, **arguments.get("fit", {}))
+        return step, (call_fitting("fit_transform", step, X, y, arguments), y)
+    call_fitting("fit", step, X, y, arguments)
     return step, (step.transform(X, **arguments.get("transform", {})), y)
 
 

@@ -76,14 +76,14 @@ class _Editing(BaseCleaningSampler):
         return finder
 
     def _edit(
-        self, task: Task, editor: Editor, sizes: Iterable[int], *, settle: bool, overtake: bool
+        self, task: Task, finder: Finder, sizes: Iterable[int], *, settle: bool, overtake: bool
     ) -> tuple[Plan, int]:
         """Edit once for each neighbourhood size; return the plan and the rounds run.
 
         With `settle`, stop at a round that removes nothing. Without `overtake`, stop once another
         class is smaller than the rarest was.
         """
-        labels, rounds = task.labels, 0
+        labels, editor, rounds = task.labels, Editor(task, finder), 0
         for size in sizes:
             dropped = editor.outvoted(targeted(task), size, self.kind_sel)
             spared, rounds = editor.remove(dropped), rounds + 1
@@ -147,7 +147,7 @@ class EditedNearestNeighbours(_Editing):
 
     def _plan(self, task: Task) -> Plan:
         finder = self._finder()
-        return self._edit(task, Editor(task, finder), [finder.k], settle=True, overtake=False)[0]
+        return self._edit(task, finder, [finder.k], settle=True, overtake=False)[0]
 
 
 class RepeatedEditedNearestNeighbours(_Editing):
@@ -199,9 +199,7 @@ class RepeatedEditedNearestNeighbours(_Editing):
         finder = self._finder()
         self._show_one_round(finder.k)
         sizes = (finder.k for _ in range(self.max_iter))
-        plan, self.n_iter_ = self._edit(
-            task, Editor(task, finder), sizes, settle=True, overtake=False
-        )
+        plan, self.n_iter_ = self._edit(task, finder, sizes, settle=True, overtake=False)
         return plan
 
 
@@ -251,7 +249,7 @@ class AllKNN(_Editing):
 
     def _plan(self, task: Task) -> Plan:
         finder = self._finder()
-        editor, sizes = Editor(task, finder), range(1, finder.k + 1)
-        plan, rounds = self._edit(task, editor, sizes, settle=False, overtake=self.allow_minority)
+        sizes = range(1, finder.k + 1)
+        plan, rounds = self._edit(task, finder, sizes, settle=False, overtake=self.allow_minority)
         self._show_one_round(rounds)
         return plan
