@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from scipy import sparse
+from sklearn.utils import Tags
 
 from lopsided._data import Labels, Table, View
 from lopsided._runtime.parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
+from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided._sampling.sampler import BaseSampler, Task
 
 __all__ = ["BaseSampler", "FunctionSampler", "SamplerMixin", "is_sampler"]
@@ -14,7 +16,7 @@ __all__ = ["BaseSampler", "FunctionSampler", "SamplerMixin", "is_sampler"]
 SamplerMixin = BaseSampler  # imbalanced-learn has two classes where one serves.
 
 
-def is_sampler(estimator: Any) -> bool:
+def is_sampler(estimator: object) -> bool:
     """Whether the estimator resamples, as ours and other libraries' samplers do."""
     return getattr(estimator, "_estimator_type", None) == "sampler"
 
@@ -49,7 +51,7 @@ class FunctionSampler(BaseSampler):
     def __init__(
         self,
         *,
-        func: Callable[..., Any] | None = None,
+        func: Callable[..., tuple[Any, ...]] | None = None,
         accept_sparse: bool = True,
         kw_args: dict[str, Any] | None = None,
         validate: bool = True,
@@ -59,12 +61,12 @@ class FunctionSampler(BaseSampler):
         self.kw_args = kw_args
         self.validate = validate
 
-    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+    def fit(self, X: TableLike, y: VectorLike) -> Self:  # type: ignore[override]
         check_parameters(type(self).__name__, vars(self), self._rules)
         self.sampling_strategy_, self.provenance_ = "auto", None
         return super().fit(X, y) if self.validate else self
 
-    def fit_resample(self, X: Any, y: Any) -> Any:  # type: ignore[override]
+    def fit_resample(self, X: TableLike, y: VectorLike) -> tuple[Any, ...]:  # type: ignore[override]
         if self.validate and self.func is not None:
             return super().fit_resample(X, y)
         return self.fit(X, y)._fit_resample(X, y)
@@ -74,10 +76,10 @@ class FunctionSampler(BaseSampler):
             raise TypeError("X is sparse, but dense data is required: `accept_sparse` is False.")
         return super()._prepare(table, labels, like)
 
-    def _fit_resample(self, X: Any, y: Any) -> Any:
+    def _fit_resample(self, X: TableLike, y: VectorLike) -> tuple[Any, ...]:
         return (X, y) if self.func is None else self.func(X, y, **(self.kw_args or {}))
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = self.accept_sparse
         return tags

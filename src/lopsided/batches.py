@@ -6,8 +6,8 @@ from operator import index as as_index
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
-from sklearn.base import clone
+from scipy.sparse import issparse, sparray, spmatrix
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_consistent_length, check_random_state
 
 from lopsided._data import take_rows
@@ -19,6 +19,7 @@ from lopsided._runtime.parameters import (
     optional,
     whole,
 )
+from lopsided._runtime.typing import Seed, TableLike, VectorLike
 from lopsided.exceptions import InputError
 from lopsided.under_sampling import RandomUnderSampler
 
@@ -66,18 +67,18 @@ class BalancedBatchGenerator:
 
     def __init__(
         self,
-        X: Any,
-        y: Any,
+        X: TableLike,
+        y: VectorLike,
         *,
-        sample_weight: Any = None,
-        sampler: Any = None,
+        sample_weight: VectorLike | None = None,
+        sampler: BaseEstimator | None = None,
         batch_size: int = 32,
         keep_sparse: bool = False,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         # A framework's base class may be mixed in after this one.
         super().__init__()
-        self.X = X.tocsr() if issparse(X) else X
+        self.X = X.tocsr() if isinstance(X, sparray | spmatrix) else X
         self.y = y
         self.sample_weight = sample_weight
         self.sampler = sampler
@@ -122,14 +123,14 @@ class BalancedBatchGenerator:
 
 
 def balanced_batch_generator(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: VectorLike,
     *,
-    sample_weight: Any = None,
-    sampler: Any = None,
+    sample_weight: VectorLike | None = None,
+    sampler: BaseEstimator | None = None,
     batch_size: int = 32,
     keep_sparse: bool = False,
-    random_state: Any = None,
+    random_state: Seed = None,
 ) -> tuple[Iterator[Batch], int]:
     """An endless generator of batches, and the number of steps in an epoch.
 

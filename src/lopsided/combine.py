@@ -1,12 +1,12 @@
 """SMOTE followed by cleaning."""
 
-from typing import Any
-
 from sklearn.base import clone
 
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import instance_of, optional
+from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
+from lopsided.over_sampling import SMOTE
 from lopsided.over_sampling._then_clean import SMOTEThenClean
 from lopsided.under_sampling import EditedNearestNeighbours, TomekLinks
 
@@ -41,13 +41,13 @@ class SMOTEENN(SMOTEThenClean):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        smote: Any = None,
-        enn: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        smote: SMOTE | None = None,
+        enn: EditedNearestNeighbours | None = None,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
@@ -91,13 +91,13 @@ class SMOTETomek(SMOTEThenClean):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        smote: Any = None,
-        tomek: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        smote: SMOTE | None = None,
+        tomek: TomekLinks | None = None,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state

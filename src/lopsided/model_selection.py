@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.model_selection import BaseCrossValidator, cross_val_predict
 from sklearn.utils.multiclass import type_of_target
 
 from lopsided._runtime.parameters import check_parameters, has_methods, whole
+from lopsided._runtime.typing import Label, TableLike, VectorLike
 from lopsided.exceptions import InputError
 
 __all__ = ["InstanceHardnessCV"]
@@ -38,12 +39,16 @@ class InstanceHardnessCV(BaseCrossValidator):
         The class whose probability ranks the rows. By default the second in sorted order.
     """
 
-    def __init__(self, estimator: Any, *, n_splits: int = 5, pos_label: Any = None) -> None:
+    def __init__(
+        self, estimator: BaseEstimator, *, n_splits: int = 5, pos_label: Label = None
+    ) -> None:
         self.estimator = estimator
         self.n_splits = n_splits
         self.pos_label = pos_label
 
-    def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def split(
+        self, X: TableLike, y: VectorLike, groups: VectorLike | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield the training and test row numbers of each fold. `groups` is not used."""
         check_parameters(type(self).__name__, vars(self), _RULES)
         if groups is not None:
@@ -52,7 +57,7 @@ class InstanceHardnessCV(BaseCrossValidator):
                 UserWarning,
                 stacklevel=2,
             )
-        classes, codes = np.unique(np.ravel(y), return_inverse=True)
+        classes, codes = np.unique(np.asarray(y).ravel(), return_inverse=True)
         if type_of_target(y) != "binary" or len(classes) != 2:
             raise InputError(f"{type(self).__name__} needs one column of labels with two classes.")
         labels = classes.tolist()
@@ -68,6 +73,6 @@ class InstanceHardnessCV(BaseCrossValidator):
             held_out = rank % self.n_splits == fold
             yield np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+    def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
         """The number of folds."""
         return self.n_splits

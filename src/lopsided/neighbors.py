@@ -6,17 +6,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import check_array
+from sklearn.utils import Tags, check_array
 
 from lopsided._data import Points, View, as_table
 from lopsided._runtime.parameters import JOBS, check_parameters, one_of, whole
 from lopsided._runtime.threads import using_jobs
+from lopsided._runtime.typing import TableLike
 from lopsided.exceptions import InputError
 
 __all__ = ["ExactNeighbors"]
 
 
-def _points(X: Any) -> Points:
+def _points(X: TableLike) -> Points:
     view = View(as_table(X))
     numbers = check_array(X, dtype=np.float64) if view.categorical else view.numbers()
     if np.isnan(numbers.data if sparse.issparse(numbers) else numbers).any():
@@ -38,7 +39,7 @@ class ExactNeighbors(BaseEstimator):
         self.n_neighbors = n_neighbors
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: object = None) -> Self:
         """Remember the rows, without copying those that are float64 already."""
         check_parameters("ExactNeighbors", vars(self), {"n_neighbors": whole(1), "n_jobs": JOBS})
         return self._remember(_points(X))
@@ -54,7 +55,10 @@ class ExactNeighbors(BaseEstimator):
         return self._points if self._rows is None else self._points.take(self._rows)
 
     def kneighbors(
-        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+        self,
+        X: TableLike | None = None,
+        n_neighbors: int | None = None,
+        return_distance: bool = True,
     ) -> Any:
         """Distances and row numbers, nearest first. Without X, each fitted row's nearest others."""
         from lopsided._neighbors import nearest_among, nearest_in
@@ -70,8 +74,8 @@ class ExactNeighbors(BaseEstimator):
         return (np.sqrt(squared, out=squared), rows) if return_distance else rows
 
     def kneighbors_graph(
-        self, X: Any = None, n_neighbors: int | None = None, mode: str = "connectivity"
-    ) -> Any:
+        self, X: TableLike | None = None, n_neighbors: int | None = None, mode: str = "connectivity"
+    ) -> sparse.csr_matrix:
         """The same as a sparse matrix, of ones or, with `mode="distance"`, of distances."""
         check_parameters("ExactNeighbors", locals(), {"mode": one_of("connectivity", "distance")})
         distances, rows = self.kneighbors(X, n_neighbors)
@@ -79,7 +83,7 @@ class ExactNeighbors(BaseEstimator):
         starts = np.arange(0, rows.size + 1, rows.shape[1])
         return sparse.csr_matrix((values, rows.ravel(), starts), (len(rows), self.n_samples_fit_))
 
-    def _queries(self, X: Any) -> Points:
+    def _queries(self, X: TableLike) -> Points:
         numbers = _points(X).numbers
         if numbers.shape[1] != self.n_features_in_ or self._points.codes.size:
             raise InputError(
@@ -90,7 +94,7 @@ class ExactNeighbors(BaseEstimator):
             return Points.of_numbers(sparse.csr_matrix(numbers))
         return Points.of_numbers(numbers.toarray() if sparse.issparse(numbers) else numbers)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags

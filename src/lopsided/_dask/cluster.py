@@ -7,15 +7,18 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
-from typing import Any
+from typing import TypeVar
 
 import cloudpickle
 import dask
+from dask.delayed import Delayed
 from dask.distributed import Client, default_client
 
 from lopsided._runtime.threads import spans, thread_count, using_jobs
 from lopsided._runtime.workers import using_cluster
 from lopsided.exceptions import InputError
+
+Result = TypeVar("Result")
 
 _TASKS_A_THREAD = 32  # In one graph; more would only pile up results.
 _PATIENCE = 10  # Seconds.
@@ -23,22 +26,22 @@ _PATIENCE = 10  # Seconds.
 _QUIET = {"distributed.admin.large-graph-warning-threshold": "100GB"}
 
 
-def shared(value: Any) -> Any:
+def shared(value: object) -> Delayed:
     """A node that gives `value` to many tasks. As bytes, the scheduler need not understand it."""
     return dask.delayed(pickle.loads)(cloudpickle.dumps(value))
 
 
-def task(work: Any, given: Any, *inputs: Any) -> Any:
+def task(work: Delayed | Callable[..., object], given: object, *inputs: Delayed) -> Delayed:
     """A node for `work(*inputs, given)`, where `work` and `inputs` may be nodes."""
     return dask.delayed(_run)(work, cloudpickle.dumps(given), *inputs)
 
 
-def _run(work: Callable[..., Any], given: bytes, *inputs: Any) -> Any:
+def _run(work: Callable[..., Result], given: bytes, *inputs: object) -> Result:
     with using_jobs(1):  # Dask runs a task on each thread already.
         return work(*inputs, pickle.loads(given))
 
 
-def _client() -> Any:
+def _client() -> Client | None:
     try:
         return default_client()
     except ValueError:
@@ -56,8 +59,11 @@ class DaskCluster:
         return thread_count() if client is None else max(1, sum(client.nthreads().values()))
 
     def map(
-        self, work: Callable[..., Any], items: Sequence[Any], inputs: Sequence[Any] | None = None
-    ) -> Iterator[Any]:
+        self,
+        work: Callable[..., Result],
+        items: Sequence[object],
+        inputs: Sequence[Delayed] | None = None,
+    ) -> Iterator[Result]:
         """With `inputs`, each task first gets the result of its node there."""
         size, pickled = self.size, cloudpickle.dumps(work)
         first = [()] * len(items) if inputs is None else list(zip(inputs))

@@ -9,9 +9,10 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from dask.dataframe.dispatch import make_meta
+from dask.delayed import Delayed
 
 from lopsided._dask.cluster import shared, task
-from lopsided._dask.tables import DaskTable, join_blocks, on_same_rows
+from lopsided._dask.tables import Chunk, Collection, DaskTable, join_blocks, on_same_rows
 from lopsided._data import BlockedTable, Labels, as_table, take_rows
 from lopsided._data.blocked import Rows, by_block
 from lopsided._data.containers import is_dask
@@ -23,13 +24,13 @@ _MOST_PAIRS = 100_000
 
 
 class _Partition(NamedTuple):
-    node: Any
+    node: Delayed
     codes: np.ndarray | int  # Each row's class, or that of them all.
     length: int
     added: bool = False
 
 
-def lazy_rows(plan: Plan, table: BlockedTable, labels: Labels) -> tuple[Any, Any]:
+def lazy_rows(plan: Plan, table: BlockedTable, labels: Labels) -> tuple[Collection, Collection]:
     assert isinstance(table, DaskTable)
     parts: list[_Partition] = []
     for part in plan.parts:
@@ -45,7 +46,7 @@ def lazy_rows(plan: Plan, table: BlockedTable, labels: Labels) -> tuple[Any, Any
     return _collection(parts, like), _labels(parts, table, like if is_frame else None)
 
 
-def _collection(parts: list[_Partition], like: Any) -> Any:
+def _collection(parts: list[_Partition], like: Chunk) -> Collection:
     if not isinstance(like, np.ndarray):
         return dd.from_delayed([part.node for part in parts], meta=like, verify_meta=False)
     shapes = ((part.length, *like.shape[1:]) for part in parts)
@@ -70,13 +71,13 @@ def _kept(rows: Rows, table: DaskTable, labels: Labels) -> Iterator[_Partition]:
         yield _Partition(node, _take(labels.codes[table.starts[at] :], local), len(local))
 
 
-def _take(block: Any, rows: Rows) -> Any:
+def _take(block: Chunk, rows: Rows) -> Chunk:
     if not isinstance(rows, range):
         return take_rows(block, rows)
     return getattr(block, "iloc", block)[rows.start : rows.stop]
 
 
-def _in_order(*given: Any) -> Any:
+def _in_order(*given: Any) -> Chunk:
     *pieces, places = given
     return take_rows(join_blocks(pieces), places)
 
@@ -88,7 +89,7 @@ def _added(lazy: LazyBlock, table: DaskTable, labels: Labels) -> Iterator[_Parti
         yield _Partition(task(work, stretch), code, length, added=True)
 
 
-def _make(lazy: LazyBlock, pool: Any, stretch: int) -> Any:
+def _make(lazy: LazyBlock, pool: Chunk, stretch: int) -> Chunk:
     return write_table(Plan(lazy.in_pool(stretch)), as_table(pool))
 
 
@@ -111,7 +112,9 @@ def _with_labels(frame: pd.DataFrame, given: tuple[int | None, int | None]) -> p
     return frame.set_axis(pd.Index(index, dtype, name=frame.index.name))
 
 
-def _labels(parts: list[_Partition], table: DaskTable, frame_like: Any) -> Any:
+def _labels(
+    parts: list[_Partition], table: DaskTable, frame_like: pd.DataFrame | None
+) -> Collection:
     examples, given = table.examples, table.given_labels
     if isinstance(examples, np.ndarray):
         examples = examples.ravel() if examples.shape[1:] == (1,) else examples
@@ -127,7 +130,7 @@ def _labels(parts: list[_Partition], table: DaskTable, frame_like: Any) -> Any:
     return _collection(decoded, like)
 
 
-def _decode_labels(examples: Any, *given: Any) -> Any:
+def _decode_labels(examples: Chunk, *given: Any) -> Chunk:
     *frames, (codes, start, length) = given
     labels = take_rows(examples, np.broadcast_to(codes, length))
     if isinstance(labels, np.ndarray):

@@ -7,31 +7,34 @@ meet is compiled anew, so callers hand over C-ordered arrays and pass inputs thr
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core import event
+from numpy.typing import DTypeLike
 
 from lopsided._kernels.cache import KernelCache
 from lopsided.exceptions import InputError
+
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class _CompileNotice(event.Listener):
     """Explains the pause of a first run to whoever listens to our log."""
 
-    def on_start(self, started: Any) -> None:
+    def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith(__name__):
             logging.getLogger("lopsided").info("Compiling for this machine; later runs skip this.")
 
-    def on_end(self, ended: Any) -> None:
+    def on_end(self, ended: event.Event) -> None:
         pass
 
 
 event.register("numba:compile", _CompileNotice())
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Function) -> Function:
     # Without numba's runtime, threads do not fight over the reference counts of shared arrays.
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
     compiled = numba.njit(**options)(function)
@@ -46,16 +49,16 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 _PART: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+def inlined(function: Function) -> Function:
     return numba.njit(error_model="numpy", forceinline=True, **_PART)(function)
 
 
-def not_inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+def not_inlined(function: Function) -> Function:
     """For a loop that needs every register, and so is better not inlined."""
     return numba.njit(error_model="numpy", **_PART)(function)
 
 
-def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+def frozen(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
     """A read-only, C-ordered view, so that the caller's flags cause no second compilation."""
     view = np.ascontiguousarray(array, dtype=dtype).view()
     view.flags.writeable = False

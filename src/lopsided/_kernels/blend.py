@@ -1,7 +1,5 @@
 """Step from one row towards another, in the rows' own type."""
 
-from typing import Any
-
 import numpy as np
 from numba import types
 from numba.extending import overload
@@ -27,7 +25,7 @@ def _between_integers(start, end, gap, limits):  # type: ignore[no-untyped-def]
     return origin + step if upwards else origin - step
 
 
-def _between(start: Any, end: Any, gap: float, limits: np.ndarray) -> Any:
+def _between(start: float, end: float, gap: float, limits: np.ndarray) -> float:
     """`start + gap * (end - start)`, rounded to the type and kept within `limits`."""
     raise TypeError("Only kernels can call this.")
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 # Columns of `BoxTree.nodes`. A node covers `order[START:STOP]`. Its children are CHILD and
 # CHILD + 1, split on COLUMN; a leaf has CHILD 0, and its rows are packed from panel PANEL on.
@@ -23,19 +24,19 @@ ROUGH_LIMIT = 2.0**52
 class DenseRows(NamedTuple):
     """Dense rows: float64 numbers, int32 category codes, and what two unequal codes cost."""
 
-    numbers: np.ndarray
-    codes: np.ndarray
+    numbers: NDArray[np.float64]
+    codes: NDArray[np.int32]
     mismatch: float
 
 
 class SparseRows(NamedTuple):
     """The same with compressed numbers, and each row's squared length."""
 
-    starts: np.ndarray
-    positions: np.ndarray
-    values: np.ndarray
-    lengths: np.ndarray
-    codes: np.ndarray
+    starts: NDArray[np.int64]
+    positions: NDArray[np.int32]
+    values: NDArray[np.float64]
+    lengths: NDArray[np.float64]
+    codes: NDArray[np.int32]
     mismatch: float
 
 
@@ -47,14 +48,14 @@ class BoxTree(NamedTuple):
     their negated offset from that centre, then their codes.
     """
 
-    order: np.ndarray
-    nodes: np.ndarray
-    cuts: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    centre: np.ndarray
-    panels: np.ndarray
-    origin: np.ndarray
+    order: NDArray[np.int64]
+    nodes: NDArray[np.int64]
+    cuts: NDArray[np.float64]
+    low: NDArray[np.float32]
+    high: NDArray[np.float32]
+    centre: NDArray[np.float32]
+    panels: NDArray[np.float32]
+    origin: NDArray[np.float64]
     zoom: float
     error: float  # Bounds the relative float32 error of a squared distance.
 
@@ -62,22 +63,22 @@ class BoxTree(NamedTuple):
 class Lists(NamedTuple):
     """For each query, the nearest rows found so far, ordered by (squared distance, row)."""
 
-    squared: np.ndarray
-    found: np.ndarray
-    source: np.ndarray  # The query's row among the query points.
-    itself: np.ndarray  # The row that it must not find, or -1.
-    enough: np.ndarray  # It may stop once its whole list is nearer than this.
+    squared: NDArray[np.float64]
+    found: NDArray[np.int64]
+    source: NDArray[np.int64]  # The query's row among the query points.
+    itself: NDArray[np.int64]  # The row that it must not find, or -1.
+    enough: NDArray[np.float64]  # It may stop once its whole list is nearer than this.
 
 
 class Scratch(NamedTuple):
     """One thread's working space for a packet of queries."""
 
-    rough: np.ndarray
-    centred: np.ndarray
-    reach: np.ndarray
-    slack: np.ndarray
-    lengths: np.ndarray
-    members: np.ndarray
-    least: np.ndarray
-    sums: np.ndarray
-    stack: np.ndarray
+    rough: NDArray[np.float32]
+    centred: NDArray[np.float32]
+    reach: NDArray[np.float32]
+    slack: NDArray[np.float64]
+    lengths: NDArray[np.float32]
+    members: NDArray[np.int64]
+    least: NDArray[np.float32]
+    sums: NDArray[np.float32]
+    stack: NDArray[np.int64]

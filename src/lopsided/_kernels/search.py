@@ -7,7 +7,6 @@ and both squared lengths are lowered by more than that. So the rough value is a 
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -28,6 +27,8 @@ from lopsided._kernels.layout import (
     Scratch,
 )
 from lopsided._kernels.simd import SIMD_WIDTH
+
+Rough = float | np.float32  # A limit on a tile's float32 sums.
 
 GROUPS = PACKET // SIMD_WIDTH
 FULL_MASK = (1 << SIMD_WIDTH) - 1
@@ -104,7 +105,7 @@ def _near_box(tree: BoxTree, rows: DenseRows, node: int, active: int, work: Scra
 
 
 @inlined
-def _limit(tree: BoxTree, member: int, work: Scratch) -> Any:
+def _limit(tree: BoxTree, member: int, work: Scratch) -> Rough:
     """The reach in the terms of a tile's sums, which leave out the query's own length."""
     if work.reach[member] < 0:
         return -np.inf
@@ -186,7 +187,7 @@ def _tiles(
 
 
 @inlined
-def _first_limit(least: Any, wanted: int, work: Scratch) -> Any:
+def _first_limit(least: simd.Vector, wanted: int, work: Scratch) -> np.float32:
     """The `wanted`-th smallest value in the SIMD vector `least`."""
     simd.store(work.least, 0, least)
     limit = np.float32(np.inf)
@@ -197,7 +198,7 @@ def _first_limit(least: Any, wanted: int, work: Scratch) -> Any:
 
 
 @inlined
-def _between(sums: np.ndarray, place: int, size: int, low: float, high: float) -> int:
+def _between(sums: np.ndarray, place: int, size: int, low: Rough, high: Rough) -> int:
     """One bit for each of the next 64 sums: whether it is above `low` and at most `high`."""
     bits = 0
     for at in range(place, min(place + PACKET, size), SIMD_WIDTH):
@@ -236,7 +237,8 @@ def _scan_leaf(
             if not promising:
                 continue
             # Trying the likeliest rows first tightens the limit before the others are looked at.
-            query, low = packet[member], -np.inf
+            query = packet[member]
+            low: Rough = -np.inf
             high = _first_limit(least, k + 1, work) if promising > k + 2 else np.inf
             while low < limit:
                 for place in range(0, size, PACKET):

@@ -23,18 +23,18 @@ Lowering = tuple[Signature, Callable[..., object]]  # What numba asks of an intr
 Operation = Callable[..., Any]  # Only kernels call one, and numba checks the types.
 
 
-class _SimdType(types.Type):
+class Vector(types.Type):
     def __init__(self) -> None:
         super().__init__(name="SimdVector")
 
 
-@register_model(_SimdType)
+@register_model(Vector)
 class _SimdModel(models.PrimitiveModel):
-    def __init__(self, manager: DataModelManager, numba_type: _SimdType) -> None:
+    def __init__(self, manager: DataModelManager, numba_type: Vector) -> None:
         super().__init__(manager, numba_type, _VECTOR)
 
 
-_SIMD = _SimdType()
+_SIMD = Vector()
 
 
 def _on_values(emit: Emit, signature: Signature) -> Lowering:

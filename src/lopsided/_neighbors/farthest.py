@@ -1,7 +1,5 @@
 """The farthest rows, as the nearest ones in a mirror."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
@@ -44,10 +42,10 @@ def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k:
     lists.found[:] = reference[found]
     measure = distances.measure_sparse_lists if points.is_sparse else distances.measure_lists
     every, parts = kernel_rows(points), spans(len(rows), 2**20 // (k * points.width))
-    run_all(lambda span: measure(every, Lists(*(each[span] for each in lists))), parts)
+    run_all(lambda span: measure(every, Lists._make(each[span] for each in lists)), parts)
     return Neighbors(lists.squared, lists.found)
 
 
-def _heights(squared_lengths: Any) -> np.ndarray:
+def _heights(squared_lengths: np.ndarray) -> np.ndarray:
     column = np.asarray(squared_lengths).reshape(-1, 1)
     return np.sqrt(2 * (column.max() - column))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from lopsided._data.points import Points
 from lopsided._kernels import frozen, layout, search, sparse_search, tree
@@ -40,7 +41,12 @@ def kernel_rows(points: Points) -> Any:
     return _compressed(matrix, lengths, codes, mismatch)
 
 
-def _compressed(matrix: Any, lengths: np.ndarray, codes: np.ndarray, mismatch: float) -> SparseRows:
+def _compressed(
+    matrix: sparse.csr_matrix | sparse.csc_matrix,
+    lengths: np.ndarray,
+    codes: np.ndarray,
+    mismatch: float,
+) -> SparseRows:
     starts, positions = frozen(matrix.indptr, np.int64), frozen(matrix.indices, np.int32)
     return SparseRows(starts, positions, frozen(matrix.data), frozen(lengths), codes, mismatch)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from lopsided._data import take_rows
 from lopsided._plan.blocks import Blend, Block, Plan, Synthetic, Take
+from lopsided._runtime.typing import VectorLike
 from lopsided.exceptions import InputError
 
 
@@ -32,7 +33,7 @@ class Provenance:
     def __repr__(self) -> str:
         return f"<Provenance of {len(self):,} rows, {self.synthetic.sum():,} synthetic>"
 
-    def _collect(self, entries: Callable[[Block], Any], dtype: type) -> np.ndarray:
+    def _collect(self, entries: Callable[[Block], np.ndarray | int], dtype: type) -> np.ndarray:
         collected: np.ndarray = np.empty(len(self), dtype)
         for span, block in self._plan:
             collected[span] = entries(block)
@@ -73,7 +74,7 @@ class Provenance:
             )
         return take_rows(values, self.base)
 
-    def carry_weights(self, weights: Any) -> np.ndarray:
+    def carry_weights(self, weights: VectorLike) -> np.ndarray:
         """Weights for the output rows; a synthetic row's lies between its parents'."""
         weights = np.asarray(weights, float)
         start = self.carry(weights)

@@ -77,7 +77,9 @@ def _fill_rows(out: np.ndarray, source: np.ndarray, block: Block, part: slice) -
         cells.blend_into(out, source, block, part)
     elif isinstance(block, Literal):
         _copy(out, source, block.base[part])
-        columns: Any = slice(None) if len(block.columns) == out.shape[1] else block.columns
+        columns: slice | list[int] = (
+            slice(None) if len(block.columns) == out.shape[1] else block.columns
+        )
         out[:, columns] = cells.cast(block.values[part], out[:, columns])
     for column, donors in block.donors.items():
         out[:, column] = source[donors[part], column]
@@ -120,7 +122,7 @@ def _fill_vector(out: np.ndarray, vector: np.ndarray, at: int, plan: Plan) -> No
             out[span] = cells.numbers(block, at, vector[block.pool])
 
 
-def _gather_column(column: Column, at: int, plan: Plan) -> Any:
+def _gather_column(column: Column, at: int, plan: Plan) -> object:
     """Copy each cell from its source or donor row, then lay the computed cells over them."""
     rows, positions, values = plan.sources.copy(), [], []
     for span, block in plan:

@@ -1,7 +1,5 @@
 """Apply a plan to a CSR matrix without making it dense."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
@@ -9,11 +7,11 @@ from lopsided._plan import cells
 from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take
 
 
-def write_sparse(plan: Plan, matrix: Any) -> Any:
+def write_sparse(plan: Plan, matrix: sparse.csr_matrix) -> sparse.csr_matrix:
     return sparse.vstack([_rows_of(block, matrix) for block in plan.blocks], format="csr")
 
 
-def _rows_of(block: Block, matrix: Any) -> Any:
+def _rows_of(block: Block, matrix: sparse.csr_matrix) -> sparse.csr_matrix:
     if isinstance(block, Take):
         whole = isinstance(block.rows, range) and len(block) == matrix.shape[0]
         return matrix if whole else matrix[block.sources]
@@ -28,7 +26,7 @@ def _rows_of(block: Block, matrix: Any) -> Any:
     return _with_donors(synthetic, block, pool) if block.donors else synthetic
 
 
-def _blend(block: Blend, pool: Any) -> Any:
+def _blend(block: Blend, pool: sparse.csr_matrix) -> sparse.csr_matrix:
     from lopsided._kernels import frozen
     from lopsided._kernels.blend import blend_sparse_rows
 
@@ -44,13 +42,17 @@ def _blend(block: Blend, pool: Any) -> Any:
     return sparse.csr_matrix(synthetic, (len(block), pool.shape[1]))
 
 
-def _with_donors(synthetic: Any, block: Synthetic, pool: Any) -> Any:
+def _with_donors(
+    synthetic: sparse.csr_matrix, block: Synthetic, pool: sparse.csr_matrix
+) -> sparse.csr_matrix:
     by_column = pool.tocsc()
     copied = [by_column[:, [column]].tocsr()[donors] for column, donors in block.donors.items()]
     return _with_columns(synthetic, list(block.donors), sparse.hstack(copied, format="csr"))
 
 
-def _with_columns(synthetic: Any, columns: list[int], replacement: Any) -> Any:
+def _with_columns(
+    synthetic: sparse.csr_matrix, columns: list[int], replacement: sparse.csr_matrix
+) -> sparse.csr_matrix:
     """`synthetic` with these columns replaced."""
     others = np.setdiff1d(np.arange(synthetic.shape[1]), columns)
     joined = sparse.hstack([synthetic[:, others], replacement], format="csr")

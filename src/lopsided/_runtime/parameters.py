@@ -27,7 +27,7 @@ def whole(least: int) -> Constraint:
 def real(low: float, high: float = inf, *, above: bool = False) -> Constraint:
     """A finite number from `low` to `high`; with `above`, `low` itself is refused."""
 
-    def accepts(value: Any) -> bool:
+    def accepts(value: object) -> bool:
         if not isinstance(value, Real) or not np.isfinite(float(value)):
             return False
         return low <= float(value) <= high and not (above and value == low)
@@ -76,7 +76,7 @@ JOBS = optional(
 
 
 def check_parameters(
-    owner: str, values: Mapping[str, Any], rules: Mapping[str, Constraint]
+    owner: str, values: Mapping[str, object], rules: Mapping[str, Constraint]
 ) -> None:
     """Raise `ParameterError` for the first of `values` that breaks its rule."""
     for name, rule in rules.items():

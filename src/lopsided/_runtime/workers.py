@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from lopsided._runtime.threads import in_pool, thread_count
 
@@ -18,7 +18,7 @@ class Cluster(Protocol):
     def size(self) -> int:
         """How many tasks run at once."""
 
-    def map(self, work: Callable[[Any], Result], items: Sequence[Any]) -> Iterator[Result]:
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """Yield `work(item)` in order. `work` is sent once, and a task may run twice."""
 
 

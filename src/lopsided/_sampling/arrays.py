@@ -9,10 +9,15 @@ from scipy import sparse
 from lopsided._data import Labels, Table, take_rows
 from lopsided._data.containers import is_frame, is_from
 from lopsided._data.labels import is_one_hot
+from lopsided._runtime.typing import VectorLike
 
 
 def resample_arrays(
-    resample: Callable[..., Any], table: Table, y: Any, labels: Labels, params: dict[str, Any]
+    resample: Callable[..., Any],
+    table: Table,
+    y: VectorLike,
+    labels: Labels,
+    params: dict[str, object],
 ) -> tuple[Any, ...]:
     X_out, y_out, *others = resample(table.to_array(), labels.as_array(), **params)
     X_out, y_out = _like(table, X_out), _labels_like(y, labels, np.asarray(y_out))
@@ -21,13 +26,13 @@ def resample_arrays(
     return X_out, y_out, *others
 
 
-def _like(table: Table, array: Any) -> Any:
+def _like(table: Table, array: Any) -> object:
     if is_frame(table.data) and sparse.issparse(array):
         array = array.toarray()
     return table.from_array(array) if isinstance(array, np.ndarray) else array
 
 
-def _labels_like(y: Any, labels: Labels, resampled: np.ndarray) -> Any:
+def _labels_like(y: VectorLike, labels: Labels, resampled: np.ndarray) -> Any:
     if isinstance(y, np.ndarray) and not is_one_hot(y):
         return resampled
     found, positions = np.unique(resampled, return_inverse=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from lopsided._data import AnyPoints, BlockedPoints, Labels, Points
 from lopsided._runtime.parameters import either, has_methods, whole
+from lopsided._runtime.typing import Matrix, NeighborsLike
 from lopsided.exceptions import InputError
 from lopsided.neighbors import ExactNeighbors
 
@@ -21,9 +21,9 @@ class Finder:
     With `counts_itself`, an estimator's `n_neighbors` is k + 1, as it is in imbalanced-learn.
     """
 
-    def __init__(self, given: Any, *, counts_itself: bool = True) -> None:
+    def __init__(self, given: NeighborsLike, *, counts_itself: bool = True) -> None:
         if isinstance(given, Integral):
-            self.estimator: Any = ExactNeighbors(int(given) + counts_itself)
+            self.estimator: BaseEstimator = ExactNeighbors(int(given) + counts_itself)
         else:
             self.estimator = clone(given)
         self.is_ours = isinstance(self.estimator, ExactNeighbors)
@@ -91,7 +91,7 @@ class Finder:
         if isinstance(points, Points):
             self.estimator._remember(points, rows)
 
-    def _fitted(self, matrix: Any) -> Any:
+    def _fitted(self, matrix: Matrix) -> BaseEstimator:
         # A classifier will not fit without labels, though its neighbours do not depend on them.
         if hasattr(self.estimator, "predict"):
             return self.estimator.fit(matrix, np.zeros(matrix.shape[0], int))

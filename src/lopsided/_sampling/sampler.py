@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import InputTags, Tags, TargetTags
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from lopsided._data import BlockedTable, Labels, Table, View, view_of
 from lopsided._data.containers import is_dask
@@ -26,6 +27,7 @@ from lopsided._runtime.parameters import (
     optional,
 )
 from lopsided._runtime.threads import using_jobs
+from lopsided._runtime.typing import Label, Matrix, SamplingStrategy, TableLike, VectorLike
 from lopsided._sampling import strategy
 from lopsided._sampling.arrays import resample_arrays
 from lopsided._sources import read_source
@@ -103,21 +105,22 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         As in scikit-learn.
     """
 
+    sampling_strategy_: Any  # Counts by label, or the parameter itself if it is left unread.
     _estimator_type = "sampler"
     _sampling_type = "bypass"
     _rules: ClassVar[dict[str, Constraint]] = {}
     _selects_rows = False  # Whether every output row is an input row, so `sample_indices_` exists.
     _takes_blocks = False  # Whether it can plan for a table that is not held whole.
 
-    def __init__(self, sampling_strategy: Any = "auto") -> None:
+    def __init__(self, sampling_strategy: SamplingStrategy = "auto") -> None:
         self.sampling_strategy = sampling_strategy
 
-    def fit(self, X: Any, y: Any, **params: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike, **params: object) -> Self:
         """Check the input and work out `sampling_strategy_`, without resampling."""
         self._prepare(*self._read(X, y))
         return self
 
-    def fit_resample(self, X: Any, y: Any, **params: Any) -> Any:
+    def fit_resample(self, X: TableLike, y: VectorLike, **params: object) -> tuple[Any, ...]:
         """Return the resampled X and y, each in the container and dtypes that it came in."""
         table, labels = self._read(X, y)
         if self._resamples_arrays:
@@ -128,7 +131,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
             raise TypeError(f"{type(self).__name__}.fit_resample takes no {', '.join(params)}.")
         return self._write(table, y, labels)
 
-    def _fit_resample(self, X: Any, y: np.ndarray) -> Any:
+    def _fit_resample(self, X: Matrix, y: np.ndarray) -> tuple[Any, ...]:
         """Resample arrays. Our own samplers write `_plan`; this serves their subclasses."""
         table, labels = read_source(X, y)
         return self._write(table, y, labels)
@@ -137,7 +140,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     def _resamples_arrays(self) -> bool:
         return type(self)._fit_resample is not BaseSampler._fit_resample
 
-    def _read(self, X: Any, y: Any) -> tuple[Table, Labels]:
+    def _read(self, X: TableLike, y: VectorLike) -> tuple[Table, Labels]:
         if is_dask(X) and (self._resamples_arrays or not self._takes_blocks):
             fitting = _FOR_BLOCKS.get(self._sampling_type, _FOR_BLOCKS[strategy.OVER])
             raise InputError(
@@ -149,7 +152,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     def _plan(self, task: Task) -> Plan:
         raise NotImplementedError(f"{type(self).__name__} must define `_fit_resample(X, y)`.")
 
-    def _write(self, table: Table, y: Any, labels: Labels) -> tuple[Any, Any]:
+    def _write(self, table: Table, y: VectorLike, labels: Labels) -> tuple[Any, Any]:
         with using_jobs(getattr(self, "n_jobs", None)):
             plan = self._fit_plan(table, labels)
             if isinstance(table, BlockedTable):
@@ -209,10 +212,12 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
 
     def set_fit_resample_request(self, **aliases: bool | str | None) -> Self:
         """Ask a pipeline to route this metadata to `fit_resample`."""
-        self._resample_requests: dict[str, Any] = getattr(self, "_resample_requests", {}) | aliases
+        self._resample_requests: dict[str, bool | str | None] = (
+            getattr(self, "_resample_requests", {}) | aliases
+        )
         return self
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> MetadataRequest:
         # scikit-learn does not know `fit_resample`, so the pipeline reads the request for `fit`.
         request = super().get_metadata_routing()
         for name, alias in getattr(self, "_resample_requests", {}).items():
@@ -249,5 +254,5 @@ def _check_output_fits(table: Table, added: int) -> None:
     check_room(rows * cells + added * _PLAN_BYTES, f"An output of {rows:,} rows", advice)
 
 
-def by_label(by_code: dict[int, Any], labels: Labels) -> OrderedDict[Any, Any]:
+def by_label(by_code: dict[int, int], labels: Labels) -> OrderedDict[Label, int]:
     return OrderedDict((labels.label(code), value) for code, value in by_code.items())

@@ -2,14 +2,13 @@
 
 import math
 import warnings
-from collections.abc import Mapping
-from numbers import Real
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
 from lopsided._data import Labels
 from lopsided._runtime.parameters import CALLABLE, Constraint, either, instance_of, one_of, real
+from lopsided._runtime.typing import ClassCounts, SamplingStrategy
 from lopsided.exceptions import InputError, SamplingWarning
 
 OVER, UNDER, CLEAN = "over-sampling", "under-sampling", "clean-sampling"
@@ -24,7 +23,9 @@ RULES: dict[str, Constraint] = {
 }
 
 
-def resolve(strategy: Any, labels: Labels, kind: str, **arguments: Any) -> dict[int, int]:
+def resolve(
+    strategy: SamplingStrategy, labels: Labels, kind: str, **arguments: object
+) -> dict[int, int]:
     """By rising class code: rows to add (over-sampling) or to keep. Cleaning reads only the keys.
 
     `strategy` has passed `RULES[kind]`; `arguments` go to it if it is a function.
@@ -32,7 +33,7 @@ def resolve(strategy: Any, labels: Labels, kind: str, **arguments: Any) -> dict[
     counts: list[int] = labels.counts.tolist()
     if callable(strategy):
         strategy = counts_from(strategy, labels.as_array(), **arguments)
-    if isinstance(strategy, Real):
+    if not isinstance(strategy, Iterable):
         return _from_ratio(float(strategy), labels, kind)
     if isinstance(strategy, Mapping) and kind != CLEAN:
         return _from_counts(strategy, labels, kind)
@@ -44,7 +45,9 @@ def resolve(strategy: Any, labels: Labels, kind: str, **arguments: Any) -> dict[
     return {code: most - counts[code] if kind == OVER else least for code in codes}
 
 
-def counts_from(function: Any, y: np.ndarray, /, **arguments: Any) -> Mapping[Any, int]:
+def counts_from(
+    function: Callable[..., object], y: np.ndarray, /, **arguments: object
+) -> ClassCounts:
     if not isinstance(counts := function(y, **arguments), Mapping):
         raise InputError("A function given as `sampling_strategy` must return a dict.")
     return counts
@@ -59,7 +62,7 @@ def _named_group(name: str, counts: list[int], kind: str) -> list[int]:
     return [code for code in range(len(counts)) if name == "all" or code != extreme]
 
 
-def _from_counts(wanted: Mapping[Any, Any], labels: Labels, kind: str) -> dict[int, int]:
+def _from_counts(wanted: ClassCounts, labels: Labels, kind: str) -> dict[int, int]:
     targets = {}
     for label, count in wanted.items():
         code = labels.code_of(label)

@@ -6,13 +6,14 @@ import tarfile
 import tempfile
 from collections import OrderedDict
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.request import urlopen
 from zipfile import is_zipfile
 
 import numpy as np
 
 from lopsided._runtime.parameters import BOOLEAN, SEED, check_parameters, instance_of, optional
+from lopsided._runtime.typing import Seed
 from lopsided.exceptions import InputError
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def fetch_datasets(
     data_home: str | os.PathLike | None = None,
     filter_data: tuple[str | int, ...] | None = None,
     download_if_missing: bool = True,
-    random_state: Any = None,
+    random_state: Seed = None,
     shuffle: bool = False,
     verbose: bool = False,
 ) -> "OrderedDict[str, Bunch]":
@@ -91,7 +92,7 @@ def fetch_datasets(
     return tables
 
 
-def _table_name(choice: Any) -> str:
+def _table_name(choice: object) -> str:
     if isinstance(choice, str) and choice in NAMES:
         return choice
     if isinstance(choice, int | np.integer) and 1 <= choice <= len(NAMES):

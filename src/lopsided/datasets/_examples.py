@@ -1,12 +1,10 @@
 """Four small tables, each hard in one way."""
 
-from typing import Any
-
 import numpy as np
 
 from lopsided._runtime.parameters import check_parameters, one_of
 
-_SEPARATE: dict[str, Any] = {
+_SEPARATE: dict[str, float] = {
     "n_samples": 500,
     "n_features": 2,
     "n_informative": 2,
@@ -15,7 +13,7 @@ _SEPARATE: dict[str, Any] = {
     "class_sep": 3,
     "random_state": 0,
 }
-_CHANGES: dict[str, dict[str, Any]] = {
+_CHANGES: dict[str, dict[str, float]] = {
     "separate": {},
     "overlap": {"class_sep": 0.9},
     "noise": {"flip_y": 0.1},

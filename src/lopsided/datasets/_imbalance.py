@@ -1,6 +1,6 @@
 """Make a class rare on purpose."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from lopsided._runtime.parameters import (
     either,
     instance_of,
 )
+from lopsided._runtime.typing import ClassCounts, Label, Seed, TableLike, VectorLike
 
 _RULES = {
     "sampling_strategy": either(instance_of(Mapping), CALLABLE),
@@ -22,13 +23,13 @@ _RULES = {
 
 
 def make_imbalance(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: VectorLike,
     *,
-    sampling_strategy: Any = None,
-    random_state: Any = None,
+    sampling_strategy: ClassCounts | Callable[..., ClassCounts] | None = None,
+    random_state: Seed = None,
     verbose: bool = False,
-    **kwargs: Any,
+    **kwargs: object,
 ) -> tuple[Any, Any]:
     """Keep a random part of some classes.
 
@@ -45,6 +46,7 @@ def make_imbalance(
     check_parameters("make_imbalance", locals(), _RULES)
     counts = sampling_strategy(y, **kwargs) if callable(sampling_strategy) else sampling_strategy
     check_parameters("make_imbalance", {"sampling_strategy": counts}, _RULES)
+    assert counts is not None
     sampler = RandomUnderSampler(sampling_strategy=dict(counts), random_state=random_state)
     X_kept, y_kept = sampler.fit_resample(X, y)
     if verbose:
@@ -52,6 +54,6 @@ def make_imbalance(
     return X_kept, y_kept
 
 
-def _class_sizes(y: Any) -> dict[Any, int]:
+def _class_sizes(y: VectorLike) -> dict[Label, int]:
     labels, sizes = np.unique(np.asarray(y), return_counts=True)
     return dict(zip(labels.tolist(), sizes.tolist(), strict=True))

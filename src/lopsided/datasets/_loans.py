@@ -1,10 +1,11 @@
 """An invented book of consumer loans, with the untidiness of a real one."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lopsided._runtime.parameters import SEED, check_parameters, whole
+from lopsided._runtime.typing import Seed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,10 +25,10 @@ _PURPOSES = {
 _HOMES = {"mortgage": 0.47, "rent": 0.4, "own": 0.13}
 _REGIONS = {"north": 0.2, "south": 0.28, "east": 0.22, "west": 0.19, "central": 0.11}
 
-Columns = dict[str, np.ndarray]
+_Arrays = dict[str, np.ndarray]
 
 
-def make_loans(n_rows: int = 20_000, random_state: Any = 0) -> "pl.DataFrame":
+def make_loans(n_rows: int = 20_000, random_state: Seed = 0) -> "pl.DataFrame":
     """A polars frame of loans, in date order, whose `status` is "default" for 4% of them.
 
     >>> loans = make_loans(1000)
@@ -64,7 +65,7 @@ def make_loans(n_rows: int = 20_000, random_state: Any = 0) -> "pl.DataFrame":
     ).cast({"income": pl.Int64, "years_employed": pl.Int64})
 
 
-def _applicants(n_rows: int, random: np.random.RandomState) -> Columns:
+def _applicants(n_rows: int, random: np.random.RandomState) -> _Arrays:
     def draw(shares: dict[str, float]) -> np.ndarray:
         return random.choice(list(shares), n_rows, p=list(shares.values()))
 
@@ -84,7 +85,7 @@ def _applicants(n_rows: int, random: np.random.RandomState) -> Columns:
     }
 
 
-def _terms(people: Columns, random: np.random.RandomState) -> Columns:
+def _terms(people: _Arrays, random: np.random.RandomState) -> _Arrays:
     n_rows = len(people["income"])
     amount = (people["income"] * random.lognormal(-1.75, 0.6, n_rows)).clip(1000, 50_000).round(-2)
     long_term = random.random(n_rows) < amount / 45_000
@@ -101,7 +102,7 @@ def _terms(people: Columns, random: np.random.RandomState) -> Columns:
     }
 
 
-def _risk(loans: Columns) -> np.ndarray:
+def _risk(loans: _Arrays) -> np.ndarray:
     """The log-odds of default, up to a constant: a few slopes, a cliff and two risky pockets."""
     burden = loans["amount"] / loans["income"]
     new_in_job = loans["years_employed"] < 2

@@ -1,25 +1,25 @@
 """Fit scikit-learn's AdaBoost of trees to the same result, without its checks in every round."""
 
-from typing import Any
-
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from lopsided._runtime.parameters import check_parameters
+from lopsided._runtime.typing import Matrix
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._boosting import RULES, Round, boost, samme_round
 from lopsided.ensemble._learners import BaseLearner, TreeLearner, as_tree_input, is_plain_tree
 from lopsided.ensemble._stumps import tree_fitter
 
 
-def is_plain_adaboost(estimator: Any) -> bool:
+def is_plain_adaboost(estimator: BaseEstimator) -> bool:
     return type(estimator) is AdaBoostClassifier and (
         estimator.estimator is None or is_plain_tree(estimator.estimator)
     )
 
 
-def stump_unless(estimator: Any) -> Any:
+def stump_unless(estimator: BaseEstimator | None) -> BaseEstimator:
     return DecisionTreeClassifier(max_depth=1) if estimator is None else estimator
 
 
@@ -32,15 +32,17 @@ def _scaled_in_logs(weights: np.ndarray, exponents: np.ndarray) -> np.ndarray:
 class AdaBoostLearner(BaseLearner):
     suits_threads = True
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: BaseEstimator) -> None:
         check_parameters("AdaBoostClassifier", vars(estimator), RULES)
         super().__init__(estimator)
         self._trees = TreeLearner(stump_unless(estimator.estimator))
 
-    def prepare(self, X: Any) -> Any:
+    def prepare(self, X: Matrix) -> Matrix:
         return as_tree_input(X, takes_blanks=False)
 
-    def fit(self, member: Any, X: Any, y: np.ndarray, weights: np.ndarray | None = None) -> Any:
+    def fit(
+        self, member: BaseEstimator, X: Matrix, y: np.ndarray, weights: np.ndarray | None = None
+    ) -> BaseEstimator:
         member.estimator_ = stump_unless(member.estimator)
         member.classes_, codes = np.unique(y, return_inverse=True)
         member.n_classes_, member.n_features_in_ = len(member.classes_), X.shape[1]

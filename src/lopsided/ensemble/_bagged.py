@@ -1,12 +1,14 @@
 """Fitting for the ensembles whose members are a sampler and a classifier, each on its own bag."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import BaggingClassifier
 
 from lopsided._data import Labels, Table, as_table, read_labels
+from lopsided._runtime.typing import Matrix
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import generator, seeded_clone
 from lopsided.ensemble._adaboost import AdaBoostLearner, is_plain_adaboost
@@ -19,17 +21,17 @@ from lopsided.pipeline import Pipeline
 from lopsided.under_sampling import RandomUnderSampler
 
 
-def takes_strategy(sampler: Any) -> bool:
+def takes_strategy(sampler: BaseEstimator) -> bool:
     unread = getattr(sampler, "_sampling_type", None) in strategy.UNRESOLVED
     return hasattr(sampler, "sampling_strategy") and not unread
 
 
-def _only_draws(sampler: Any) -> bool:
+def _only_draws(sampler: BaseEstimator) -> bool:
     """Whether the sampler can choose its rows without seeing them."""
     return type(sampler) is RandomUnderSampler
 
 
-def _gather(table: Table, rows: np.ndarray, columns: np.ndarray) -> Any:
+def _gather(table: Table, rows: np.ndarray, columns: np.ndarray) -> Matrix:
     taken = table.take(rows)
     return taken if np.array_equal(columns, np.arange(table.n_columns)) else taken[:, columns]
 
@@ -39,7 +41,7 @@ class _Grower(NamedTuple):
 
     table: Table
     labels: Labels
-    sampler: Any
+    sampler: BaseEstimator
     learner: BaseLearner
     columns: Subsample
     rows: Subsample
@@ -65,7 +67,7 @@ class _Grower(NamedTuple):
         self.learner.fit(classifier, X, y)
         return Pipeline([("sampler", sampler), ("classifier", classifier)]), columns, bag
 
-    def _new_sampler(self, rng: np.random.RandomState, codes: np.ndarray) -> Any:
+    def _new_sampler(self, rng: np.random.RandomState, codes: np.ndarray) -> BaseEstimator:
         if _only_draws(self.sampler):
             sampler = RandomUnderSampler(
                 replacement=self.sampler.replacement, random_state=rng.randint(SEED_LIMIT)
@@ -79,7 +81,7 @@ class _Grower(NamedTuple):
         return sampler
 
 
-def _removes_rows(sampler: Any) -> bool:
+def _removes_rows(sampler: BaseEstimator) -> bool:
     return getattr(sampler, "_sampling_type", None) == strategy.UNDER
 
 
@@ -91,7 +93,9 @@ class BaggedEnsemble(BalancedEnsemble, BaggingClassifier):
         """The source row numbers in each member's bag, before its sampler."""
         return [bag.open()[1] for bag in self._bags]
 
-    def _fit_bags(self, X: Any, labels: Labels, sampler: Any, estimator: Any) -> None:
+    def _fit_bags(
+        self, X: Matrix, labels: Labels, sampler: BaseEstimator, estimator: BaseEstimator
+    ) -> None:
         """`sampler` is ours to keep, and holds the `sampling_strategy` to use."""
         if self.warm_start and self.oob_score:
             raise ParameterError("An out of bag estimate needs `warm_start=False`.")

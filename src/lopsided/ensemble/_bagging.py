@@ -1,11 +1,12 @@
 """Bagging with a sampler before each member."""
 
-from typing import Any, Self
+from typing import Self
 
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.tree import DecisionTreeClassifier
 
 from lopsided._runtime.parameters import BOOLEAN, either, has_methods, optional, real, whole
+from lopsided._runtime.typing import SamplingStrategy, Seed, TableLike, VectorLike
 from lopsided._sampling import strategy
 from lopsided._sampling.sampler import warn
 from lopsided.ensemble._bagged import BaggedEnsemble, takes_strategy
@@ -65,7 +66,7 @@ class BalancedBaggingClassifier(BaggedEnsemble):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         n_estimators: int = 10,
         *,
         max_samples: float | None = 1.0,
@@ -74,12 +75,12 @@ class BalancedBaggingClassifier(BaggedEnsemble):
         bootstrap_features: bool = False,
         oob_score: bool = False,
         warm_start: bool = False,
-        sampling_strategy: Any = "auto",
+        sampling_strategy: SamplingStrategy = "auto",
         replacement: bool = False,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: int = 0,
-        sampler: Any = None,
+        sampler: BaseEstimator | None = None,
     ) -> None:
         super().__init__(
             estimator,
@@ -98,7 +99,7 @@ class BalancedBaggingClassifier(BaggedEnsemble):
         self.replacement = replacement
         self.sampler = sampler
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Draw the bags, balance each, and fit a member on it."""
         X, labels = self._begin_fit(X, y)
         self.sampler_ = self._own_sampler()
@@ -106,7 +107,7 @@ class BalancedBaggingClassifier(BaggedEnsemble):
         self._fit_bags(X, labels, self.sampler_, estimator)
         return self
 
-    def _own_sampler(self) -> Any:
+    def _own_sampler(self) -> BaseEstimator:
         if self.sampler is None:
             sampler = RandomUnderSampler(replacement=self.replacement)
         else:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.utils.random import sample_without_replacement
 
 from lopsided._data import Labels
+from lopsided._runtime.typing import SamplingStrategy
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.strategy import counts_from
 
@@ -60,7 +61,9 @@ def count_of(amount: float | None, total: float) -> int:
     return max(1, int(total if amount is None else amount * total))
 
 
-def strategy_by_code(wanted: Any, labels: Labels, codes: np.ndarray, *, capped: bool) -> Any:
+def strategy_by_code(
+    wanted: SamplingStrategy, labels: Labels, codes: np.ndarray, *, capped: bool
+) -> SamplingStrategy:
     """`sampling_strategy` for a bag of these class codes, which is how members know the classes.
 
     A bag holds a chance number of each class. With `capped`, a count that the whole table could

@@ -1,10 +1,10 @@
 """What the ensembles share: reading their input, growing members, and under-sampling."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import deepcopy
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -25,12 +25,15 @@ from lopsided._runtime.parameters import (
     whole,
 )
 from lopsided._runtime.threads import in_threads, using_jobs
+from lopsided._runtime.typing import ClassCounts, Matrix, TableLike, VectorLike
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._learners import SEED_LIMIT
 from lopsided.exceptions import InputError, ParameterError
 from lopsided.pipeline import Pipeline, make_pipeline
 from lopsided.under_sampling import RandomUnderSampler
+
+Grown = TypeVar("Grown")
 
 _SHARED_RULES = {
     "estimator": optional(has_methods("fit", "predict")),
@@ -52,21 +55,21 @@ class BalancedEnsemble(BaseEstimator):
     """The steps of `fit` that do not depend on how members are combined."""
 
     _rules: ClassVar[dict[str, Constraint]] = {}
-    estimators_: list[Any]
+    estimators_: list[BaseEstimator]
     classes_: np.ndarray
 
     @property
     def _continues(self) -> bool:
         return getattr(self, "warm_start", False) and hasattr(self, "estimators_")
 
-    def _read_matrix(self, X: Any, *, reset: bool) -> Any:
+    def _read_matrix(self, X: TableLike, *, reset: bool) -> Matrix:
         """X as an array or CSR matrix. Which values are allowed is the learner's affair."""
         refuse_dask(X)
         return validate_data(
             self, X, accept_sparse="csr", dtype=None, ensure_all_finite=False, reset=reset
         )
 
-    def _begin_fit(self, X: Any, y: Any) -> tuple[Any, Labels]:
+    def _begin_fit(self, X: TableLike, y: VectorLike) -> tuple[Matrix, Labels]:
         """Check parameters and input, and record the columns and classes."""
         check_parameters(type(self).__name__, vars(self), _SHARED_RULES | self._rules)
         if getattr(self, "oob_score", False) and not self.bootstrap:
@@ -101,8 +104,8 @@ class BalancedEnsemble(BaseEstimator):
         return seeds[have:].tolist()
 
     def _grow_members(
-        self, grow: Callable[..., Any], seeds: Sequence[Any], labels: Labels, *, threads: bool
-    ) -> list[Any]:
+        self, grow: Callable[..., Grown], seeds: list[list[int]], labels: Labels, *, threads: bool
+    ) -> list[Grown]:
         """`grow(*seeds)` for each member. Without `threads`, joblib follows `n_jobs`."""
         size = labels.counts.min() * self.n_classes_ * self.n_features_in_**0.5
         worthwhile = self.n_jobs is not None or size >= _WORTH_THREADS
@@ -143,7 +146,7 @@ def draw_rows(sampler: RandomUnderSampler, table: Table, labels: Labels) -> np.n
     return rows
 
 
-def refuse_empty_classes(counts: Any) -> None:
+def refuse_empty_classes(counts: ClassCounts) -> None:
     if 0 in counts.values():
         raise InputError(
             "`sampling_strategy` keeps no row of a class, so no member could learn it. "
@@ -151,7 +154,7 @@ def refuse_empty_classes(counts: Any) -> None:
         )
 
 
-def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+def read_weights(sample_weight: VectorLike | float | None, n_rows: int) -> np.ndarray | None:
     """One float for each row, in an array of our own."""
     if sample_weight is None:
         return None

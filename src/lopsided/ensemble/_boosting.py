@@ -2,9 +2,11 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import AdaBoostClassifier
 
 from lopsided._runtime.parameters import real, whole
 from lopsided.exceptions import InputError
@@ -19,7 +21,7 @@ Reweigh = Callable[[np.ndarray, np.ndarray], np.ndarray]
 class Round(NamedTuple):
     """A fitted member, its weight in the vote, its weighted error, and the rows' next weights."""
 
-    member: Any
+    member: BaseEstimator
     estimator_weight: float
     error: float
     weights: np.ndarray
@@ -30,7 +32,11 @@ def weighted_error(wrong: np.ndarray, weights: np.ndarray) -> float:
 
 
 def samme_round(
-    model: Any, member: Any, wrong: np.ndarray, weights: np.ndarray, reweigh: Reweigh
+    model: AdaBoostClassifier,
+    member: BaseEstimator,
+    wrong: np.ndarray,
+    weights: np.ndarray,
+    reweigh: Reweigh,
 ) -> Round | None:
     """The round of a member that gets these rows wrong, or None if it is no better than chance."""
     error, n_classes = weighted_error(wrong, weights), model.n_classes_
@@ -42,7 +48,9 @@ def samme_round(
     return Round(member, estimator_weight, error, reweigh(weights, estimator_weight * wrong))
 
 
-def boost(model: Any, fit_round: Callable[[np.ndarray], Round | None], weights: np.ndarray) -> None:
+def boost(
+    model: AdaBoostClassifier, fit_round: Callable[[np.ndarray], Round | None], weights: np.ndarray
+) -> None:
     """Give an AdaBoost model its members, their weights and their errors.
 
     `fit_round(row weights)` fits the next member, or gives None if that is no better than chance.

@@ -1,10 +1,12 @@
 """EasyEnsemble: boosted members, each on its own balanced sample."""
 
-from typing import Any, Self
+from typing import Self
 
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.utils import Tags, get_tags
 
+from lopsided._runtime.typing import SamplingStrategy, Seed, TableLike, VectorLike
 from lopsided.ensemble._bagged import BaggedEnsemble
 
 
@@ -39,13 +41,13 @@ class EasyEnsembleClassifier(BaggedEnsemble):
     def __init__(
         self,
         n_estimators: int = 10,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
         warm_start: bool = False,
-        sampling_strategy: Any = "auto",
+        sampling_strategy: SamplingStrategy = "auto",
         replacement: bool = False,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: int = 0,
     ) -> None:
         super().__init__(
@@ -61,13 +63,13 @@ class EasyEnsembleClassifier(BaggedEnsemble):
         self.sampling_strategy = sampling_strategy
         self.replacement = replacement
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Fit each member on a random under-sample of the table."""
         X, labels = self._begin_fit(X, y)
         self._fit_bags(X, labels, self._new_sampler(), self._chosen_estimator())
         return self
 
-    def _chosen_estimator(self) -> Any:
+    def _chosen_estimator(self) -> BaseEstimator:
         return AdaBoostClassifier() if self.estimator is None else self.estimator
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,9 +1,10 @@
 """The balanced random forest."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags
@@ -18,6 +19,7 @@ from lopsided._runtime.parameters import (
     optional,
     real,
 )
+from lopsided._runtime.typing import Label, SamplingStrategy, Seed, TableLike, VectorLike
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._bags import count_of
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
@@ -91,17 +93,17 @@ class BalancedRandomForestClassifier(EnsembleWithSamplers, RandomForestClassifie
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         bootstrap: bool = False,
-        oob_score: Any = False,
-        sampling_strategy: Any = "all",
+        oob_score: bool | Callable[[np.ndarray, np.ndarray], float] = False,
+        sampling_strategy: SamplingStrategy = "all",
         replacement: bool = True,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: int = 0,
         warm_start: bool = False,
-        class_weight: Any = None,
+        class_weight: str | Mapping[Any, float] | None = None,
         ccp_alpha: float = 0.0,
         max_samples: float | None = None,
-        monotonic_cst: Any = None,
+        monotonic_cst: Sequence[int] | np.ndarray | None = None,
     ) -> None:
         super().__init__(
             n_estimators,
@@ -132,7 +134,7 @@ class BalancedRandomForestClassifier(EnsembleWithSamplers, RandomForestClassifie
         """The source row numbers that each tree grew on, with repeats."""
         return list(self._rows_seen)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
         """Grow the trees. A row keeps its weight in every sample that draws it."""
         X, labels = self._begin_fit(X, y)
         weights = self._row_weights(read_weights(sample_weight, len(labels)), labels)
@@ -142,7 +144,9 @@ class BalancedRandomForestClassifier(EnsembleWithSamplers, RandomForestClassifie
         total = len(labels) if weights is None or self.max_samples is None else weights.sum()
         size = count_of(self.max_samples, total)
 
-        def grow(tree_seed: int, sampler_seed: int) -> tuple[Any, Any, np.ndarray]:
+        def grow(
+            tree_seed: int, sampler_seed: int
+        ) -> tuple[BaseEstimator, BaseEstimator, np.ndarray]:
             sampler = self._new_sampler(sampler_seed)
             rows = seen = draw_rows(sampler, table, labels)
             codes, drawn_weights = labels.codes[rows], None if weights is None else weights[rows]
@@ -221,7 +225,7 @@ def _balancing(totals: np.ndarray) -> np.ndarray:
     return np.divide(totals.sum(), present.sum() * totals, np.zeros(len(totals)), where=present)
 
 
-def _given_class_weights(given: Mapping[Any, float], labels: Labels) -> np.ndarray:
+def _given_class_weights(given: Mapping[Label, float], labels: Labels) -> np.ndarray:
     classes = labels.classes.tolist()
     if not all(label in given for label in classes):
         for label in given:  # With a class left out, an unknown label is likely a misspelling.

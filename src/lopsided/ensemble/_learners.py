@@ -1,15 +1,14 @@
 """How the members of an ensemble are copied, fitted and asked for predictions."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils import check_array, get_tags
 
 from lopsided._runtime.threads import in_threads, spans
+from lopsided._runtime.typing import Matrix
 from lopsided._sampling.seeds import generator, seeded_clone
 
 SEED_LIMIT = 2**31 - 1
@@ -21,26 +20,28 @@ class BaseLearner:
 
     suits_threads = False
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: BaseEstimator) -> None:
         self.prototype = clone(estimator)
 
-    def prepare(self, X: Any) -> Any:
+    def prepare(self, X: Matrix) -> Matrix:
         """An array or CSR matrix in the form that the other methods take."""
         return X
 
-    def new(self, rng: np.random.RandomState) -> Any:
+    def new(self, rng: np.random.RandomState) -> BaseEstimator:
         """An unfitted member, seeded from `rng`."""
         return seeded_clone(self.prototype, rng)
 
-    def fit(self, member: Any, X: Any, y: np.ndarray, weights: np.ndarray | None = None) -> Any:
+    def fit(
+        self, member: BaseEstimator, X: Matrix, y: np.ndarray, weights: np.ndarray | None = None
+    ) -> BaseEstimator:
         member.fit(X, y, **({} if weights is None else {"sample_weight": weights}))
         return member
 
-    def positions(self, member: Any, X: Any, classes: np.ndarray) -> np.ndarray:
+    def positions(self, member: BaseEstimator, X: Matrix, classes: np.ndarray) -> np.ndarray:
         """Each row's predicted class, as a position in the sorted `classes`."""
         return classes.searchsorted(member.predict(X))
 
-    def probabilities(self, member: Any, X: Any, classes: np.ndarray) -> np.ndarray:
+    def probabilities(self, member: BaseEstimator, X: Matrix, classes: np.ndarray) -> np.ndarray:
         """A column for each of `classes`. A member without probabilities casts a whole vote."""
         if not hasattr(member, "predict_proba"):
             return np.eye(len(classes))[self.positions(member, X, classes)]
@@ -52,48 +53,52 @@ class TreeLearner(BaseLearner):
 
     suits_threads = True
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: BaseEstimator) -> None:
         self.parameters = estimator.get_params()
         self.prototype = type(estimator)(**self.parameters)
         self._parameters_passed = False
 
-    def prepare(self, X: Any) -> Any:
+    def prepare(self, X: Matrix) -> Matrix:
         takes_blanks = not sparse.issparse(X) and get_tags(self.prototype).input_tags.allow_nan
         return as_tree_input(X, takes_blanks=takes_blanks)
 
-    def new(self, rng: np.random.RandomState) -> Any:
+    def new(self, rng: np.random.RandomState) -> BaseEstimator:
         return self.with_seed(rng.randint(SEED_LIMIT))
 
-    def with_seed(self, seed: int) -> Any:
+    def with_seed(self, seed: int) -> BaseEstimator:
         return type(self.prototype)(**self.parameters | {"random_state": seed})
 
-    def fit(self, member: Any, X: Any, y: np.ndarray, weights: np.ndarray | None = None) -> Any:
+    def fit(
+        self, member: BaseEstimator, X: Matrix, y: np.ndarray, weights: np.ndarray | None = None
+    ) -> BaseEstimator:
         # A tree learns where blanks go only if it checks its input.
         has_blanks = not sparse.issparse(X) and bool(np.isnan(X).any())
         seed, member.random_state = member.random_state, generator(member.random_state)
         with config_context(skip_parameter_validation=self._parameters_passed or None):
-            member.fit(X.tocsc() if sparse.issparse(X) else X, y, weights, check_input=has_blanks)
+            member.fit(
+                X if isinstance(X, np.ndarray) else X.tocsc(), y, weights, check_input=has_blanks
+            )
         member.random_state, self._parameters_passed = seed, True
         return member
 
-    def positions(self, member: Any, X: Any, classes: np.ndarray) -> np.ndarray:
+    def positions(self, member: BaseEstimator, X: Matrix, classes: np.ndarray) -> np.ndarray:
         by_node = classes.searchsorted(member.classes_)[member.tree_.value[:, 0].argmax(axis=1)]
         return _look_up(by_node, member, X)
 
-    def probabilities(self, member: Any, X: Any, classes: np.ndarray) -> np.ndarray:
+    def probabilities(self, member: BaseEstimator, X: Matrix, classes: np.ndarray) -> np.ndarray:
         return _look_up(_widened(member.tree_.value[:, 0], member, classes), member, X)
 
 
-def is_plain_tree(estimator: Any) -> bool:
+def is_plain_tree(estimator: BaseEstimator) -> bool:
     """Subclasses do not count: they may do anything in `fit`."""
     return type(estimator) in (DecisionTreeClassifier, ExtraTreeClassifier)
 
 
-def learner_for(estimator: Any) -> BaseLearner:
+def learner_for(estimator: BaseEstimator) -> BaseLearner:
     return TreeLearner(estimator) if is_plain_tree(estimator) else BaseLearner(estimator)
 
 
-def as_tree_input(X: Any, *, takes_blanks: bool) -> Any:
+def as_tree_input(X: Matrix, *, takes_blanks: bool) -> Matrix:
     X = check_array(
         X,
         accept_sparse="csr",
@@ -107,7 +112,7 @@ def as_tree_input(X: Any, *, takes_blanks: bool) -> Any:
     return X
 
 
-def _widened(probabilities: np.ndarray, member: Any, classes: np.ndarray) -> np.ndarray:
+def _widened(probabilities: np.ndarray, member: BaseEstimator, classes: np.ndarray) -> np.ndarray:
     """Add zeros for the classes that the member never saw."""
     if probabilities.shape[1] == len(classes):
         return probabilities
@@ -116,10 +121,10 @@ def _widened(probabilities: np.ndarray, member: Any, classes: np.ndarray) -> np.
     return wide
 
 
-def _look_up(by_node: np.ndarray, tree: Any, X: Any) -> np.ndarray:
+def _look_up(by_node: np.ndarray, tree: DecisionTreeClassifier, X: Matrix) -> np.ndarray:
     """The entry of `by_node` for the leaf that each row reaches."""
 
-    def of(rows: Any) -> np.ndarray:
+    def of(rows: Matrix) -> np.ndarray:
         return by_node.take(tree.apply(rows, check_input=False), axis=0)
 
     if sparse.issparse(X) or len(X) < 2 * _ROWS_A_THREAD:

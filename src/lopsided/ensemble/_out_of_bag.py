@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 from sklearn.metrics import accuracy_score
@@ -14,7 +13,7 @@ def out_of_bag(
     labels: Labels,
     seen: Iterable[np.ndarray],
     probabilities: Callable[[int, np.ndarray], np.ndarray],
-    metric: Callable[..., Any] = accuracy_score,
+    metric: Callable[[np.ndarray, np.ndarray], float] = accuracy_score,
 ) -> tuple[np.ndarray, float]:
     """Each row's mean probabilities, and their score.
 

@@ -1,15 +1,17 @@
 """RUSBoost: AdaBoost with random under-sampling in every round."""
 
 import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.utils import check_array
 from sklearn.utils.validation import has_fit_parameter
 
 from lopsided._data import as_table
 from lopsided._runtime.parameters import one_of
+from lopsided._runtime.typing import Matrix, SamplingStrategy, Seed, TableLike, VectorLike
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._adaboost import stump_unless
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
@@ -59,14 +61,14 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
         n_estimators: int = 50,
         learning_rate: float = 1.0,
         algorithm: str = "deprecated",
-        sampling_strategy: Any = "auto",
+        sampling_strategy: SamplingStrategy = "auto",
         replacement: bool = False,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         super().__init__(
             estimator,
@@ -78,7 +80,7 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
         self.sampling_strategy = sampling_strategy
         self.replacement = replacement
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
         """Boost, starting from `sample_weight` or from equal weights."""
         X, labels = self._begin_fit(X, y)
         start = read_weights(sample_weight, len(labels))
@@ -86,7 +88,6 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
         # The inherited methods refuse blanks, so a model fitted on them could not be used.
         X = check_array(learner.prepare(X), accept_sparse="csr", dtype=None, input_name="X")
         table, rng = as_table(X), generator(self.random_state)
-        score_round = self._samme_r_round if self.algorithm == "SAMME.R" else self._samme_round
         self.estimator_, self.base_sampler_ = learner.prototype, self._new_sampler()
         self.samplers_ = []
 
@@ -97,7 +98,7 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
                 rows = draw_rows(sampler, table, labels)
                 y_drawn = labels.classes[labels.codes[rows]]
                 learner.fit(member, table.take(rows), y_drawn, weights[rows])
-                if fitted := score_round(learner, member, X, labels.codes, weights):
+                if fitted := self._score_round(learner, member, X, labels.codes, weights):
                     self.samplers_.append(sampler)
                     return fitted
             return None
@@ -120,15 +121,17 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
             raise ParameterError(f"{name} doesn't support sample_weight, which boosting needs.")
         return learner_for(estimator)
 
-    def _samme_round(
-        self, learner: BaseLearner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
+    def _score_round(
+        self,
+        learner: BaseLearner,
+        member: BaseEstimator,
+        X: Matrix,
+        codes: np.ndarray,
+        weights: np.ndarray,
     ) -> Round | None:
-        wrong = learner.positions(member, X, self.classes_) != codes
-        return samme_round(self, member, wrong, weights, _scaled)
-
-    def _samme_r_round(
-        self, learner: BaseLearner, member: Any, X: Any, codes: np.ndarray, weights: np.ndarray
-    ) -> Round | None:
+        if self.algorithm != "SAMME.R":
+            wrong = learner.positions(member, X, self.classes_) != codes
+            return samme_round(self, member, wrong, weights, _scaled)
         probabilities, count = learner.probabilities(member, X, self.classes_), self.n_classes_
         error = weighted_error(probabilities.argmax(axis=1) != codes, weights)
         truth = np.where(codes[:, None] == np.arange(count), 1, -1 / (count - 1))

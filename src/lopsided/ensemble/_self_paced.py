@@ -1,9 +1,9 @@
 """The self-paced ensemble."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin, MetaEstimatorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from lopsided._data import as_table
 from lopsided._runtime.parameters import whole
 from lopsided._runtime.threads import using_jobs
+from lopsided._runtime.typing import SamplingStrategy, Seed, TableLike, VectorLike
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.strategy import apportion
@@ -63,13 +64,13 @@ class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedE
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
         n_estimators: int = 50,
         k_bins: int = 10,
-        sampling_strategy: Any = "auto",
+        sampling_strategy: SamplingStrategy = "auto",
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
@@ -78,7 +79,7 @@ class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedE
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Fit the members one after another."""
         X, labels = self._begin_fit(X, y)
         targets = strategy.resolve(self.sampling_strategy, labels, strategy.UNDER)
@@ -110,7 +111,7 @@ class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedE
         self.estimators_, self.estimators_samples_ = members, samples
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The members' mean probability of each class."""
         check_is_fitted(self, "estimators_")
         learner = learner_for(self.estimator_)
@@ -121,7 +122,7 @@ class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedE
                 total += learner.probabilities(member, X, self.classes_)
         return total / len(self.estimators_)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """The most probable class."""
         positions = self.predict_proba(X).argmax(axis=1)
         return self.classes_[positions]
@@ -132,7 +133,7 @@ class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedE
         check_is_fitted(self, "estimators_")
         return np.mean([member.feature_importances_ for member in self.estimators_], axis=0)
 
-    def _chosen_estimator(self) -> Any:
+    def _chosen_estimator(self) -> BaseEstimator:
         return DecisionTreeClassifier() if self.estimator is None else self.estimator
 
     def __sklearn_tags__(self) -> Tags:

@@ -7,13 +7,13 @@ fitted again on the real table. So the result is always scikit-learn's own.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.tree import DecisionTreeClassifier
 
 from lopsided._runtime.threads import spans
+from lopsided._runtime.typing import Matrix
 from lopsided.ensemble._learners import TreeLearner
 
 _STUMP = DecisionTreeClassifier(max_depth=1).get_params()
@@ -22,9 +22,11 @@ _BLOCK_CELLS = 2**15  # The running sums of a block stay in the cache.
 _MARGIN = 1e-9  # Far above the rounding error of sums of weights that add up to 1.
 
 
-def tree_fitter(learner: TreeLearner, X: Any, y: np.ndarray) -> Callable[[Any, np.ndarray], Any]:
+def tree_fitter(
+    learner: TreeLearner, X: Matrix, y: np.ndarray
+) -> Callable[[DecisionTreeClassifier, np.ndarray], DecisionTreeClassifier]:
     """A function that fits a new tree of the learner's to X and y, under weights that sum to 1."""
-    if sparse.issparse(X):
+    if not isinstance(X, np.ndarray):
         X = X.tocsc()
     elif (
         X.size >= _LEAST_CELLS
@@ -48,7 +50,7 @@ class SortedColumns:
         self._order = np.ascontiguousarray(order[:, :-1])
         self._one_column = np.zeros(X.shape, np.float32, order="F")
 
-    def fit(self, stump: Any, weights: np.ndarray) -> Any:
+    def fit(self, stump: DecisionTreeClassifier, weights: np.ndarray) -> BaseEstimator:
         purities = self.best_purities(weights)
         second, best = purities.argsort()[-2:]
         to_beat = purities[second] + _MARGIN

@@ -1,31 +1,34 @@
 """The one count behind every rate: each class against all the others."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import UndefinedMetricWarning
 
+from lopsided._runtime.typing import VectorLike
 from lopsided.exceptions import ParameterError
 from lopsided.metrics._labels import check_weights, encode_pair
+
+Score = float | np.ndarray  # One number, or one for each class.
 
 
 class Confusion(NamedTuple):
     """For each label, the rows (or their weight) of each outcome."""
 
-    labels: list[Any]
+    labels: list[object]
     hits: np.ndarray
     support: np.ndarray
     false_alarms: np.ndarray
-    total: Any
+    total: float
 
-    def select(self, labels: Any) -> "Confusion":
+    def select(self, labels: VectorLike | None) -> "Confusion":
         """The counts of `labels`, in their order. A label that no row has counts zero."""
         if labels is None:
             return self
-        if np.ndim(labels) != 1 or not len(labels):
+        if (given := np.asarray(labels)).ndim != 1 or not len(given):
             raise ParameterError(f"`labels` must be a list of one or more labels, not {labels!r}.")
-        wanted = np.asarray(labels).tolist()
+        wanted = given.tolist()
         if isinstance(wanted[0], str) != isinstance(self.labels[0], str):
             raise ParameterError(f"`labels` is {wanted}, but the rows' labels are {self.labels}.")
         position = {label: index for index, label in enumerate(self.labels)}
@@ -46,25 +49,25 @@ class Confusion(NamedTuple):
         rows = self.support.sum()
         return (scores * self.support).sum() / rows if rows else np.float64(0)
 
-    def sensitivity(self, undefined: Any = "warn", name: str = "Sensitivity") -> np.ndarray:
+    def sensitivity(self, undefined: str | float = "warn", name: str = "Sensitivity") -> np.ndarray:
         return self._rate(self.hits, self.support, undefined, name, "no row has")
 
-    def specificity(self, undefined: Any = "warn") -> np.ndarray:
+    def specificity(self, undefined: str | float = "warn") -> np.ndarray:
         others = self.total - self.support
         # Sums of weights can differ in their last digit, which must not make a rate negative.
         passed = np.maximum(others - self.false_alarms, 0)
         return self._rate(passed, others, undefined, "Specificity", "every row has")
 
-    def precision(self, undefined: Any = "warn") -> np.ndarray:
+    def precision(self, undefined: str | float = "warn") -> np.ndarray:
         flagged = self.hits + self.false_alarms
         return self._rate(self.hits, flagged, undefined, "Precision", "no prediction is")
 
-    def f1(self, undefined: Any = "warn") -> np.ndarray:
+    def f1(self, undefined: str | float = "warn") -> np.ndarray:
         involved = self.hits + self.false_alarms + self.support
         return self._rate(2 * self.hits, involved, undefined, "F-score", "no row or prediction has")
 
     def _rate(
-        self, part: np.ndarray, whole: np.ndarray, undefined: Any, name: str, reason: str
+        self, part: np.ndarray, whole: np.ndarray, undefined: str | float, name: str, reason: str
     ) -> np.ndarray:
         """`part / whole`. Where `whole` is zero: `undefined`, or for "warn" a warning and zero."""
         if whole.all():
@@ -81,7 +84,9 @@ class Confusion(NamedTuple):
         return np.divide(part, whole, out=fallback, where=whole != 0)
 
 
-def count_confusion(y_true: Any, y_pred: Any, sample_weight: Any = None) -> Confusion:
+def count_confusion(
+    y_true: VectorLike, y_pred: VectorLike, sample_weight: VectorLike | None = None
+) -> Confusion:
     """Count the outcomes of every label that occurs, in time and memory linear in the rows."""
     labels, true, predicted = encode_pair(y_true, y_pred)
     weights = check_weights(sample_weight, len(true))

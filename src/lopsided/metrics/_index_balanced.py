@@ -4,18 +4,18 @@ import functools
 import inspect
 from collections.abc import Callable
 from math import inf
-from typing import Any
 
 from lopsided._runtime.parameters import BOOLEAN, check_parameters, real
+from lopsided.metrics._confusion import Score
 from lopsided.metrics._rates import sensitivity_specificity_support
 
 ALPHA = real(-inf)
 _SHARED_ARGUMENTS = ("y_true", "y_pred", "labels", "pos_label", "average", "sample_weight")
 
-Metric = Callable[..., Any]
+Metric = Callable[..., Score]
 
 
-def weigh_by_dominance(score: Any, sensitivity: Any, specificity: Any, alpha: float) -> Any:
+def weigh_by_dominance(score: Score, sensitivity: Score, specificity: Score, alpha: float) -> Score:
     return (1 + alpha * (sensitivity - specificity)) * score
 
 
@@ -39,7 +39,7 @@ def make_index_balanced_accuracy(
         name = getattr(metric, "__name__", repr(metric))
 
         @functools.wraps(metric)
-        def balanced(*args: Any, **kwargs: Any) -> Any:
+        def balanced(*args: object, **kwargs: object) -> Score:
             if not {"y_true", "y_pred"} <= signature.parameters.keys():
                 raise AttributeError(
                     f"{name} does not take `y_true` and `y_pred`: only a metric of predicted "

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lopsided._runtime.typing import VectorLike
 from lopsided.exceptions import InputError, ParameterError
 
 # Whole numbers this close together serve as their own codes.
@@ -12,7 +13,9 @@ _DENSE_SPAN = 4096
 _SAMPLED_ROWS = 64
 
 
-def encode_pair(y_true: Any, y_pred: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def encode_pair(
+    y_true: VectorLike, y_pred: VectorLike
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sorted labels, and each row's position among them. Some of the labels may have no row."""
     true, predicted = _column(y_true, "y_true"), _column(y_pred, "y_pred")
     if len(true) != len(predicted):
@@ -33,7 +36,7 @@ def encode_pair(y_true: Any, y_pred: Any) -> tuple[np.ndarray, np.ndarray, np.nd
     )
 
 
-def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+def check_weights(sample_weight: VectorLike | None, n_rows: int) -> np.ndarray | None:
     if sample_weight is None:
         return None
     weights = _column(sample_weight, "sample_weight").astype(np.float64, copy=False)
@@ -44,7 +47,7 @@ def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     return weights
 
 
-def _column(values: Any, name: str) -> np.ndarray:
+def _column(values: VectorLike, name: str) -> np.ndarray:
     column = np.asarray(values)
     if column.ndim == 0:
         raise ParameterError(f"{name} must be an array with one value a row, not {values!r}.")

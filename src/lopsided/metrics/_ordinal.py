@@ -1,15 +1,14 @@
 """An error for classes that have an order (Baccianella, Esuli and Sebastiani, 2009)."""
 
-from typing import Any
-
 import numpy as np
 
+from lopsided._runtime.typing import VectorLike
 from lopsided.exceptions import InputError
 from lopsided.metrics._labels import check_weights, encode_pair
 
 
 def macro_averaged_mean_absolute_error(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None
+    y_true: VectorLike, y_pred: VectorLike, *, sample_weight: VectorLike | None = None
 ) -> np.float64:
     """The mean absolute error within each true class, averaged over the classes.
 

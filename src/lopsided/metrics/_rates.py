@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Collection
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from lopsided._runtime.parameters import check_parameters, instance_of, one_of, optional, real
+from lopsided._runtime.typing import Label, VectorLike
 from lopsided.exceptions import InputError
-from lopsided.metrics._confusion import Confusion, count_confusion
+from lopsided.metrics._confusion import Confusion, Score, count_confusion
 
 _AVERAGES = ("binary", "micro", "macro", "weighted")
 _RULES = {
@@ -24,15 +24,15 @@ _GEOMETRIC_RULES = _RULES | {
 
 
 def sensitivity_specificity_support(
-    y_true: Any,
-    y_pred: Any,
+    y_true: VectorLike,
+    y_pred: VectorLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
+    labels: VectorLike | None = None,
+    pos_label: Label = 1,
     average: str | None = None,
     warn_for: Collection[str] = ("sensitivity", "specificity"),
-    sample_weight: Any = None,
-) -> tuple[Any, Any, Any]:
+    sample_weight: VectorLike | None = None,
+) -> tuple[Score, Score, np.ndarray | int | None]:
     """Each class's sensitivity, specificity and number of rows.
 
     >>> sensitivity_specificity_support([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0])
@@ -66,14 +66,14 @@ def sensitivity_specificity_support(
 
 
 def sensitivity_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: VectorLike,
+    y_pred: VectorLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
+    labels: VectorLike | None = None,
+    pos_label: Label = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
-) -> Any:
+    sample_weight: VectorLike | None = None,
+) -> Score:
     """The share of a class's rows that are predicted as that class (its recall).
 
     >>> float(sensitivity_score([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0]))
@@ -87,14 +87,14 @@ def sensitivity_score(
 
 
 def specificity_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: VectorLike,
+    y_pred: VectorLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
+    labels: VectorLike | None = None,
+    pos_label: Label = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
-) -> Any:
+    sample_weight: VectorLike | None = None,
+) -> Score:
     """The share of the rows outside a class that are not predicted as that class.
 
     >>> float(specificity_score([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0]))
@@ -108,15 +108,15 @@ def specificity_score(
 
 
 def geometric_mean_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: VectorLike,
+    y_pred: VectorLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
+    labels: VectorLike | None = None,
+    pos_label: Label = 1,
     average: str | None = "multiclass",
-    sample_weight: Any = None,
+    sample_weight: VectorLike | None = None,
     correction: float = 0.0,
-) -> Any:
+) -> Score:
     """The G-mean, which is high only if every class is recognised.
 
     >>> float(geometric_mean_score([0, 0, 0, 0, 1], [0, 1, 1, 1, 1]))
@@ -140,7 +140,9 @@ def geometric_mean_score(
     return _averaged(np.sqrt(counts.sensitivity(0) * counts.specificity()), counts, average)
 
 
-def _scored(counts: Confusion, labels: Any, pos_label: Any, average: Any) -> Confusion | None:
+def _scored(
+    counts: Confusion, labels: VectorLike | None, pos_label: Label, average: str | None
+) -> Confusion | None:
     """The counts that `average` is taken over; None if the only label is not the positive one."""
     if average == "binary":
         if len(counts.labels) > 2:
@@ -164,7 +166,7 @@ def _scored(counts: Confusion, labels: Any, pos_label: Any, average: Any) -> Con
     return chosen.pooled() if average == "micro" else chosen
 
 
-def _averaged(scores: np.ndarray, counts: Confusion, average: str | None) -> Any:
+def _averaged(scores: np.ndarray, counts: Confusion, average: str | None) -> Score:
     if average is None:
         return scores
     return counts.mean_by_support(scores) if average == "weighted" else scores.mean()

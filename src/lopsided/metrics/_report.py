@@ -1,11 +1,13 @@
 """A table of every rate for every class."""
 
 import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from lopsided._runtime.parameters import BOOLEAN, check_parameters, one_of, whole
+from lopsided._runtime.typing import VectorLike
 from lopsided.exceptions import InputError, ParameterError
 from lopsided.metrics._confusion import count_confusion
 from lopsided.metrics._index_balanced import ALPHA, weigh_by_dominance
@@ -20,17 +22,17 @@ _SUMMARY = "avg / total"
 
 
 def classification_report_imbalanced(
-    y_true: Any,
-    y_pred: Any,
+    y_true: VectorLike,
+    y_pred: VectorLike,
     *,
-    labels: Any = None,
-    target_names: Any = None,
-    sample_weight: Any = None,
+    labels: VectorLike | None = None,
+    target_names: Sequence[str] | np.ndarray | None = None,
+    sample_weight: VectorLike | None = None,
     digits: int = 2,
     alpha: float = 0.1,
     output_dict: bool = False,
     zero_division: str | int = "warn",
-) -> Any:
+) -> str | dict[str, Any]:
     """Precision, recall, specificity, F1, G-mean, index of balanced accuracy and support.
 
     >>> report = classification_report_imbalanced([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0])
@@ -80,7 +82,9 @@ def classification_report_imbalanced(
     return _as_text(rows, means | {"sup": total}, digits)
 
 
-def _class_names(labels: list[Any], target_names: Any) -> list[Any]:
+def _class_names(
+    labels: list[object], target_names: Sequence[str] | np.ndarray | None
+) -> list[str]:
     if target_names is None:
         return [str(label) for label in labels]
     if np.ndim(target_names) != 1:
@@ -93,13 +97,15 @@ def _class_names(labels: list[Any], target_names: Any) -> list[Any]:
     return list(target_names)[: len(labels)]
 
 
-def _as_text(rows: list[tuple[Any, dict[str, Any]]], summary: dict[str, Any], digits: int) -> str:
+def _as_text(
+    rows: list[tuple[str, dict[str, float]]], summary: Mapping[str, float], digits: int
+) -> str:
     width = max(digits, len(_SUMMARY), *(len(str(name)) for name, _ in rows))
 
-    def line(name: Any, cells: list[str]) -> str:
+    def line(name: str, cells: list[str]) -> str:
         return f"{name!s:>{width}}  " + " ".join(f"{cell:>9}" for cell in cells) + "\n"
 
-    def cells(row: dict[str, Any]) -> list[str]:
+    def cells(row: Mapping[str, float]) -> list[str]:
         return [str(value) if key == "sup" else f"{value:.{digits}f}" for key, value in row.items()]
 
     classes = "".join(line(name, cells(row)) for name, row in rows)

@@ -1,6 +1,7 @@
 """Distances between rows of categories."""
 
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_non_neg
 from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 from lopsided._runtime.parameters import Constraint, check_parameters, either, one_of, whole
 from lopsided._runtime.threads import run_all, spans
+from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided.exceptions import InputError
 
 __all__ = ["ValueDifferenceMetric"]
@@ -51,12 +53,14 @@ class ValueDifferenceMetric(BaseEstimator):
         For each column, each category's class shares: zeros for a category with no rows.
     """
 
-    def __init__(self, *, n_categories: Any = "auto", k: int = 1, r: int = 2) -> None:
+    def __init__(
+        self, *, n_categories: str | Sequence[int] | np.ndarray = "auto", k: int = 1, r: int = 2
+    ) -> None:
         self.n_categories = n_categories
         self.k = k
         self.r = r
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Count the classes within each category."""
         check_parameters(type(self).__name__, vars(self), _RULES)
         X, y = validate_data(self, X, y, dtype=np.int32)
@@ -77,7 +81,7 @@ class ValueDifferenceMetric(BaseEstimator):
         self.proba_per_class_ = [class_shares(codes, int(n), classes) for codes, n in columns]
         return self
 
-    def pairwise(self, X: Any, Y: Any = None) -> np.ndarray:
+    def pairwise(self, X: TableLike, Y: TableLike | None = None) -> np.ndarray:
         """The distance from each row of X to each row of Y, which is X by default."""
         check_is_fitted(self)
         X = self._check_codes(X, "X")
@@ -87,7 +91,7 @@ class ValueDifferenceMetric(BaseEstimator):
         run_all(lambda rows: to_Y.add_to(distances[rows], X[rows]), spans(len(X), to_Y.tile_height))
         return distances
 
-    def _check_codes(self, table: Any, name: str) -> np.ndarray:
+    def _check_codes(self, table: TableLike, name: str) -> np.ndarray:
         codes = check_array(table, dtype=np.int32, ensure_non_negative=True, input_name=name)
         if codes.shape[1] != self.n_features_in_:
             raise InputError(

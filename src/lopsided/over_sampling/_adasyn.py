@@ -1,11 +1,11 @@
 """Over-sampling in proportion to how hard each row is."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from lopsided._plan import Block, LazyBlock
+from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
@@ -47,11 +47,11 @@ class ADASYN(BaseOverSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        n_neighbors: Any = 5,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        n_neighbors: NeighborsLike = 5,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state

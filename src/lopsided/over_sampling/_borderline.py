@@ -1,14 +1,14 @@
 """SMOTE from the rows near the border between classes."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from lopsided._data import AnyPoints, Points
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import has_methods, one_of, optional, real
+from lopsided._runtime.typing import Columns, Label, NeighborsLike, SamplingStrategy, Seed
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
@@ -25,7 +25,7 @@ from lopsided.over_sampling._interpolation import (
 
 class _BorderSMOTE(BaseSMOTE):
     _rules = BaseSMOTE._rules | {"m_neighbors": NEIGHBORS}
-    m_neighbors: Any
+    m_neighbors: NeighborsLike
 
     def _foreign_shares(self, task: Task, points: AnyPoints) -> dict[int, np.ndarray]:
         finder = Finder(self.m_neighbors)
@@ -68,13 +68,13 @@ class BorderlineSMOTE(_BorderSMOTE):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        k_neighbors: Any = 5,
-        m_neighbors: Any = 10,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        k_neighbors: NeighborsLike = 5,
+        m_neighbors: NeighborsLike = 10,
         kind: str = "borderline-1",
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
@@ -86,7 +86,7 @@ class BorderlineSMOTE(_BorderSMOTE):
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder, points = self._own_class_finder(), task.view.whole_points()
-        self.in_danger_indices: dict[Any, np.ndarray] = {}
+        self.in_danger_indices: dict[Label, np.ndarray] = {}
         for code, foreign in self._foreign_shares(task, points).items():
             pool, count = class_rows(task, code, finder.k), task.targets[code]
             seeds = np.flatnonzero(_in_danger(foreign))
@@ -146,14 +146,14 @@ class SVMSMOTE(_BorderSMOTE):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        k_neighbors: Any = 5,
-        m_neighbors: Any = 10,
-        svm_estimator: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        k_neighbors: NeighborsLike = 5,
+        m_neighbors: NeighborsLike = 10,
+        svm_estimator: BaseEstimator | None = None,
         out_step: float = 0.5,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state

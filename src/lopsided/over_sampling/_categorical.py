@@ -2,11 +2,10 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import DataConversionWarning
 
 from lopsided._data import Kind, Points, Table
@@ -14,6 +13,7 @@ from lopsided._data.base import Levels
 from lopsided._data.moments import moments
 from lopsided._plan import Blend, Block, LazyBlock
 from lopsided._runtime.parameters import Constraint, either, has_methods, one_of, optional
+from lopsided._runtime.typing import Columns, Label, NeighborsLike, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.votes import votes_for
@@ -27,7 +27,7 @@ _LIST = Constraint(
 )
 
 
-def _fitted_encoder(encoder: Any, seen: list[np.ndarray]) -> Any:
+def _fitted_encoder(encoder: BaseEstimator, seen: list[np.ndarray]) -> BaseEstimator:
     height = max(map(len, seen))
     encoder.fit_transform(np.column_stack([np.resize(values, height) for values in seen]))
     return encoder
@@ -65,15 +65,15 @@ class SMOTENC(SMOTE):
 
     def __init__(
         self,
-        categorical_features: Any,
+        categorical_features: Columns,
         *,
-        categorical_encoder: Any = None,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        k_neighbors: Any = 5,
+        categorical_encoder: BaseEstimator | None = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        k_neighbors: NeighborsLike = 5,
         evenly: bool = False,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.categorical_features = categorical_features
         self.categorical_encoder = categorical_encoder
@@ -102,7 +102,7 @@ class SMOTENC(SMOTE):
         self.continuous_features_ = np.array(view.numeric)
         self.n_features_ = view.table.n_columns
         self._levels = view.distinct(self.categorical_features_.tolist())
-        self.median_std_: dict[Any, float] = {}
+        self.median_std_: dict[Label, float] = {}
         return super()._add(task)
 
     def _points_of_class(self, task: Task, code: int) -> Points:
@@ -112,7 +112,7 @@ class SMOTENC(SMOTE):
         return points
 
     @property
-    def categorical_encoder_(self) -> Any:
+    def categorical_encoder_(self) -> BaseEstimator:
         from sklearn.preprocessing import OneHotEncoder
 
         encoder = self.categorical_encoder or OneHotEncoder(handle_unknown="ignore")
@@ -146,14 +146,14 @@ class SMOTEN(SMOTE):
 
     def __init__(
         self,
-        categorical_encoder: Any = None,
+        categorical_encoder: BaseEstimator | None = None,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        k_neighbors: Any = 5,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        k_neighbors: NeighborsLike = 5,
         evenly: bool = False,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.categorical_encoder = categorical_encoder
         super().__init__(
@@ -200,7 +200,7 @@ class SMOTEN(SMOTE):
             )
 
     @property
-    def categorical_encoder_(self) -> Any:
+    def categorical_encoder_(self) -> BaseEstimator:
         from sklearn.preprocessing import OrdinalEncoder
 
         default = OrdinalEncoder(dtype=np.int32, encoded_missing_value=-1)

@@ -1,12 +1,13 @@
 """The steps that every kind of SMOTE shares."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lopsided._data import AnyPoints, Points, View
 from lopsided._plan import Blend, Block, LazyBlock
+from lopsided._runtime.typing import NeighborsLike, Seed
 from lopsided._sampling.draws import Draw, below, drawn_rows, uniform
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
@@ -60,7 +61,7 @@ def foreign_shares(finder: Finder, task: Task, points: AnyPoints) -> dict[int, n
 
 
 def draw(
-    view: View, near: Neighborhoods, count: int, random_state: Any, reach: Any = 1
+    view: View, near: Neighborhoods, count: int, random_state: Seed, reach: float | np.ndarray = 1
 ) -> Block | LazyBlock:
     """Rows at random places between a random seed and one of its neighbours.
 
@@ -85,7 +86,12 @@ def draw_from_each(
 
 
 def _interpolate(
-    view: View, near: Neighborhoods, count: int, rng: np.random.RandomState, pick: Draw, reach: Any
+    view: View,
+    near: Neighborhoods,
+    count: int,
+    rng: np.random.RandomState,
+    pick: Draw,
+    reach: float | np.ndarray,
 ) -> Block | LazyBlock:
     """Rows along the pairs that `pick` draws, as flat positions in `near.neighbors`.
 
@@ -98,8 +104,10 @@ def _interpolate(
 
     def make(drawn: Iterator[np.ndarray]) -> Blend:
         pairs, gap = next(drawn), next(drawn)
-        if np.ndim(reach) or reach != 1:
-            gap *= reach.take(pairs) if np.ndim(reach) else reach
+        if isinstance(reach, np.ndarray):
+            gap *= reach.take(pairs)
+        elif reach != 1:
+            gap *= reach
         base = near.seeds.repeat(k).take(pairs)
         donors = dict.fromkeys(ignored, base)
         lines = pairs // k if votes else pairs
@@ -135,8 +143,8 @@ class BaseSMOTE(BaseOverSampler):
     """An over-sampler that steps towards one of `k_neighbors` rows of the same class."""
 
     _rules = {"k_neighbors": NEIGHBORS}
-    k_neighbors: Any
-    random_state: Any
+    k_neighbors: NeighborsLike
+    random_state: Seed
 
     def _own_class_finder(self) -> Finder:
         finder = Finder(self.k_neighbors)

@@ -1,17 +1,19 @@
 """SMOTE followed by the iterative-partitioning filter."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from lopsided._data import Labels, Table, View
 from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import has_methods, one_of, optional, real, whole
 from lopsided._runtime.threads import in_threads
+from lopsided._runtime.typing import Columns, Matrix, SamplingStrategy, Seed
 from lopsided._sampling.cleaning import sparing_classes
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
+from lopsided.over_sampling._smote import SMOTE
 from lopsided.over_sampling._then_clean import SMOTEThenClean
 
 
@@ -56,17 +58,17 @@ class SMOTEIPF(SMOTEThenClean):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        smote: Any = None,
-        estimator: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        smote: SMOTE | None = None,
+        estimator: BaseEstimator | None = None,
         n_partitions: int = 9,
         voting: str = "majority",
         patience: int = 3,
         tolerance: float = 0.01,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
@@ -99,7 +101,7 @@ class SMOTEIPF(SMOTEThenClean):
                 break
         return Plan(Take(np.flatnonzero(kept)))
 
-    def _noisy(self, matrix: Any, classes: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+    def _noisy(self, matrix: Matrix, classes: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
         from sklearn.tree import DecisionTreeClassifier
 
         tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
@@ -113,7 +115,7 @@ class SMOTEIPF(SMOTEThenClean):
             partition[rows] = (rows[0] + np.arange(len(rows))) % parts
         jobs = [(seeded_clone(estimator, rng), partition == part) for part in np.unique(partition)]
 
-        def mistakes(job: tuple[Any, np.ndarray]) -> np.ndarray:
+        def mistakes(job: tuple[BaseEstimator, np.ndarray]) -> np.ndarray:
             classifier, part = job
             return classifier.fit(matrix[part], classes[part]).predict(matrix) != classes
 

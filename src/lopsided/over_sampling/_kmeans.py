@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from lopsided._data import Points
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import either, has_methods, one_of, optional, real, whole
+from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import BaseSMOTE, class_rows, draw, neighborhoods
@@ -55,15 +55,15 @@ class KMeansSMOTE(BaseSMOTE):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        k_neighbors: Any = 2,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        k_neighbors: NeighborsLike = 2,
         n_jobs: int | None = None,
-        kmeans_estimator: Any = None,
-        cluster_balance_threshold: Any = "auto",
-        density_exponent: Any = "auto",
+        kmeans_estimator: int | BaseEstimator | None = None,
+        cluster_balance_threshold: str | float = "auto",
+        density_exponent: str | float = "auto",
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
@@ -106,7 +106,7 @@ class KMeansSMOTE(BaseSMOTE):
         rows, sizes = class_rows(task, code, k), np.bincount(clusters)
         own = np.bincount(clusters[rows], minlength=len(sizes))
         threshold = self.cluster_balance_threshold_
-        if threshold == "auto":
+        if isinstance(threshold, str):  # "auto"
             threshold = task.targets[code] / sum(task.targets.values()) / 2
         chosen = np.flatnonzero((own > k) & (own / np.maximum(sizes, 1) >= threshold))
         if not len(chosen):

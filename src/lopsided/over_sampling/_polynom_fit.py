@@ -1,7 +1,6 @@
 """Over-sampling along a figure drawn through the class."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -11,6 +10,7 @@ from lopsided._data import View
 from lopsided._data.moments import moments
 from lopsided._plan import Block, Literal
 from lopsided._runtime.parameters import one_of, whole
+from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import blend_pairs, class_rows
@@ -44,11 +44,11 @@ class PolynomFitSMOTE(BaseOverSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
         topology: str = "star",
         degree: int = 3,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state

@@ -1,13 +1,13 @@
 """Over-sampling by layers of distance from the other classes."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from lopsided._data import Points
 from lopsided._plan import Block
 from lopsided._runtime.parameters import real, whole
+from lopsided._runtime.typing import Columns, Label, NeighborsLike, SamplingStrategy, Seed
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
@@ -49,13 +49,13 @@ class ProWSyn(BaseOverSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        n_neighbors: Any = 5,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        n_neighbors: NeighborsLike = 5,
         n_levels: int = 5,
         theta: float = 1.0,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
@@ -68,7 +68,7 @@ class ProWSyn(BaseOverSampler):
     def _add(self, task: Task) -> Iterator[Block]:
         finder, points = Finder(self.n_neighbors, counts_itself=False), task.view.points()
         self.nn_ = finder.estimator
-        self.levels_: dict[Any, np.ndarray] = {}
+        self.levels_: dict[Label, np.ndarray] = {}
         for code, count in task.targets.items():
             pool, rng = class_rows(task, code), generator(self.random_state)
             levels = self._peel(finder, points, pool, np.flatnonzero(task.labels.codes != code))

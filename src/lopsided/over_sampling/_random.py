@@ -11,6 +11,7 @@ from lopsided._data import Kind
 from lopsided._data.moments import moments
 from lopsided._plan import Block, LazyBlock, Literal, Take
 from lopsided._runtime.parameters import either, instance_of, optional, real
+from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
 from lopsided._sampling.draws import below, drawn_rows
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
@@ -44,10 +45,10 @@ class RandomOverSampler(BaseOverSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        shrinkage: Any = None,
-        passthrough: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        shrinkage: float | Mapping[Any, float] | None = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
@@ -66,9 +67,10 @@ class RandomOverSampler(BaseOverSampler):
                 yield _smoothed(task, pool, count, self.shrinkage_[task.labels.label(code)], rng)
 
     def _shrinkage_by_class(self) -> Mapping[Any, float] | None:
+        if self.shrinkage is None:
+            return None
         if not isinstance(self.shrinkage, Mapping):
-            given = self.shrinkage is not None
-            return dict.fromkeys(self.sampling_strategy_, self.shrinkage) if given else None
+            return dict.fromkeys(self.sampling_strategy_, self.shrinkage)
         for label in self.sampling_strategy_:
             if not real(0).accepts(self.shrinkage.get(label)):
                 raise InputError(f"`shrinkage` needs a factor of at least 0 for class {label!r}.")

@@ -1,13 +1,13 @@
 """SMOTE, on any mix of columns."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from lopsided._data import Points
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import BOOLEAN
+from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import (
@@ -51,12 +51,12 @@ class SMOTE(BaseSMOTE):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        k_neighbors: Any = 5,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        k_neighbors: NeighborsLike = 5,
         evenly: bool = False,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state

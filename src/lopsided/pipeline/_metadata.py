@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
+from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter, get_routing_for_object
 
 from lopsided._data import take_rows
+from lopsided._runtime.typing import TableLike
 from lopsided.exceptions import InputError
 from lopsided.pipeline._steps import Arguments, is_skipped
 
@@ -16,10 +17,10 @@ _NOT_ABOUT_TRAINING_ROWS = re.compile(r"^eval_|_val$|feature")
 
 
 def split_by_prefix(
-    steps: Sequence[tuple[str, Any]], params: Mapping[str, Any]
+    steps: Sequence[tuple[str, object]], params: Mapping[str, object]
 ) -> dict[str, Arguments]:
     """Give each `step__parameter` to its step, as is done while metadata routing is off."""
-    own: dict[str, dict[str, Any]] = {name: {} for name, _ in steps}
+    own: dict[str, dict[str, object]] = {name: {} for name, _ in steps}
     for key, value in params.items():
         name = next((name for name in own if key.startswith(f"{name}__")), None)
         if name is None:
@@ -35,7 +36,7 @@ def split_by_prefix(
     }
 
 
-def sampler_request(sampler: Any) -> Any:
+def sampler_request(sampler: object) -> MetadataRequest | MetadataRouter:
     """The metadata that a sampler asks for, as a request for `fit`."""
     request = get_routing_for_object(sampler)
     # imbalanced-learn's samplers keep theirs under a method that it adds to scikit-learn.
@@ -54,7 +55,7 @@ def _length(value: Any) -> int | None:
     return len(value) if hasattr(value, "__len__") else None
 
 
-def per_row_names(arguments: Arguments, X: Any, exempt: Collection[str]) -> set[str]:
+def per_row_names(arguments: Arguments, X: TableLike, exempt: Collection[str]) -> set[str]:
     """The names of the arguments that hold one value for each row of X."""
     return {
         name
@@ -70,7 +71,7 @@ def per_row_names(arguments: Arguments, X: Any, exempt: Collection[str]) -> set[
 class Crossing:
     """How values for the rows that entered a fitted sampler map to the rows that left it."""
 
-    def __init__(self, name: str, sampler: Any, given: dict[str, Any], output: tuple) -> None:
+    def __init__(self, name: str, sampler: object, given: dict[str, Any], output: tuple) -> None:
         """`given` is the per-row metadata that the sampler took; `output` all that it returned."""
         self.name = name
         self.sampler = sampler

@@ -1,13 +1,15 @@
 """The pipeline: its own loop for fitting, and scikit-learn's pipeline for everything after."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
+import numpy as np
 import sklearn.pipeline
+from joblib import Memory
 from sklearn import get_config
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_memory
@@ -20,6 +22,7 @@ from lopsided._runtime.parameters import (
     instance_of,
     optional,
 )
+from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided.exceptions import ParameterError
 from lopsided.pipeline._metadata import Crossing, per_row_names, sampler_request, split_by_prefix
 from lopsided.pipeline._steps import (
@@ -32,6 +35,8 @@ from lopsided.pipeline._steps import (
     is_skipped,
     resamples,
 )
+
+Step: TypeAlias = BaseEstimator | str | None  # The text is "passthrough".
 
 _RULES = {
     "steps": instance_of(list, tuple),
@@ -49,10 +54,10 @@ class _Slot(NamedTuple):
     position: int
 
     @property
-    def step(self) -> Any:
+    def step(self) -> BaseEstimator:
         return self.owner.steps[self.position][1]
 
-    def replace(self, step: Any) -> None:
+    def replace(self, step: BaseEstimator) -> None:
         self.owner.steps[self.position] = (self.owner.steps[self.position][0], step)
 
 
@@ -108,77 +113,87 @@ class Pipeline(sklearn.pipeline.Pipeline):
 
     def __init__(
         self,
-        steps: Any,
+        steps: Sequence[tuple[str, Step]],
         *,
         transform_input: list[str] | None = None,
-        memory: Any = None,
+        memory: str | Memory | None = None,
         verbose: bool = False,
     ) -> None:
         super().__init__(steps, transform_input=transform_input, memory=memory, verbose=verbose)
 
-    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike | None = None, **params: object) -> Self:
         """Fit each step on the output of the one before."""
         self._fit_steps("fit", X, y, params, partial(call_fitting, "fit"))
         return self
 
     @available_if(_last_step_has("transform", "fit_transform", or_skipped=True))
-    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_transform(self, X: TableLike, y: VectorLike | None = None, **params: object) -> Any:
         """Fit, and return the training rows as the last step leaves them: resampled too."""
         # scikit-learn routes to a last step's separate `fit` and `transform` only from `fit`.
         caller = "fit_transform" if _last_step_has("fit_transform")(self) else "fit"
         return self._fit_steps(caller, X, y, params, _output)[0]
 
     @available_if(_last_step_has("fit_resample", or_skipped=True))
-    def fit_resample(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_resample(
+        self, X: TableLike, y: VectorLike | None = None, **params: object
+    ) -> tuple[Any, ...]:
         """Fit, and return the transformed and resampled X and y."""
         return self._fit_steps("fit", X, y, params, partial(call_fitting, "fit_resample"))
 
     @available_if(_last_step_has("fit_predict"))
-    def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_predict(self, X: TableLike, y: VectorLike | None = None, **params: object) -> Any:
         """Fit, and return the last step's predictions for the resampled rows."""
         return self._fit_steps("fit_predict", X, y, params, partial(call_fitting, "fit_predict"))
 
     @available_if(_last_step_has("predict"))
-    def predict(self, X: Any, **params: Any) -> Any:
+    def predict(self, X: TableLike, **params: object) -> Any:
         """Transform X and predict a label for each of its rows."""
         return self._on_new_rows("predict", X, **params)
 
     @available_if(_last_step_has("predict_proba"))
-    def predict_proba(self, X: Any, **params: Any) -> Any:
+    def predict_proba(self, X: TableLike, **params: object) -> Any:
         """Transform X and give the probability of each class."""
         return self._on_new_rows("predict_proba", X, **params)
 
     @available_if(_last_step_has("predict_log_proba"))
-    def predict_log_proba(self, X: Any, **params: Any) -> Any:
+    def predict_log_proba(self, X: TableLike, **params: object) -> Any:
         """Transform X and give the log-probability of each class."""
         return self._on_new_rows("predict_log_proba", X, **params)
 
     @available_if(_last_step_has("decision_function"))
-    def decision_function(self, X: Any, **params: Any) -> Any:
+    def decision_function(self, X: TableLike, **params: object) -> Any:
         """Transform X and give the last step's decision values."""
         return self._on_new_rows("decision_function", X, **params)
 
     @available_if(_last_step_has("score_samples"))
-    def score_samples(self, X: Any) -> Any:
+    def score_samples(self, X: TableLike) -> Any:
         """Transform X and give the last step's score for each row."""
         return self._on_new_rows("score_samples", X)
 
     @available_if(_last_step_has("score"))
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
+    def score(
+        self,
+        X: TableLike,
+        y: VectorLike | None = None,
+        sample_weight: VectorLike | None = None,
+        **params: object,
+    ) -> float:
         """Transform X and score the last step on all of its rows."""
         return self._on_new_rows("score", X, y, sample_weight, **params)
 
     @available_if(_last_step_has("transform", or_skipped=True))
-    def transform(self, X: Any, **params: Any) -> Any:
+    def transform(self, X: TableLike, **params: object) -> Any:
         """Pass X through every transformer."""
         return self._on_new_rows("transform", X, **params)
 
     @available_if(lambda self: hasattr(self._without_samplers(), "inverse_transform"))
-    def inverse_transform(self, Xt: Any, **params: Any) -> Any:
+    def inverse_transform(self, Xt: TableLike, **params: object) -> Any:
         """Undo every transformer, last first."""
         return self._on_new_rows("inverse_transform", Xt, **params)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Any:
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | np.ndarray | None = None
+    ) -> np.ndarray:
         """The names of the columns that the transformers produce."""
         return self._without_samplers().get_feature_names_out(input_features)
 
@@ -202,7 +217,7 @@ class Pipeline(sklearn.pipeline.Pipeline):
     def _without_samplers(self) -> PipelineWithoutSamplers:
         return PipelineWithoutSamplers.of(self._slots())
 
-    def _on_new_rows(self, method: str, /, *args: Any, **params: Any) -> Any:
+    def _on_new_rows(self, method: str, /, *args: object, **params: object) -> Any:
         result = getattr(self._without_samplers(), method)(*args, **params)
         if not self.__sklearn_is_fitted__():
             warnings.warn(
@@ -221,12 +236,12 @@ class Pipeline(sklearn.pipeline.Pipeline):
                 "`transform_input` needs metadata routing. Turn it on with "
                 "sklearn.set_config(enable_metadata_routing=True)."
             )
-        self.steps: list[tuple[str, Any]] = list(self.steps)
+        self.steps: list[tuple[str, Step]] = list(self.steps)
         for _, step in self.steps:
             if isinstance(step, Pipeline):
                 step._check_own_parameters()
 
-    def _route(self, caller: str, params: dict[str, Any]) -> dict[str, Arguments]:
+    def _route(self, caller: str, params: dict[str, object]) -> dict[str, Arguments]:
         if not params:
             return {}
         if not get_config()["enable_metadata_routing"]:
@@ -237,7 +252,12 @@ class Pipeline(sklearn.pipeline.Pipeline):
         }
 
     def _fit_steps(
-        self, caller: str, X: Any, y: Any, params: dict[str, Any], finish: Callable[..., Any]
+        self,
+        caller: str,
+        X: TableLike,
+        y: VectorLike | None,
+        params: dict[str, object],
+        finish: Callable[..., Any],
     ) -> Any:
         """Fit all steps but the last, then return `finish(last step, X, y, its arguments)`."""
         self._check_own_parameters()
@@ -266,7 +286,9 @@ class Pipeline(sklearn.pipeline.Pipeline):
                     Crossing(slot.name, slot.step, taken, output).carry_all(waiting, per_row)
         return X, y
 
-    def _fit_slot(self, slot: _Slot, X: Any, y: Any, arguments: Arguments) -> tuple[Any, ...]:
+    def _fit_slot(
+        self, slot: _Slot, X: TableLike, y: VectorLike | None, arguments: Arguments
+    ) -> tuple[Any, ...]:
         memory = check_memory(self.memory if slot.owner.memory is None else slot.owner.memory)
         if getattr(memory, "location", True) is None:
             return _output(slot.step, X, y, arguments)
@@ -283,12 +305,14 @@ def _flatten(pipeline: Pipeline, prefix: str) -> Iterator[_Slot]:
             yield _Slot(f"{prefix}{name}", pipeline, position)
 
 
-def _output(step: Any, X: Any, y: Any, arguments: Arguments) -> tuple[Any, ...]:
+def _output(
+    step: BaseEstimator, X: TableLike, y: VectorLike | None, arguments: Arguments
+) -> tuple[Any, ...]:
     return fit_and_apply(step, X, y, arguments)[1]
 
 
 def _transform_held_out(
-    arguments: Arguments, names: set[str], earlier: list[_Slot], params: dict[str, Any]
+    arguments: Arguments, names: set[str], earlier: list[_Slot], params: dict[str, object]
 ) -> None:
     """Replace the arguments in `names` by what the earlier transformers make of them."""
     values = {name: given[name] for given in arguments.values() for name in names & given.keys()}
@@ -308,7 +332,10 @@ def _transform_held_out(
 
 
 def make_pipeline(
-    *steps: Any, memory: Any = None, transform_input: list[str] | None = None, verbose: bool = False
+    *steps: Step,
+    memory: str | Memory | None = None,
+    transform_input: list[str] | None = None,
+    verbose: bool = False,
 ) -> Pipeline:
     """A `Pipeline` whose steps are named after their classes.
 

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from time import perf_counter
 from typing import Any
 
+from sklearn.base import BaseEstimator
+
+from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided.exceptions import ParameterError
 
 # A step's keyword arguments, by the method that takes them. A sampler's are under "fit", because
@@ -12,11 +15,11 @@ from lopsided.exceptions import ParameterError
 Arguments = dict[str, dict[str, Any]]
 
 
-def is_skipped(step: Any) -> bool:
+def is_skipped(step: object) -> bool:
     return step is None or (isinstance(step, str) and step == "passthrough")
 
 
-def resamples(step: Any) -> bool:
+def resamples(step: object) -> bool:
     """By its methods, so that a step need not be built on any library's base class."""
     return hasattr(step, "fit_resample") and not any(
         hasattr(step, method) for method in ("transform", "predict")
@@ -42,7 +45,7 @@ def check_names(steps: Sequence[Any], reserved: Sequence[str]) -> None:
             )
 
 
-def check_step(name: str, step: Any, *, last: bool) -> None:
+def check_step(name: str, step: object, *, last: bool) -> None:
     if is_skipped(step):
         return
     if isinstance(step, type):
@@ -64,7 +67,9 @@ def check_step(name: str, step: Any, *, last: bool) -> None:
         )
 
 
-def call_fitting(method: str, step: Any, X: Any, y: Any, arguments: Arguments) -> Any:
+def call_fitting(
+    method: str, step: object, X: TableLike, y: VectorLike | None, arguments: Arguments
+) -> Any:
     """Call one of a step's fitting methods with the arguments meant for it."""
     given = arguments.get("fit" if method == "fit_resample" else method, {})
     if method == "fit" and not hasattr(step, "fit"):
@@ -72,7 +77,9 @@ def call_fitting(method: str, step: Any, X: Any, y: Any, arguments: Arguments) -
     return getattr(step, method)(X, y, **given)
 
 
-def fit_and_apply(step: Any, X: Any, y: Any, arguments: Arguments) -> tuple[Any, tuple[Any, ...]]:
+def fit_and_apply(
+    step: BaseEstimator, X: TableLike, y: VectorLike | None, arguments: Arguments
+) -> tuple[BaseEstimator, tuple[Any, ...]]:
     """Fit a sampler or transformer. Returns it, for the cache, and (X, y, any further output)."""
     if resamples(step):
         return step, tuple(call_fitting("fit_resample", step, X, y, arguments))

@@ -1,14 +1,13 @@
 """Replacing a class by the centres of its clusters."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from lopsided._data import Points
 from lopsided._plan import Block, Literal, Plan, Take
 from lopsided._runtime.parameters import has_methods, one_of, optional
+from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
 from lopsided.exceptions import InputError
 from lopsided.under_sampling.base import BaseUnderSampler
@@ -44,12 +43,12 @@ class ClusterCentroids(BaseUnderSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        estimator: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        estimator: BaseEstimator | None = None,
         voting: str = "auto",
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state

@@ -1,15 +1,15 @@
 """Keeping the rows that a nearest-neighbour classifier cannot do without."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from lopsided._data import Labels, Points
 from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import either, has_methods, optional, whole
 from lopsided._runtime.threads import spans
+from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class, targeted
@@ -71,7 +71,9 @@ class _Store:
 class _ClassifierStore(_Store):
     """The same, where the user's classifier does the voting."""
 
-    def __init__(self, points: Points, labels: Labels, seeds: np.ndarray, classifier: Any) -> None:
+    def __init__(
+        self, points: Points, labels: Labels, seeds: np.ndarray, classifier: BaseEstimator
+    ) -> None:
         super().__init__(points, labels, seeds, classifier.n_neighbors)
         self._classifier, self._matrix = clone(classifier), points.as_matrix()
 
@@ -102,13 +104,13 @@ class _Condensing(BaseCleaningSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        n_neighbors: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        n_neighbors: NeighborsLike | None = None,
         n_seeds_S: int = 1,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
@@ -124,8 +126,10 @@ class _Condensing(BaseCleaningSampler):
 
         def choose(code: int, rows: np.ndarray) -> np.ndarray:
             seeds = rows[rng.randint(0, len(rows), self.n_seeds_S)]
-            kind: Any = _Store if isinstance(given, Integral) else _ClassifierStore
-            store = kind(points, task.labels, seeds, given)
+            if isinstance(given, Integral):
+                store = _Store(points, task.labels, seeds, int(given))
+            else:
+                store = _ClassifierStore(points, task.labels, seeds, given)
             chosen = self._choose(store, rows, seeds)
             self._stores.append((points.take(store.rows), task.labels.take(store.rows).as_array()))
             return chosen
@@ -136,7 +140,7 @@ class _Condensing(BaseCleaningSampler):
         raise NotImplementedError
 
     @property
-    def estimators_(self) -> list[Any]:
+    def estimators_(self) -> list[BaseEstimator]:
         """For each class, a classifier fitted on its store."""
         from sklearn.neighbors import KNeighborsClassifier
 

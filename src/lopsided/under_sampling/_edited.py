@@ -1,13 +1,13 @@
 """Removing rows whose neighbours disagree with them, once or in rounds."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
 from lopsided._data import BlockedPoints, Labels
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import BOOLEAN, one_of, whole
+from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy
 from lopsided._sampling import strategy
 from lopsided._sampling.cleaning import sparing_classes
 from lopsided._sampling.finder import NEIGHBORS, Finder
@@ -67,7 +67,7 @@ class Editor:
 class _Editing(BaseCleaningSampler):
     _rules = {"n_neighbors": NEIGHBORS, "kind_sel": one_of("all", "mode")}
     _selects_rows = True
-    n_neighbors: Any
+    n_neighbors: NeighborsLike
     kind_sel: str
 
     def _finder(self) -> Finder:
@@ -131,12 +131,12 @@ class EditedNearestNeighbours(_Editing):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        n_neighbors: Any = 3,
+        sampling_strategy: SamplingStrategy = "auto",
+        n_neighbors: NeighborsLike = 3,
         kind_sel: str = "all",
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.n_neighbors = n_neighbors
@@ -179,13 +179,13 @@ class RepeatedEditedNearestNeighbours(_Editing):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        n_neighbors: Any = 3,
+        sampling_strategy: SamplingStrategy = "auto",
+        n_neighbors: NeighborsLike = 3,
         max_iter: int = 100,
         kind_sel: str = "all",
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.n_neighbors = n_neighbors
@@ -231,13 +231,13 @@ class AllKNN(_Editing):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        n_neighbors: Any = 3,
+        sampling_strategy: SamplingStrategy = "auto",
+        n_neighbors: NeighborsLike = 3,
         kind_sel: str = "all",
         allow_minority: bool = False,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.n_neighbors = n_neighbors

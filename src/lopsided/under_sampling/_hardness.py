@@ -1,16 +1,21 @@
 """Keeping the rows that a classifier finds easiest."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.base import BaseEstimator, clone
 
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import either, has_methods, optional, whole
 from lopsided._runtime.threads import run_all
+from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
 from lopsided.under_sampling._selection import class_by_class, smallest
 from lopsided.under_sampling.base import BaseUnderSampler
+
+if TYPE_CHECKING:
+    from sklearn.model_selection import BaseCrossValidator
 
 
 class InstanceHardnessThreshold(BaseUnderSampler):
@@ -48,13 +53,13 @@ class InstanceHardnessThreshold(BaseUnderSampler):
     def __init__(
         self,
         *,
-        estimator: Any = None,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
-        cv: Any = 5,
+        estimator: BaseEstimator | None = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
+        cv: "int | BaseCrossValidator" = 5,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.estimator = estimator
         self.sampling_strategy = sampling_strategy
@@ -75,7 +80,6 @@ class InstanceHardnessThreshold(BaseUnderSampler):
         return class_by_class(task, choose)
 
     def _probability_of_own_class(self, task: Task, rng: np.random.RandomState) -> np.ndarray:
-        from sklearn.base import clone
         from sklearn.ensemble import RandomForestClassifier
         from sklearn.model_selection import StratifiedKFold
 
@@ -90,7 +94,7 @@ class InstanceHardnessThreshold(BaseUnderSampler):
         folds = [(clone(self.estimator_), *fold) for fold in cv.split(matrix, y)]
         confidence = np.zeros(len(y))
 
-        def score(fold: tuple[Any, np.ndarray, np.ndarray]) -> None:
+        def score(fold: tuple[BaseEstimator, np.ndarray, np.ndarray]) -> None:
             classifier, train, test = fold
             probabilities = classifier.fit(matrix[train], y[train]).predict_proba(matrix[test])
             own = classifier.classes_ == y[test, None]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from lopsided._data import AnyPoints, BlockedTable, Points
 from lopsided._data.blocked import by_block
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import one_of
+from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided.under_sampling._selection import class_by_class, smallest
@@ -48,13 +48,13 @@ class NearMiss(BaseUnderSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
+        sampling_strategy: SamplingStrategy = "auto",
         version: int = 1,
-        n_neighbors: Any = 3,
-        n_neighbors_ver3: Any = 3,
+        n_neighbors: NeighborsLike = 3,
+        n_neighbors_ver3: NeighborsLike = 3,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.version = version

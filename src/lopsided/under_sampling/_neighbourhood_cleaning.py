@@ -1,12 +1,11 @@
 """Editing that also clears the surroundings of misjudged rare rows."""
 
-from typing import Any
-
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import has_methods, optional, real
+from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import BaseSampler, Task
 from lopsided._sampling.votes import majority_vote
@@ -50,13 +49,13 @@ class NeighbourhoodCleaningRule(BaseCleaningSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        edited_nearest_neighbours: Any = None,
-        n_neighbors: Any = 3,
+        sampling_strategy: SamplingStrategy = "auto",
+        edited_nearest_neighbours: BaseEstimator | None = None,
+        n_neighbors: NeighborsLike = 3,
         threshold_cleaning: float = 0.5,
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.edited_nearest_neighbours = edited_nearest_neighbours

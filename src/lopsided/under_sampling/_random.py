@@ -1,11 +1,10 @@
 """Under-sampling at random."""
 
-from typing import Any
-
 import numpy as np
 
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import BOOLEAN
+from lopsided._runtime.typing import SamplingStrategy, Seed
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class
@@ -36,8 +35,8 @@ class RandomUnderSampler(BaseUnderSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
-        random_state: Any = None,
+        sampling_strategy: SamplingStrategy = "auto",
+        random_state: Seed = None,
         replacement: bool = False,
     ) -> None:
         self.sampling_strategy = sampling_strategy

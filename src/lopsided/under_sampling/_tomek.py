@@ -1,11 +1,12 @@
 """Removing Tomek links."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from lopsided._data import AnyPoints, Labels
 from lopsided._plan import Plan, Take
+from lopsided._runtime.typing import Columns, Label, SamplingStrategy, VectorLike
 from lopsided._sampling.cleaning import sparing_classes
 from lopsided._sampling.sampler import Task
 from lopsided.under_sampling._selection import check_rare_rows_fit, targeted
@@ -35,10 +36,10 @@ class TomekLinks(BaseCleaningSampler):
     def __init__(
         self,
         *,
-        sampling_strategy: Any = "auto",
+        sampling_strategy: SamplingStrategy = "auto",
         n_jobs: int | None = None,
         scale: bool = False,
-        passthrough: Any = None,
+        passthrough: Columns | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.n_jobs = n_jobs
@@ -50,10 +51,10 @@ class TomekLinks(BaseCleaningSampler):
         return Plan(Take(without_links(task.view.whole_points(), task.labels, targeted(task))))
 
     @staticmethod
-    def is_tomek(y: Any, nn_index: Any, class_type: Any) -> np.ndarray:
+    def is_tomek(y: VectorLike, nn_index: VectorLike, class_type: Iterable[Label]) -> np.ndarray:
         """Which rows of the classes in `class_type` are in a link, given each row's nearest."""
         y, nearest = np.asarray(y), np.asarray(nn_index)
-        return np.isin(y, list(class_type)) & _linked(y, nearest, np.arange(len(y)))
+        return np.isin(y, np.array(list(class_type))) & _linked(y, nearest, np.arange(len(y)))
 
 
 def _linked(classes: np.ndarray, nearest: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -1,34 +1,38 @@
 """Read the arguments of a sampler as ours do."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.neighbors import NearestNeighbors
 
 from lopsided._data.labels import is_one_hot, read_labels
 from lopsided._runtime.parameters import check_parameters, one_of
+from lopsided._runtime.typing import ClassCounts, NeighborsLike, SamplingStrategy, VectorLike
 from lopsided._sampling import strategy
 from lopsided._sampling.sampler import by_label
 
 
-def check_neighbors_object(nn_name: str, nn_object: Any, additional_neighbor: int = 0) -> Any:
+def check_neighbors_object(
+    nn_name: str, nn_object: NeighborsLike, additional_neighbor: int = 0
+) -> BaseEstimator:
     """A neighbour estimator from a count, plus `additional_neighbor`, or a copy of one given."""
     if isinstance(nn_object, Integral):
         return NearestNeighbors(n_neighbors=int(nn_object) + additional_neighbor)
     return clone(nn_object)
 
 
-def check_target_type(y: Any, indicate_one_vs_all: bool = False) -> Any:
+def check_target_type(
+    y: VectorLike, indicate_one_vs_all: bool = False
+) -> np.ndarray | tuple[np.ndarray, bool]:
     """y as a vector of labels; with `indicate_one_vs_all`, also whether it was one-hot."""
-    vector = read_labels(y).as_array() if is_one_hot(y) else np.ravel(y)
+    vector = read_labels(y).as_array() if is_one_hot(y) else np.asarray(y).ravel()
     return (vector, is_one_hot(y)) if indicate_one_vs_all else vector
 
 
 def check_sampling_strategy(
-    sampling_strategy: Any, y: Any, sampling_type: str, **kwargs: Any
-) -> Any:
+    sampling_strategy: SamplingStrategy, y: VectorLike, sampling_type: str, **kwargs: object
+) -> ClassCounts | SamplingStrategy:
     """For each class chosen, the rows to add (over-sampling) or to keep.
 
     >>> dict(check_sampling_strategy(0.5, ["a"] * 10 + ["b"] * 2, "over-sampling"))

@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_classification
 from sklearn.utils import get_tags
 
+from lopsided._runtime.typing import Matrix
 from lopsided.base import is_sampler
 
 __all__ = ["estimator_checks_generator", "parametrize_with_checks"]
 
-ExpectedFailures = Callable[[Any], Mapping[str, str]]
+ExpectedFailures = Callable[[BaseEstimator], Mapping[str, str]]
 
 
 def _table() -> tuple[np.ndarray, np.ndarray]:
@@ -24,14 +24,14 @@ def _table() -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _resampled(sampler: Any, X: Any, y: Any) -> Any:
+def _resampled(sampler: BaseEstimator, X: Matrix, y: np.ndarray) -> tuple[Matrix, np.ndarray]:
     sampler = clone(sampler)
     if "random_state" in sampler.get_params():
         sampler.set_params(random_state=0)
     return sampler.fit_resample(X, y)
 
 
-def check_sampler_moves_the_counts(name: str, sampler: Any) -> None:
+def check_sampler_moves_the_counts(name: str, sampler: BaseEstimator) -> None:
     X, y = _table()
     X_out, y_out = _resampled(sampler, X, y)
     before, after = Counter(y), Counter(y_out)
@@ -44,25 +44,25 @@ def check_sampler_moves_the_counts(name: str, sampler: Any) -> None:
         assert all(after[label] <= before[label] for label in before), f"{name} grew a class."
 
 
-def check_sampler_leaves_its_input(name: str, sampler: Any) -> None:
+def check_sampler_leaves_its_input(name: str, sampler: BaseEstimator) -> None:
     X, y = _table()
     _resampled(sampler, X, y)
     assert all(map(np.array_equal, (X, y), _table())), f"{name} changed its input."
 
 
-def check_sampler_keeps_dtypes(name: str, sampler: Any) -> None:
+def check_sampler_keeps_dtypes(name: str, sampler: BaseEstimator) -> None:
     X, y = _table()
     X_out, y_out = _resampled(sampler, X.astype(np.float32), y.astype(np.int16))
     assert (X_out.dtype, y_out.dtype) == (np.float32, np.int16), f"{name} changed a dtype."
 
 
-def check_sampler_ignores_spelling(name: str, sampler: Any) -> None:
+def check_sampler_ignores_spelling(name: str, sampler: BaseEstimator) -> None:
     X, y = _table()
     plain, spelt = (_resampled(sampler, X, labels)[0] for labels in (y, np.array([*"abc"])[y]))
     assert np.array_equal(plain, spelt), f"{name} depends on how the labels are spelt."
 
 
-def check_sampler_keeps_sparse(name: str, sampler: Any) -> None:
+def check_sampler_keeps_sparse(name: str, sampler: BaseEstimator) -> None:
     X, y = _table()
     if get_tags(sampler).input_tags.sparse:
         X_out = _resampled(sampler, sparse.csr_matrix(X), y)[0]
@@ -78,7 +78,9 @@ _CHECKS = (
 )
 
 
-def estimator_checks_generator(estimator: Any, *, legacy: bool = True) -> Iterator[tuple[Any, Any]]:
+def estimator_checks_generator(
+    estimator: BaseEstimator, *, legacy: bool = True
+) -> Iterator[tuple[BaseEstimator, partial[None]]]:
     """Pairs to run as `check(estimator)`: ours for a sampler, else scikit-learn's."""
     from sklearn.utils import estimator_checks
 
@@ -89,11 +91,11 @@ def estimator_checks_generator(estimator: Any, *, legacy: bool = True) -> Iterat
 
 
 def parametrize_with_checks(
-    estimators: Iterable[Any],
+    estimators: Iterable[BaseEstimator],
     *,
     legacy: bool = True,
     expected_failed_checks: ExpectedFailures | None = None,
-) -> Any:
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """A pytest decorator for a test `(estimator, check)` that calls `check(estimator)`."""
     import pytest
 
