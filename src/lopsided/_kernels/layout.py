@@ -65,7 +65,7 @@ class Lists(NamedTuple):
 
     squared: NDArray[np.float64]
     found: NDArray[np.int64]
-    source: NDArray[np.int64]  # The query's row among the query points.
+    source: np.ndarray  # The query's row among the query points.
     itself: NDArray[np.int64]  # The row that it must not find, or -1.
     enough: NDArray[np.float64]  # It may stop once its whole list is nearer than this.
 

@@ -21,7 +21,7 @@ def scan_sparse(
     keep = 1.0 - 2.0**-50 * (len(by_column.starts) + 4)
     last = lists.squared.shape[1] - 1
     for query in chosen:
-        source = int(lists.source[query])
+        source = lists.source[query]
         for at in range(len(members)):
             products[at] = keep * (by_column.lengths[at] + queries.lengths[source])
         for entry in range(queries.starts[source], queries.starts[source + 1]):
