@@ -2,7 +2,6 @@
 
 import time
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 
@@ -51,9 +50,11 @@ def _learners():
 
 def _candidates(counts):
     """Those that `compare` always tries; the peer is spared its blends and suggested ones."""
+    from imblearn import over_sampling, under_sampling
     from imblearn.ensemble import BalancedBaggingClassifier
     from sklearn.base import clone
 
+    from lopsided._methods import METHODS
     from lopsided.model._treatments import TREATMENTS, sampler_parameters
 
     learners = dict(_learners())
@@ -61,9 +62,10 @@ def _candidates(counts):
     usual = [learners[name] for name in ("logistic", "boosting", "forest")]
     yield from ([clone(learner).set_params(class_weight="balanced")] for learner in usual)
     for name in "random-under", "random-over", "smote-partial", "smote", "enn":
-        module, kind = TREATMENTS[name].sampler
-        make = getattr(import_module(module.replace("lopsided", "imblearn")), kind)
-        yield from ([make(**sampler_parameters(name, counts, 0)), learner] for learner in usual)
+        kind = METHODS[TREATMENTS[name].method][0]
+        make = getattr(over_sampling, kind, None) or getattr(under_sampling, kind)
+        settings = sampler_parameters(TREATMENTS[name], counts, 0)
+        yield from ([make(**settings), learner] for learner in usual)
     yield from ([BalancedBaggingClassifier(learner, 5, bootstrap=False)] for learner in usual)
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -151,11 +152,13 @@ def test_an_output_too_large_for_memory_is_refused(kind):
 def test_too_many_classes_are_refused(work, most):
     y = np.arange(20_000) % (most + 1)
     with pytest.raises(InputError, match=f"at most {most:,} classes"):
-        work(np.ones((len(y), 2)), y)
+        work(np.random.default_rng(0).random((len(y), 2)), y)
 
 
 def test_small_files_that_stand_for_huge_ones_are_refused(tmp_path):
-    body = gzip.compress(b" " * 2**26 + b"{}")
+    # A sound model, so that only its size can be the reason to refuse it.
+    sound = Path(__file__).with_name("model").joinpath("version_2.lopsided").read_bytes()
+    body = gzip.compress(gzip.decompress(sound.partition(b"\n")[2]) + b" " * 2**26)
     checksum = hashlib.sha256(body).hexdigest().encode()
     (tmp_path / "m").write_bytes(b"lopsided-model 2 %s\n%s" % (checksum, body))
     with pytest.raises(InputError, match="damaged"):

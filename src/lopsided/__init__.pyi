@@ -17,6 +17,7 @@ from . import pipeline as pipeline
 from . import tensorflow as tensorflow
 from . import under_sampling as under_sampling
 from . import utils as utils
+from ._report.reporting import report as report
 from ._runtime.environment import show_versions as show_versions
 from ._version import __version__ as __version__
 from .base import FunctionSampler as FunctionSampler

@@ -1,8 +1,13 @@
 """Open whatever the caller passed as a table and its labels, Dask collections too."""
 
+from typing import TYPE_CHECKING, Any
+
 from lopsided._data import Labels, Table, as_table, read_labels
 from lopsided._data.containers import is_dask
 from lopsided._data.labels import check_labelled
+
+if TYPE_CHECKING:
+    from lopsided._data.dataset import Dataset
 
 
 def read_source(X: object, y: object, *, allow_blank: bool = False) -> tuple[Table, Labels]:
@@ -16,3 +21,13 @@ def read_source(X: object, y: object, *, allow_blank: bool = False) -> tuple[Tab
         return table, read_labels(y, table.n_rows, allow_blank=allow_blank)
     check_labelled(y, table.n_rows, allow_blank)
     return table, y
+
+
+def as_dataset(X: object, y: object, **roles: Any) -> "Dataset":
+    """`roles` are the options of `build_dataset`. A dataset that is built already is passed on."""
+    # Samplers come through this module too, and need not wait for polars.
+    from lopsided._data.dataset import Dataset, build_dataset
+
+    if isinstance(X, Dataset):
+        return X
+    return build_dataset(*read_source(X, y, allow_blank=True), **roles)

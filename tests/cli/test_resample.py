@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from lopsided import combine, over_sampling, under_sampling
-from lopsided._jobs.methods import METHODS, method_named
+from lopsided._methods import METHODS, method_named
 from tests.cli.running import run
 
 
@@ -22,7 +22,7 @@ def counts(path="out.csv"):
 
 def test_every_sampler_has_a_name():
     every = {*over_sampling.__all__, *under_sampling.__all__, *combine.__all__}
-    assert {METHODS[method_named(name)][1] for name in every} == every
+    assert {METHODS[method_named(name)][0] for name in every} == every
     assert method_named("Smote_ENN") == "smote-enn"
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import GaussianNB
 
 from lopsided import compare
-from lopsided.comparison._folds import make_split
-from lopsided.comparison._problem import read_problem
+from lopsided._folds.splits import make_split
+from lopsided._sources import as_dataset
 from lopsided.over_sampling import RandomOverSampler
 
 # A forest remembers rows, so it is the first to profit from a leak.
@@ -22,7 +22,7 @@ def noise(rows=400, seed=0):
 
 
 def split_of(X, y, groups=None, time=None):
-    return make_split(read_problem(X, y, None, groups, time, None, 0), seed=0)
+    return make_split(as_dataset(X, y, groups=groups, time=time))
 
 
 @given(st.integers(0, 1000), st.booleans(), st.booleans())

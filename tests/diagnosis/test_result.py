@@ -125,7 +125,7 @@ def test_results_repeat_and_survive_pickling():
     [
         ([[0.5], [1.5]], [1, 1], {}, "only 1 class"),
         ([[0.5], [1.5]], [0, 1, 1], {}, "2 rows"),
-        ([[0.5], [np.inf]], [0, 1], {}, "infinity"),
+        ([[0.5], [1e200]], [0, 1], {}, "within"),
         ([[0.5], [0.5]], [0, 1], {}, "No column is left"),
         ([[0.5], [1.5]], [0, 1], {"positive": 7}, "no class 7"),
         (np.linspace(0, 1, 50)[:, None], np.arange(50), {}, "not classes"),

@@ -78,7 +78,7 @@ def test_excel_sheets_and_cells(tmp_path):
             sheet = book.add_worksheet(name)
             for number, row in enumerate(rows):
                 sheet.write_row(number, 1, row)
-    with pytest.raises(InputError, match=r"'Key', 'Loans'.*--sheet"):
+    with pytest.raises(InputError, match=r"'Key' and 'Loans'.*`sheet"):
         open_table(path)
     for how in ({"target": "bad"}, *({"options": ReadOptions(sheet=s)} for s in ("loans", 2))):
         assert open_table(path, **how).frame.row(0) == ("007", 1.234, date(2024, 2, 1), True)

@@ -8,7 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from lopsided.exceptions import InputError
-from lopsided.files import open_table, write_rows
+from lopsided.files import open_table
+from lopsided.files._writing import write_rows
 
 RUNS = int(os.environ.get("LOPSIDED_FUZZ", 150))
 CELLS = [
@@ -94,15 +95,22 @@ def test_a_late_huge_number_still_counts_as_a_number(tmp_path):
     assert outcome(path, block_bytes=40).take(np.arange(3)).frame["x"].to_list() == [0, 1e308, None]
 
 
-def test_batches_of_plain_numbers_are_typed_as_single_columns_are(tmp_path, monkeypatch):
+@pytest.mark.parametrize("separator", ",;")
+def test_counting_numbers_by_shape_types_them_as_counting_each_would(
+    tmp_path, monkeypatch, separator
+):
     cells = ["0", "7", "-3", "+4", "12.0", "0.5", "00.5", "007", "-07", "1e3", "1e-400", "", "1e19"]
+    cells += ["1234", "0123", "1.234", "12.34", "1,234", "12,34", " 1234", "1.000", "9" * 16, "0,5"]
     chance, path = random.Random(0), tmp_path / "t.csv"
-    pools = [chance.sample(cells, chance.randint(1, 3)) for _ in range(200)]
-    lines = [[*(f"c{at}" for at in range(200)), "y"]]
-    lines += [[*map(chance.choice, pools), str(at % 2)] for at in range(12)]
-    path.write_text("\n".join(map(",".join, lines)))
-    batched = outcome(path)
-    monkeypatch.setattr("lopsided.files._columns.plain_numbers", lambda columns: {})
-    single = outcome(path)
-    assert_frame_equal(batched.frame, single.frame)
-    assert (batched.types, batched.notes) == (single.types, single.notes)
+    pools = [chance.sample(cells, chance.randint(1, 3)) for _ in range(300)]
+    lines = [[*(f"c{at}" for at in range(300)), "y"]]
+    lines += [[*(f'"{chance.choice(pool)}"' for pool in pools), str(at % 2)] for at in range(12)]
+    path.write_text("\n".join(map(separator.join, lines)))
+    by_shape = outcome(path)
+    monkeypatch.setattr(
+        "lopsided._data.schema.tally._shapes", lambda text, *_: np.arange(len(text))
+    )
+    monkeypatch.setattr("lopsided.files._typed._follows_from_floats", lambda *_: False)
+    singly = outcome(path)
+    assert_frame_equal(by_shape.frame, singly.frame)
+    assert (by_shape.schema, by_shape.notes) == (singly.schema, singly.notes)

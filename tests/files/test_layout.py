@@ -73,7 +73,7 @@ def test_encodings(opened, encoding, names):
 def test_accents_far_into_a_file(opened):
     text = HEADER + BODY * 5000 + "1,2.5,Köln,no\n"
     assert opened(text).frame["city"][-1] == "Köln"
-    with pytest.raises(InputError, match=r"line 20002 .*--encoding"):
+    with pytest.raises(InputError, match=r"line 20002 .*`encoding"):
         opened(text.encode("cp1252"))
 
 
@@ -132,7 +132,7 @@ def test_inch_marks_are_not_quotes(opened):
 def test_a_shifted_row_is_refused_by_line(opened, clean, row):
     row = row if clean is CLEAN else row.replace(",", ";")
     text = clean.replace("yes\n", f"yes\n{row}\n")
-    with pytest.raises(InputError, match=r"line 5 has . cells where 4 .*--uneven-rows"):
+    with pytest.raises(InputError, match=r"line 5 has . cells where 4 .*`uneven_rows"):
         opened(text)
     assert opened(text, uneven_rows="skip").frame.equals(opened(CLEAN).frame)
 
@@ -182,17 +182,13 @@ def test_unpacked_size_is_limited(opened, monkeypatch):
     "option", ["separator", "decimal", "encoding", "header", "date_order", "uneven_rows"]
 )
 def test_bad_options_are_named(option):
-    with pytest.raises(InputError, match="--" + option.replace("_", "-")):
+    with pytest.raises(InputError, match=f"`{option}`"):
         ReadOptions(**{option: "nonsense"})
 
 
 def test_mistyped_names_get_the_nearest_match(opened):
     with pytest.raises(InputError, match="Did you mean 'label'"):
         opened(CLEAN, target="lable")
-    table = opened(CLEAN, target="label")
-    assert table.label(" YES") == "yes"
-    with pytest.raises(InputError, match="Did you mean 'yes'"):
-        table.label("yess")
 
 
 def test_read_table_warns_of_notes(tmp_path):

@@ -11,7 +11,8 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lopsided.files import open_table, write_rows
+from lopsided.files import open_table
+from lopsided.files._writing import write_rows
 
 KINDS = [
     st.integers(-(2**63), 2**63 - 1),
@@ -54,7 +55,7 @@ def test_values_and_text_survive(columns, marks, line_end, encoding):
         source.write_bytes(text.getvalue().encode(encoding))
         table = open_table(source)
         assert repr(table.frame.to_dict(as_series=False)) == repr(columns)
-        for name, kind in table.types.items():  # a type applies to any block of cells
+        for name, kind in table.schema.types.items():  # a type applies to any block of cells
             assert kind.parse(table.cells.text[name][1:]).equals(table.frame[name][1:])
 
         rows = np.arange(table.frame.height)

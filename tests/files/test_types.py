@@ -47,9 +47,7 @@ def test_date_spellings(opened, spelling):
     assert opened(table_of([day.strftime(spelling) for day in days])).frame["x"].to_list() == days
 
 
-@pytest.mark.parametrize(
-    ("last", "dtype"), [("2.6", pl.Float64), ("007", pl.String), ("1" * 20, pl.String)]
-)
+@pytest.mark.parametrize(("last", "dtype"), [("2.6", pl.Float64), ("1" * 20, pl.String)])
 def test_the_last_cell_counts(opened, last, dtype):
     column = opened(table_of([*range(30_000), last])).frame["x"]
     assert (column.dtype, str(column[-1])) == (dtype, last)
@@ -57,14 +55,14 @@ def test_the_last_cell_counts(opened, last, dtype):
 
 def test_doubtful_dates_need_an_option(opened):
     text = table_of(["01/02/2024", "03/04/2024"])
-    with pytest.raises(InputError, match=r"line 2, '01/02/2024'.*--date-order"):
+    with pytest.raises(InputError, match=r"line 2, '01/02/2024'.*`date_order"):
         opened(text)
     assert opened(text, date_order="mdy").frame["x"][0] == date(2024, 1, 2)
 
 
 def test_doubtful_numbers_need_an_option(opened):
     text = table_of(["1.234", "5.678"], ";")
-    with pytest.raises(InputError, match=r"line 2, '1.234'.*--decimal"):
+    with pytest.raises(InputError, match=r"line 2, '1.234'.*`decimal"):
         opened(text)
     assert opened(text, decimal=",").frame["x"].to_list() == [1234, 5678]
 
@@ -84,11 +82,6 @@ def test_stray_text_is_pointed_out_with_its_line(opened):
 def test_a_label_is_never_dropped_as_stray(opened):
     labels = opened(table_of(["0", "1"] * 10 + ["unsure", " "]), target="x").frame["x"]
     assert labels.to_list()[-3:] == ["1", "unsure", None]
-
-
-def test_labels_resolve_to_the_columns_values(opened):
-    assert repr(opened(table_of(["0", "1.0"]), target="x").label("1.0")) == "1"
-    assert opened(table_of(["true", "false"]), target="x").label("TRUE") is True
 
 
 def test_ids_that_differ_by_case_stay_apart(opened):

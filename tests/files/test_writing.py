@@ -8,7 +8,9 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from lopsided.exceptions import InputError
-from lopsided.files import atomic_write, check_output, open_table, write_rows, write_table
+from lopsided.files import open_table, write_table
+from lopsided.files._atomic import atomic_write
+from lopsided.files._writing import check_output, write_rows
 
 GERMAN = (
     "Nr;Größe;Tag;Preis;Ort\r\n"

@@ -10,12 +10,12 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lopsided
-from lopsided._jobs import opening, planned_rows
-from lopsided._jobs.methods import METHODS, refusal_of_blocks
+from lopsided._jobs import planned_rows
+from lopsided._methods import METHODS, refusal_of_blocks
 from lopsided._runtime import memory
 from lopsided.datasets import make_loans
 from lopsided.exceptions import InputError
-from lopsided.files import ReadOptions, open_table
+from lopsided.files import ReadOptions, _reading, open_table
 from lopsided.model import TableClassifier
 from tests.cli.running import run
 
@@ -79,7 +79,7 @@ def test_every_format_is_written_from_blocks(output, hold):
 
 
 def late(usual, *last):
-    """A column whose odd cells come where no sample looks."""
+    """A column whose odd cells come in a late block."""
     cells = [usual(row) for row in range(ROWS)]
     cells[-len(last) - 20 : -20] = last
     return cells
@@ -117,16 +117,11 @@ def assert_streams_alike(path, **options):
         assert (file.notes, file.layout) == (held.notes, held.layout)
 
 
-@pytest.fixture
-def small_sample(monkeypatch):
-    monkeypatch.setattr("lopsided.files._streamed_text._SAMPLE_BYTES", 10_000)
-
-
 @pytest.mark.parametrize("cached", [True, False])
 @pytest.mark.parametrize("name", COLUMNS)
-def test_a_late_cell_decides_a_type_as_it_does_in_memory(name, cached, small_sample, monkeypatch):
+def test_a_late_cell_decides_a_type_as_it_does_in_memory(name, cached, monkeypatch):
     if not cached:
-        monkeypatch.setattr("lopsided.files._streamed_text._cache_for", lambda path: None)
+        monkeypatch.setattr("lopsided.files._typed._cache_for", lambda path: None)
     rows = (f"{cell},{row % 7},{row % 2}" for row, cell in enumerate(COLUMNS[name]))
     Path("t.csv").write_text("\n".join(["x,z,y", *rows]))
     assert_streams_alike("t.csv")
@@ -149,12 +144,12 @@ def untidy(end="\n"):
     ],
     ids=["plain", "windows", "old mac", "utf-16", "gzip"],
 )
-def test_an_untidy_file_streams_as_it_is_read(data, small_sample):
+def test_an_untidy_file_streams_as_it_is_read(data):
     Path("t.csv").write_bytes(data)
     assert_streams_alike("t.csv")
 
 
-def test_a_late_fault_is_named_by_its_line(small_sample):
+def test_a_late_fault_is_named_by_its_line():
     rows = [f"{row},a,{row % 2}" for row in range(ROWS)]
     rows[4998] = rows[5500] = "1,2"
     Path("t.csv").write_text("\n".join(["x,z,y", *rows]))
@@ -194,7 +189,7 @@ def test_diagnose_and_report_say_what_was_sampled(hold, monkeypatch):
     options = ["loans", "--target", "status"]
     held = json.loads(run("diagnose", *options, "--json").output)
     hold(150)
-    monkeypatch.setattr(opening, "fits", lambda size: False)
+    monkeypatch.setattr(_reading, "fits", lambda size: False)
     done = run("diagnose", *options, "--json", "--rows", "rows.csv")
     for ours, theirs in zip(json.loads(done.output)["classes"], held["classes"], strict=True):
         assert (ours["count"], ours["types"]) == (theirs["count"], theirs["types"])

@@ -7,12 +7,11 @@ import pytest
 
 from lopsided.exceptions import InputError
 from lopsided.model import load_model
-from lopsided.model._file import VERSION
 
 SAVED = Path(__file__).with_name("version_1.lopsided")
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", [1, 2])
 def test_every_version_scores_as_it_did(version):
     saved = SAVED.with_stem(f"version_{version}")
     known = json.loads(saved.with_suffix(".json").read_text())

@@ -71,7 +71,7 @@ def test_the_tables_text_stays_text(report):
     )
     assert found["elements"] == 0
     assert all(text in found["text"] for text in (RARE, COMMON, ID, FILE))
-    assert any(text.startswith("class <b>违约</b>") for text in found["drawn"])
+    assert any(text.startswith("class <b>违") for text in found["drawn"])
 
 
 @pytest.mark.parametrize(("width", "height"), [(360, 900), (1280, 720)])

@@ -8,4 +8,5 @@ __all__ = ["main"]
 
 def main() -> None:
     with reporting_errors():
-        app(prog_name="lopsided")
+        # On Windows, a marker such as ? would be expanded to the names of files.
+        app(prog_name="lopsided", windows_expand_args=False)

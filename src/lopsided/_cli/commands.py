@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -21,9 +21,17 @@ from lopsided._cli.options import (
     with_groups,
 )
 from lopsided._cli.terminal import note, say, working
-from lopsided._jobs.methods import METHODS, method_named, refusal_of_blocks
+from lopsided._methods import METHODS, method_named, refusal_of_blocks
+from lopsided._runtime.messages import as_options
 from lopsided._version import __version__
 from lopsided.exceptions import InputError
+
+if TYPE_CHECKING:
+    from lopsided._data.dataset import Dataset
+    from lopsided._jobs.labelled import LabelledFile
+    from lopsided.comparison import Comparison
+    from lopsided.diagnosis import Diagnosis
+    from lopsided.files import TableFile
 
 app = typer.Typer(
     add_completion=False,
@@ -50,7 +58,7 @@ def _lopsided(
 
 
 def _check_outputs(inputs: list[Path], *paths: Path | None, table: bool) -> None:
-    from lopsided.files import check_output
+    from lopsided.files._writing import check_output
 
     wanted = [path for path in paths if path is not None]
     for path in wanted:
@@ -61,36 +69,52 @@ def _check_outputs(inputs: list[Path], *paths: Path | None, table: bool) -> None
 
 def _check_table_output(inputs: list[Path], output: Path) -> bool:
     """Return whether it may be a folder, as it may for a folder or a large file, the last input."""
-    from lopsided._jobs.opening import is_large
-    from lopsided.files import check_output
+    from lopsided.files._reading import is_large
+    from lopsided.files._writing import check_output
 
     folder = not output.suffix and (inputs[-1].is_dir() or is_large(inputs[-1]))
     check_output(output, inputs, folder=folder)
     return folder
 
 
-def _open(source: Source, reading: Reading, *, whole: bool = False, refusal: str = "") -> Any:
+def _open(
+    source: Source, reading: Reading, *, whole: bool = False, refusal: str = ""
+) -> "LabelledFile":
     from lopsided._jobs.labelled import with_labels
-    from lopsided._jobs.opening import open_file
     from lopsided.files import ReadOptions
+    from lopsided.files._options import Request
+    from lopsided.files._reading import open_file
 
-    options = ReadOptions(**given(reading))
-    file = open_file(source.file, source.target, options, whole=whole, refusal=refusal)
-    return with_labels(file, source.drop or [], source.positive)
+    request = Request(ReadOptions(**given(reading)), source.target)
+    file = open_file(source.file, request, whole=whole, refusal=refusal)
+    return with_labels(file, source.drop or [], source.keep or [], source.positive)
 
 
-def _say_how_read(file: Any) -> None:
+def _say_how_read(file: "TableFile") -> None:
     note(file.description, *(f"Note: {line}" for line in file.notes))
 
 
-def _show(result: Any, as_json: bool) -> None:
-    say(json.dumps(result.to_dict(), indent=2, allow_nan=False) if as_json else f"\n{result}")
+def _show(result: "Diagnosis | Comparison", as_json: bool) -> None:
+    if as_json:
+        say(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+    else:
+        say(as_options(f"\n{result}"))
 
 
-def _save(comparison: Any, path: Path | None) -> None:
-    if path is not None:
-        comparison.model.save(path)
-        note(f"Saved the model as {path}")
+def _compare(
+    table: "LabelledFile", decision: Decision, seed: int, model: Path | None
+) -> tuple["Dataset", "Comparison"]:
+    """The model is saved before anything is printed, as a closed pipe would end the command."""
+    from lopsided import comparison
+    from lopsided._jobs.deciding import decision_arguments
+
+    arguments = decision_arguments(table, given(decision), seed)
+    _say_how_read(table.file)
+    found = comparison.compare(**arguments)
+    if model is not None:
+        found.model.save(model)
+        note(f"Saved the model as {model}")
+    return arguments["X"], found
 
 
 @app.command()
@@ -112,20 +136,14 @@ def report(
     _check_outputs([source.file], output, model, table=False)
     with working(jobs, scheduler):
         table = _open(source, reading)
-        from lopsided._jobs.deciding import compare_file, decision_arguments
-        from lopsided._jobs.diagnosing import diagnose_file
-        from lopsided._jobs.reporting import write_report
+        dataset, comparison = _compare(table, decision, seed, model)
+        from lopsided._report.reporting import Origin, write_report
         from lopsided._report.text import summary
 
-        arguments = decision_arguments(table, given(decision))
-        _say_how_read(table.file)
-        diagnosis = diagnose_file(table, seed)
-        comparison = compare_file(table, arguments, seed, diagnosis)
-        say(f"\n{summary(diagnosis, comparison)}\n")
-        _save(comparison, model)
         command = as_typed("report", source, decision, reading, seed=seed)
-        how = {"command": command, "read_options": given(reading), "seed": seed}
-        write_report(table, diagnosis, comparison, output, **how)  # type: ignore[arg-type]
+        origin = Origin(table.file, given(reading), command)
+        write_report(dataset, comparison, output, table.target, origin)
+    say(as_options(f"\n{summary(comparison)}\n"))
     say(f"Wrote {output}")
 
 
@@ -149,16 +167,17 @@ def diagnose(
     _check_outputs([source.file], rows, table=True)
     with working(jobs, scheduler):
         table = _open(source, reading, whole=rows is not None)
-        from lopsided._jobs.diagnosing import diagnose_file, write_row_table
+        from lopsided._jobs.diagnosing import write_row_table
+        from lopsided.diagnosis import diagnose
 
         _say_how_read(table.file)
-        diagnosis = diagnose_file(table, seed, k, scale)
+        diagnosis = diagnose(table.dataset(seed), None, k=k, scale=scale)
         if rows is not None:
-            note(*write_row_table(table, diagnosis, rows), f"Wrote {rows}")
+            note(*write_row_table(table.file, diagnosis, rows), f"Wrote {rows}")
         _show(diagnosis, as_json)
 
 
-def _parameter(text: str) -> tuple[str, Any]:
+def _parameter(text: str) -> tuple[str, object]:
     name, _, value = text.partition("=")
     try:
         return name.strip(), json.loads(value)
@@ -231,14 +250,7 @@ def compare(
     """Find by experiment whether a treatment helps, and which threshold to use."""
     _check_outputs([source.file], model, table=False)
     with working(jobs, scheduler):
-        table = _open(source, reading)
-        from lopsided._jobs.deciding import compare_file, decision_arguments
-
-        arguments = decision_arguments(table, given(decision))
-        _say_how_read(table.file)
-        comparison = compare_file(table, arguments, seed)
-        _show(comparison, as_json)
-        _save(comparison, model)
+        _show(_compare(_open(source, reading), decision, seed, model)[1], as_json)
 
 
 @app.command()

@@ -31,6 +31,7 @@ class Source:
     ]
     target: Annotated[str, _text("COL", "The column of labels; its number if there is no header.")]
     drop: Annotated[list[str] | None, _text("COL", "A column to leave out; repeatable.")] = None
+    keep: Annotated[list[str] | None, _text("COL", "Use a column that would be left out.")] = None
     positive: Annotated[
         str | None, _text("CLASS", "The class that matters.  [default: rarest]")
     ] = None
@@ -44,7 +45,7 @@ class Reading:
     decimal: Annotated[str | None, _text("CHAR", "The decimal mark, '.' or ','.")] = None
     encoding: Annotated[str | None, _text("NAME", "Such as utf-8 or gbk.")] = None
     header: Annotated[int | None, _text("LINE", "The line of column names; 0 for none.")] = None
-    sheet: Annotated[str | None, _text("NAME", "A worksheet's name or number.")] = None
+    sheet: Annotated[str | None, _text("NAME", "A worksheet, or a table in a zip file.")] = None
     date_order: Annotated[str | None, _text("ORDER", "dmy, mdy or ymd.")] = None
     missing: Annotated[list[str] | None, _text("TEXT", "Means a blank; repeatable.")] = None
     text: Annotated[list[str] | None, _text("COL", "Keep as text, a category; repeatable.")] = None

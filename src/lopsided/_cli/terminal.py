@@ -7,9 +7,10 @@ import sys
 import time
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from lopsided._runtime.messages import as_options
 from lopsided._runtime.progress import Advance, listening
 from lopsided.exceptions import InputError, ParameterError
 
@@ -19,16 +20,19 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _SHOW_AFTER = 0.4  # Seconds; shorter steps would only flicker.
 
 
-def say(text: str, stream: Any = None) -> None:
-    stream = stream or sys.stdout
+def say(text: str, *, is_note: bool = False) -> None:
+    stream = sys.stderr if is_note else sys.stdout
+    if stream is None:  # It was closed when the command started.
+        return
     visible = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
     encoding = getattr(stream, "encoding", None) or "utf-8"
     print(visible.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 def note(*lines: str) -> None:
-    for line in lines:
-        say(" ".join(line.splitlines()), sys.stderr)
+    with suppress(OSError):  # Work goes on when nobody is left to read of it.
+        for line in lines:
+            say(as_options(" ".join(line.splitlines())), is_note=True)
 
 
 @contextmanager
@@ -85,16 +89,22 @@ def working(jobs: int | None, scheduler: str | None) -> Iterator[None]:
 @contextmanager
 def _tidy_on_stop() -> Iterator[None]:
     """Being told to stop unwinds as Ctrl-C does, which removes half-written files."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Under nohup, a hang-up stays ignored.
+    heeded = [number for number in stops if signal.getsignal(number) != signal.SIG_IGN]
+    before = {
+        each: signal.signal(each, lambda number, _: sys.exit(128 + number)) for each in heeded
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 @contextmanager
 def _progress_bars() -> Iterator[None]:
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         yield
         return
     from rich.console import Console

@@ -77,6 +77,10 @@ class DaskTable(BlockedTable):
     def workers(self) -> int:
         return self._cluster.size
 
+    @property
+    def remote_cluster(self) -> DaskCluster | None:
+        return self._cluster if self._cluster.is_remote() else None
+
 
 def open_collections(X: Any, y: object) -> tuple[DaskTable, Labels]:
     """`y` may be in memory, or partitioned in another way: rows pair up by position."""

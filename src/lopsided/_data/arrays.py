@@ -31,6 +31,15 @@ def _is_blank(cell: Any) -> bool:
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
 
 
+def _without_zone(cell: object) -> object:
+    """A moment in UTC, or a time of day as the time since midnight."""
+    if isinstance(cell, dt.time):
+        return dt.datetime.combine(dt.date.min, cell, None) - dt.datetime.min
+    if isinstance(cell, dt.datetime) and cell.tzinfo is not None:
+        return cell.astimezone(dt.UTC).replace(tzinfo=None)
+    return cell
+
+
 def _object_levels(cells: list[Any]) -> Levels:
     try:
         codes = dict.fromkeys(cells, -1)
@@ -105,10 +114,13 @@ class ObjectColumn(ArrayColumn):
     def __init__(self, cells: np.ndarray) -> None:
         self.cells, self.kind = cells, Kind.CATEGORICAL
         self._example = next((cell for cell in cells if not _is_blank(cell)), "")
-        if isinstance(self._example, str) or getattr(self._example, "tzinfo", None):
+        if isinstance(self._example, str):
             return
         blank = np.fromiter(map(_is_blank, cells), bool, len(cells))
         types = set(map(type, cells[~blank]))
+        if all(issubclass(each, dt.datetime | dt.time) for each in types):
+            cells = np.fromiter(map(_without_zone, cells), object, len(cells))
+            types = set(map(type, cells[~blank]))
         for parent, dtype in self._READINGS:
             if all(issubclass(each, parent) for each in types):
                 data = np.zeros(len(cells), dtype)
@@ -132,6 +144,12 @@ class ObjectColumn(ArrayColumn):
                 if isinstance(cell, Decimal) and cell.is_finite()
             )
             return [Decimal(f"{value:.{max(places, 0)}f}") for value in values.tolist()]
+        if isinstance(self._example, dt.time):
+            return [(dt.datetime.min + each).time() for each in values.tolist()]
+        if zone := getattr(self._example, "tzinfo", None):
+            return [
+                each and each.replace(tzinfo=dt.UTC).astimezone(zone) for each in values.tolist()
+            ]
         if type(self._example) is dt.date:
             values = values.astype("datetime64[D]")
         return values.astype(object)

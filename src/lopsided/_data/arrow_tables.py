@@ -1,6 +1,6 @@
 """Arrow tables, read through polars and gathered in Arrow so that every type survives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -64,6 +64,9 @@ class ArrowTable(Table):
                 for column in columns
             ]
         return type(self.data).from_arrays(list(columns), schema=self.data.schema)
+
+    def with_columns(self, changed: Mapping[int, pl.Series]) -> pl.DataFrame:
+        return PolarsTable(pl.DataFrame(self.data)).with_columns(changed)
 
     def to_array(self) -> np.ndarray:
         return PolarsTable(pl.DataFrame(self.data)).to_array()

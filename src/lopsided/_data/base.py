@@ -1,15 +1,18 @@
 """What every container must provide, as a table and as a column."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from lopsided._data.names import Lookup
 from lopsided.exceptions import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 RowChoice = np.ndarray | None  # None means every row.
 
@@ -17,7 +20,7 @@ RowChoice = np.ndarray | None  # None means every row.
 class Kind(StrEnum):
     NUMERIC = "numeric"
     BOOLEAN = "boolean"
-    DATETIME = "datetime"  # Durations too.
+    DATETIME = "datetime"  # Durations and times of day too.
     CATEGORICAL = "categorical"
 
 
@@ -106,6 +109,10 @@ class Table(ABC):
         """Yield `work(block, its first row)` for each block. A table in memory is one block."""
         yield work(self, 0)
 
+    def with_columns(self, changed: Mapping[int, "pl.Series"]) -> object:
+        """A frame with other cells in some positions."""
+        raise NotImplementedError
+
     def from_matrix(self, matrix: Any) -> Any:
         return self.assemble(list(matrix.T))
 
@@ -142,12 +149,18 @@ class Table(ABC):
             if not -self.n_columns <= key < self.n_columns:
                 raise InputError(f"There is no column {key}: the table has {self.n_columns}.")
             return [int(key) % self.n_columns]
-        found = [position for position, name in enumerate(self.names or []) if name == key]
-        if not found:
-            close = get_close_matches(str(key), [str(name) for name in self.names or []], n=1)
-            hint = f" Did you mean {close[0]!r}?" if close else ""
-            raise InputError(f"There is no column named {key!r}.{hint}")
-        return found
+        return self._lookup.exact.get(key) or [self._lookup.find(key, "column")]
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.all_names if self.names is None else self.names)
+
+    @property
+    def all_names(self) -> list[str]:
+        return list(map(self.name_of, range(self.n_columns)))
+
+    def by_name(self, positions: Iterable[int]) -> dict[str, Column]:
+        return {self.name_of(at): self.columns[at] for at in positions}
 
 
 def pick(array: Any, rows: RowChoice) -> Any:

@@ -11,6 +11,7 @@ from lopsided._data.base import Column, Table
 from lopsided._data.containers import as_table, take_rows
 from lopsided._runtime.memory import block_bytes, check_room
 from lopsided._runtime.progress import step
+from lopsided._runtime.workers import Cluster
 
 Rows = np.ndarray | range
 Work = Callable[[Any, Any], Any]
@@ -60,6 +61,11 @@ class BlockedTable(Table):
     @abstractmethod
     def workers(self) -> int:
         """How many blocks must be visited together to keep every core busy."""
+
+    @property
+    def remote_cluster(self) -> Cluster | None:
+        """The other processes that hold its blocks, if any."""
+        return None
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -123,14 +129,23 @@ def _take(block: Table, rows: np.ndarray) -> Any:
     return block.take(rows)
 
 
-class _Subset(BlockedTable):
-    def __init__(self, whole: BlockedTable, kept: np.ndarray) -> None:
-        self._whole, self._masks = whole, np.split(kept, whole.starts[1:-1])
-        super().__init__(whole.like, [int(mask.sum()) for mask in self._masks], whole.row_bytes)
+class _Derived(BlockedTable):
+    """Each block of `whole`, after `change(block, its entry in extras)`."""
+
+    def __init__(
+        self,
+        whole: BlockedTable,
+        change: Work,
+        like: Table,
+        lengths: Sequence[int],
+        extras: Sequence[object],
+    ) -> None:
+        self._whole, self._change, self._extras = whole, change, extras
+        super().__init__(like, lengths, whole.row_bytes)
 
     def run(self, work: Work, given: Mapping[int, Any]) -> Iterator[Any]:
-        both = {at: (self._masks[at], each) for at, each in given.items()}
-        return self._whole.run(partial(_on_subset, work), both)
+        both = {at: (self._extras[at], each) for at, each in given.items()}
+        return self._whole.run(partial(_on_changed, self._change, work), both)
 
     def join(self, blocks: Sequence[Any]) -> Any:
         return self._whole.join(blocks)
@@ -139,16 +154,32 @@ class _Subset(BlockedTable):
     def workers(self) -> int:
         return self._whole.workers
 
+    @property
+    def remote_cluster(self) -> Cluster | None:
+        return self._whole.remote_cluster
 
-def _on_subset(work: Work, block: Any, given: tuple[np.ndarray, Any]) -> Any:
-    kept, passed = given
-    return work(block if kept.all() else take_rows(block, np.flatnonzero(kept)), passed)
+
+def _on_changed(change: Work, work: Work, block: object, given: tuple[object, object]) -> object:
+    return work(change(block, given[0]), given[1])
+
+
+def _kept(block: object, mask: np.ndarray) -> object:
+    return block if mask.all() else take_rows(block, np.flatnonzero(mask))
 
 
 def only(table: Table, kept: np.ndarray) -> Table:
     """The rows that a mask keeps, in memory if the table is."""
     if kept.all():
         return table
-    if isinstance(table, BlockedTable):
-        return _Subset(table, kept)
-    return as_table(table.take(np.flatnonzero(kept)))
+    if not isinstance(table, BlockedTable):
+        return as_table(table.take(np.flatnonzero(kept)))
+    masks = np.split(kept, table.starts[1:-1])
+    return _Derived(table, _kept, table.like, [int(mask.sum()) for mask in masks], masks)
+
+
+def mapped(table: Table, change: Callable[[Table], object]) -> Table:
+    """The table with `change` applied to any of its rows, which gives as many."""
+    if not isinstance(table, BlockedTable):
+        return as_table(change(table))
+    lengths, like = np.diff(table.starts).tolist(), as_table(change(table.like))
+    return _Derived(table, lambda block, _: change(as_table(block)), like, lengths, lengths)

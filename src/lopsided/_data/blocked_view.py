@@ -29,7 +29,7 @@ class BlockedView(View):
     def _viewer(self, *, scale: bool = False) -> Viewer:
         units = self._scaling() if scale else None
         columns: dict[str, Any] = {"categorical": self.categorical, "ignored": self.ignored}
-        return partial(View, scale=scale, units=units, **columns)
+        return partial(View, scale=scale, units=units, is_lenient=self.is_lenient, **columns)
 
     def _view_at(self, rows: RowChoice) -> View:
         assert rows is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from scipy import sparse
 from lopsided._data.arrays import levels_of
 from lopsided._data.base import Levels
 from lopsided._data.containers import as_array, as_column, as_table, is_frame
+from lopsided._data.names import Lookup, loose_key
 from lopsided.exceptions import InputError
 
 BLANK = -1
@@ -82,6 +84,13 @@ class Labels:
             raise InputError(f"There is no class {label!r}. The classes are {shown}.")
         return int(known.index(label))
 
+    def find(self, given: Hashable) -> int:
+        """The code of the class that a user means: "YES" for "yes", or "1.0" or "'1'" for 1."""
+        lookup, bare = Lookup(self.classes.tolist()), str(given).strip().strip("'\"")
+        truth = {"1": True, "0": False}.get(loose_key(bare))
+        spellings = (given, bare, bare.replace(",", "."), bare if truth is None else truth)
+        return lookup.find(next(filter(lookup.matches, spellings), given), "class")
+
     def take(self, rows: np.ndarray) -> Labels:
         """The labels of some rows; classes keep their codes, even those left empty."""
         return Labels(self.codes[rows], self.classes)
@@ -141,6 +150,8 @@ def read_labels(y: Any, n_rows: int | None = None, *, allow_blank: bool = False)
     codes, values = label_levels(y)
     _check_length(len(codes), n_rows)
     counts = _count(codes, len(values))
+    if allow_blank and values.dtype.kind in "OUT":  # Empty text is no label either.
+        counts = counts * [not isinstance(each, str) or bool(each.strip()) for each in values]
     used = counts.nonzero()[0]
     classes = _as_classes(values[used])
     _check_blanks(len(codes) - int(counts.sum()), allow_blank)

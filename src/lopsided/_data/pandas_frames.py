@@ -1,14 +1,17 @@
 """pandas frames as tables. Imported only when the caller has passed one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from lopsided._data.arrays import ArrayColumn, array_column
 from lopsided._data.base import Column, Kind, Levels, Patch, RowChoice, Table, Values, is_plain
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # Up to this many rows, one copy of a frame costs less than visiting its columns.
 _SHORT = 20_000
@@ -110,6 +113,12 @@ class PandasTable(Table):
         # Copying joins the columns; pandas warns at each insertion into over 100 loose ones.
         frame = pd.DataFrame(dict(enumerate(cells)), copy=len(cells) > 90)
         frame.columns = self.data.columns
+        return frame
+
+    def with_columns(self, changed: Mapping[int, "pl.Series"]) -> pd.DataFrame:
+        frame = self.data.copy(deep=False)
+        for at, cells in changed.items():
+            frame.isetitem(at, cells.to_numpy())
         return frame
 
     def from_matrix(self, matrix: np.ndarray) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """polars frames as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from lopsided._data.base import Column, Kind, Levels, Patch, RowChoice, Table, V
 def _kind_of(dtype: Any) -> Kind:
     if dtype == pl.Boolean:
         return Kind.BOOLEAN
-    if dtype in (pl.Date, pl.Datetime, pl.Duration):
+    if dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Time):
         return Kind.DATETIME
     # NumPy has no 128-bit whole numbers, and they serve as identifiers.
     numeric = dtype.is_numeric() and not (dtype.is_integer() and str(dtype).endswith("128"))
@@ -39,6 +39,8 @@ class PolarsColumn(Column):
         series = self._at(rows)
         if series.dtype.is_decimal():
             series = series.cast(pl.Float64)
+        elif series.dtype == pl.Time:
+            series = series.cast(pl.Duration("ns"))
         if self.kind is Kind.DATETIME or series.dtype.is_float():
             return Values(series.to_numpy())
         return Values(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
@@ -101,6 +103,9 @@ class PolarsTable(Table):
     def assemble(self, columns: Sequence[Any]) -> pl.DataFrame:
         named = zip(self.data.columns, columns, strict=True)
         return pl.DataFrame([pl.Series(name, column) for name, column in named])
+
+    def with_columns(self, changed: Mapping[int, pl.Series]) -> pl.DataFrame:
+        return self.assemble([changed.get(at, each) for at, each in enumerate(self.data)])
 
     def to_array(self) -> np.ndarray:
         numeric = all(kind is Kind.NUMERIC for kind in self.kinds)

@@ -15,8 +15,6 @@ from lopsided._data.base import Column, Kind, Table, Values
 from lopsided._data.blocked import BlockedTable
 from lopsided._data.containers import as_table
 
-LEFT_OUT = ("id", "text", "constant")
-
 _ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "unnamed"}
 # These also end the names of counts and measurements, so they need every value to differ.
 _WEAK_ID_WORDS = {"no", "nr", "number", "code", "ref", "reference"}
@@ -34,17 +32,25 @@ Verdict = tuple[str, str]  # A kind, and the reason for leaving it out.
 class ColumnProfile:
     """`kind` is numeric, categorical, boolean, datetime, id, text or constant.
 
-    `missing` counts blanks. `reason` says why the column is left out, and is empty if it is used.
+    `missing` counts blanks. `role` is feature, or else why the column is left out: id, text,
+    constant, group, time or dropped. `reason` says that in words, and is empty for a feature.
     """
 
     name: str
     kind: str
     missing: int
     reason: str = ""
+    role: str = "feature"
 
     @property
     def left_out(self) -> bool:
-        return self.kind in LEFT_OUT
+        return self.role != "feature"
+
+
+def _judged(name: str, kind: Kind, missing: int, verdict: Verdict | None) -> ColumnProfile:
+    if verdict is None:
+        return ColumnProfile(name, kind.value, missing)
+    return ColumnProfile(name, verdict[0], missing, verdict[1], role=verdict[0])
 
 
 def profile_columns(table: Table) -> list[ColumnProfile]:
@@ -59,7 +65,7 @@ def profile_columns(table: Table) -> list[ColumnProfile]:
     for place, at in enumerate(doubted):
         one_value = len({value for each in values for value in each[place]}) == 1
         if not _constant(table.n_rows, missing[at], one_value):
-            profiles[at] = replace(profiles[at], kind=table.kinds[at].value, reason="")
+            profiles[at] = _judged(profiles[at].name, table.kinds[at], 0, None)
     return [replace(each, missing=count) for each, count in zip(profiles, missing, strict=True)]
 
 
@@ -118,8 +124,7 @@ def _profile(name: str, column: Column) -> ColumnProfile:
         verdict = _constant(len(cells.data), missing, not (filled != filled[:1]).any())
         if not verdict and column.kind is Kind.NUMERIC and _may_be_id(_probe(filled)):
             verdict = _numeric_id(name, filled)
-    kind, reason = verdict or (column.kind.value, "")
-    return ColumnProfile(name, kind, missing, reason)
+    return _judged(name, column.kind, missing, verdict)
 
 
 def _profile_matrix(table: Table) -> list[ColumnProfile]:
@@ -143,8 +148,7 @@ def _profile_matrix(table: Table) -> list[ColumnProfile]:
         if not verdict and may_be_id[at] and table.kinds[at] is Kind.NUMERIC:
             cells: Values = table.columns[at].values()
             verdict = _numeric_id(name, cells.data[~cells.blank])
-        kind, reason = verdict or (table.kinds[at].value, "")
-        profiles.append(ColumnProfile(name, kind, int(missing[at]), reason))
+        profiles.append(_judged(name, table.kinds[at], int(missing[at]), verdict))
     return profiles
 
 

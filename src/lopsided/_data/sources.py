@@ -14,15 +14,26 @@ from lopsided._runtime.memory import held_bytes
 from lopsided.exceptions import InputError
 
 _MOST_LABELS = 10_000
+_EVEN_SAMPLE = 20_000
 _MOST_SAMPLED = 200_000
 
 
-def labelled_part(table: Table, labels: Labels) -> tuple[Table, Labels, np.ndarray | None]:
+class Labelled(NamedTuple):
     """The rows that have a label, and their numbers unless they are all the rows."""
+
+    table: Table
+    labels: Labels
+    rows: np.ndarray | None
+
+    def in_source(self, rows: np.ndarray) -> np.ndarray:
+        return rows if self.rows is None else self.rows[rows]
+
+
+def labelled_part(table: Table, labels: Labels) -> Labelled:
     if labels.counts.sum() == len(labels):
-        return table, labels, None
+        return Labelled(table, labels, None)
     labelled = labels.codes >= 0
-    return only(table, labelled), labels.take(labelled), np.flatnonzero(labelled)
+    return Labelled(only(table, labelled), labels.take(labelled), np.flatnonzero(labelled))
 
 
 def condense_labels(y: Any) -> tuple[np.ndarray, Any]:
@@ -56,6 +67,13 @@ def _check_few(count: int) -> None:
         )
 
 
+def even_sample(rows: np.ndarray) -> np.ndarray:
+    """Enough of some rows to measure a column's centre and spread."""
+    if len(rows) <= _EVEN_SAMPLE:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), _EVEN_SAMPLE, replace=False))]
+
+
 class Sampled(NamedTuple):
     """Some `rows` of a table, in memory. One of a class stands for `weights[code]` rows."""
 
@@ -69,7 +87,7 @@ class Sampled(NamedTuple):
         return bool((self.weights == 1).all())
 
 
-def hold_sample(table: Table, labels: Labels, seed: Any) -> Sampled:
+def hold_sample(table: Table, labels: Labels, seed: int) -> Sampled:
     """Every row, or of a large table in blocks, all but a random part of the largest class."""
     weights = np.ones(len(labels.classes))
     if not isinstance(table, BlockedTable):

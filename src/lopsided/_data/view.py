@@ -65,7 +65,8 @@ class Filling(NamedTuple):
 class View:
     """`categorical` columns count as categories whatever their type; `ignored` ones not at all.
 
-    `units` are those of a larger table that this one is part of.
+    `units` are those of a larger table that this one is part of. An infinity is refused, unless
+    it `is_lenient` and takes that for a blank.
     """
 
     def __init__(
@@ -76,8 +77,9 @@ class View:
         categorical: Iterable[int] = (),
         ignored: Iterable[int] = (),
         units: Units | None = None,
+        is_lenient: bool = False,
     ) -> None:
-        self.table, self.scale, self._units = table, scale, units
+        self.table, self.scale, self._units, self.is_lenient = table, scale, units, is_lenient
         self.ignored, self.declared = frozenset(ignored), frozenset(categorical)
 
     @cached_property
@@ -107,6 +109,10 @@ class View:
             raise _too_small("The table")
         if squares < LARGEST**2:
             return numbers, False
+        if self.is_lenient and (infinite := np.isinf(cells)).any():
+            numbers = numbers.copy()
+            cells = numbers.data if sparse.issparse(numbers) else numbers.ravel()
+            cells[infinite] = np.nan
         if (too_large := np.abs(cells) > LARGEST).any():
             cell = int(too_large.argmax())
             column = numbers.indices[cell] if sparse.issparse(numbers) else cell % len(self.numeric)

@@ -1,42 +1,27 @@
-"""Compare treatments on a file, with options as people type them."""
+"""The arguments of `compare`, from options as people type them."""
 
 import math
+from collections.abc import Hashable
 from typing import Any
 
 from lopsided._jobs.labelled import LabelledFile
-from lopsided.comparison import Comparison, compare
-from lopsided.diagnosis import Diagnosis
 from lopsided.exceptions import InputError
-from lopsided.files import table_of
 
 _SHARES = ("capacity", "min_recall", "min_precision")
 
 
-def compare_file(
-    source: LabelledFile, typed: dict[str, Any], seed: int, diagnosis: Diagnosis | None = None
-) -> Comparison:
-    """`typed` is the result of `decision_arguments`."""
-    # A dropped column may still give the costs, the groups or the time.
-    named = {value for value in typed.values() if isinstance(value, str)}
-    drop = sorted(named - set(source.features))
-    X = table_of(source.file, source.features + drop) if drop else source.X
-    given = {"positive": source.positive, "drop": drop, "diagnosis": diagnosis}
-    return compare(X, source.labels, random_state=seed, **given, **typed)
-
-
-def decision_arguments(source: LabelledFile, options: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of `compare`, from the texts of the options that were given."""
-    arguments = {name: _share(name, options[name]) for name in _SHARES if name in options}
-    typed: dict[str, Any] = arguments | {
-        "miss_cost": _cost(source, options.get("miss_cost")),
-        "false_alarm_cost": _cost(source, options.get("false_alarm_cost")),
-        "class_costs": dict(_class_cost(source, each) for each in options.get("class_cost", []))
-        or None,
-        "time": source.column(options.get("time")),
-        "groups": source.column(options.get("group")),
-        "time_limit": options.get("time_limit"),
+def decision_arguments(source: LabelledFile, options: dict[str, Any], seed: int) -> dict[str, Any]:
+    """`X` is the dataset. `options` are those that were given."""
+    columns = {name: source.column(options.pop(name, None)) for name in ("group", "time")}
+    costs = {
+        n: _cost(source, options[n]) for n in ("miss_cost", "false_alarm_cost") if n in options
     }
-    return {name: value for name, value in typed.items() if value is not None}
+    shares = {name: _share(name, options[name]) for name in _SHARES if name in options}
+    if by_class := options.pop("class_cost", None):
+        options["class_costs"] = dict(_class_cost(source, each) for each in by_class)
+    named = [each for each in (*columns.values(), *costs.values()) if isinstance(each, str)]
+    dataset = source.dataset(seed, named, groups=columns["group"], time=columns["time"])
+    return options | costs | shares | {"X": dataset, "y": None}
 
 
 def _number(text: str) -> float | None:
@@ -52,22 +37,19 @@ def _share(name: str, text: str) -> float:
     number = _number(digits)
     share = None if number is None else number / (1 if digits == text.strip() else 100)
     if share is None or not 0 < share <= 1:
-        raise InputError(
-            f"--{name.replace('_', '-')} takes a share such as 0.02 or 2%, not {text!r}."
-        )
+        raise InputError(f"`{name}` takes a share such as 0.02 or 2%, not {text!r}.")
     return share
 
 
-def _cost(source: LabelledFile, text: str | None) -> Any:
+def _cost(source: LabelledFile, text: str) -> float | str | None:
     """A number is a cost, even where columns go by number: write `column_3` for those."""
-    if text is None or (number := _number(text)) is None:
-        return source.column(text)
-    return number
+    number = _number(text)
+    return source.column(text) if number is None else number
 
 
-def _class_cost(source: LabelledFile, text: str) -> tuple[Any, float]:
+def _class_cost(source: LabelledFile, text: str) -> tuple[Hashable, float]:
     label, _, cost = text.rpartition("=")
     number = _number(cost)
     if not label or number is None:
-        raise InputError(f"--class-cost takes CLASS=NUMBER, not {text!r}.")
-    return source.label(label), number
+        raise InputError(f"`class_costs` takes CLASS=NUMBER, not {text!r}.")
+    return source.labels.label(source.labels.find(label)), number

@@ -1,15 +1,16 @@
 """A file split into features and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import polars as pl
 
 from lopsided._data import Labels, Table
+from lopsided._data.dataset import Dataset, build_dataset
 from lopsided.exceptions import InputError
-from lopsided.files import TableFile, labels_of, table_of
+from lopsided.files import TableFile
+from lopsided.files._blocked import labels_of, table_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class LabelledFile:
     columns: list[str]
     labels: Labels
     examples: pl.Series
-    positive: Any
+    positive: Hashable | None
+    keep: list[str]
 
     @property
     def target(self) -> str:
@@ -34,9 +36,20 @@ class LabelledFile:
     def X(self) -> Table:
         return table_of(self.file, self.features)
 
-    def label(self, text: str) -> Any:
-        """The class that an option names."""
-        return self.file.label(text, self.examples)
+    def dataset(self, seed: int, needed: Sequence[str] = (), **roles: str | None) -> Dataset:
+        """Dropped columns are not read, unless they are `needed` for costs, groups or the time."""
+        drop = sorted(set(needed) - set(self.features))
+        X = table_of(self.file, self.features + drop) if drop else self.X
+        return build_dataset(
+            X,
+            self.labels,
+            positive=self.positive,
+            drop=drop,
+            keep=self.keep,
+            random_state=seed,
+            known=self.file.schema,
+            **roles,
+        )
 
     def column(self, name: str | None) -> str | None:
         """The feature that an option names."""
@@ -48,11 +61,16 @@ class LabelledFile:
         return found
 
 
-def with_labels(file: TableFile, drop: Sequence[str], positive: str | None) -> LabelledFile:
+def with_labels(
+    file: TableFile, drop: Sequence[str], keep: Sequence[str], positive: str | None
+) -> LabelledFile:
     assert file.target is not None
     dropped = {column for given in drop for column in _columns_in(given, file)}
-    if file.target in dropped:
-        raise InputError(f"Column {file.target!r} is the target, so it cannot be dropped.")
+    kept = [column for given in keep for column in _columns_in(given, file)]
+    if file.target in (*dropped, *kept):
+        raise InputError(f"Column {file.target!r} is the target, so it can play no other part.")
+    for name in dropped.intersection(kept):
+        raise InputError(f"Column {name!r} is in both `drop` and `keep`.")
     columns = [name for name in file.frame.columns if name not in dropped]
     if len(columns) < 2:
         raise InputError(f"There is no column beside the target, {file.target!r}.")
@@ -63,10 +81,10 @@ def with_labels(file: TableFile, drop: Sequence[str], positive: str | None) -> L
     if labels.seldom_repeat:
         raise InputError(
             f"Column {file.target!r} has {len(labels.classes):,} different values in "
-            f"{len(labels):,} rows, so it does not hold classes. Check --target."
+            f"{len(labels):,} rows, so it does not hold classes. Check `target`."
         )
-    chosen = None if positive is None else file.label(positive, examples)
-    return LabelledFile(file, columns, labels, examples, chosen)
+    chosen = None if positive is None else labels.label(labels.find(positive))
+    return LabelledFile(file, columns, labels, examples, chosen, kept)
 
 
 def _columns_in(given: str, file: TableFile) -> list[str]:

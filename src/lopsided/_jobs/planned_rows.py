@@ -9,7 +9,8 @@ from lopsided._data import Labels, Table, as_table
 from lopsided._data.blocked import Rows, by_block
 from lopsided._jobs.labelled import LabelledFile, with_new_columns
 from lopsided._plan import Blend, LazyBlock, Plan, Take, write_table
-from lopsided.files import Piece, TableFile
+from lopsided.files import TableFile
+from lopsided.files._writing import Piece
 
 
 class _Kept(NamedTuple):

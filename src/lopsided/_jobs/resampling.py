@@ -9,13 +9,13 @@ from lopsided._data import Labels
 from lopsided._data.profile import ids_and_text
 from lopsided._data.sources import labelled_part
 from lopsided._jobs.labelled import LabelledFile
-from lopsided._jobs.methods import sampler_for, set_known
 from lopsided._jobs.planned_rows import PlannedRows
+from lopsided._methods import make_sampler
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
 from lopsided._sampling import strategy
 from lopsided.exceptions import InputError
-from lopsided.files import write_pieces
+from lopsided.files._writing import write_pieces
 
 
 class Resampled(NamedTuple):
@@ -38,11 +38,13 @@ def resample_file(
     (table, labels, labelled), notes = labelled_part(source.X, source.labels), []
     if blanks := len(source.labels) - len(labels):
         notes.append(f"Left out the rows with a blank label ({blanks:,}).")
-    sampler = sampler_for(method, parameters)
-    aside = ids_and_text(table) if hasattr(sampler, "passthrough") else []
+    measures = hasattr(make_sampler(method, parameters), "passthrough")
+    aside = [
+        each for each in (ids_and_text(table) if measures else []) if each.name not in source.keep
+    ]
     notes += [f"Column {each.name!r} is left out of distances: {each.reason}" for each in aside]
     defaults = {"random_state": seed, "scale": True, "passthrough": [each.name for each in aside]}
-    set_known(sampler, defaults | parameters)
+    sampler = make_sampler(method, parameters, defaults)
     if ratio is not None or source.positive is not None:
         sampler.sampling_strategy = _strategy(
             sampler._sampling_type, labels, ratio, source.positive
@@ -66,12 +68,12 @@ def _strategy(kind: str, labels: Labels, ratio: float | None, positive: Any) -> 
     others = [code for code in range(len(labels.classes)) if code != rare]
     if kind == strategy.CLEAN:
         if ratio is not None:
-            raise InputError("--ratio does not apply: this method removes rows by a rule.")
+            raise InputError("`ratio` does not apply: this method removes rows by a rule.")
         return [labels.label(code) for code in others]
     ratio = 1.0 if ratio is None else ratio
     if not 0 < ratio <= 1:
         raise InputError(
-            f"--ratio is rare rows per common row, above 0 and at most 1, not {ratio}."
+            f"`ratio` is rare rows per common row, above 0 and at most 1, not {ratio}."
         )
     if not others[1:] and rare == labels.rarest:
         return ratio

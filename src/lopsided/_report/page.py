@@ -15,6 +15,7 @@ from lopsided._report import wording
 from lopsided._report.canvas import as_svg
 from lopsided._report.diagnosis_plots import class_layers
 from lopsided._report.maps import Layer, draw_map, frame_around
+from lopsided._runtime.messages import as_options
 from lopsided.comparison.result import Comparison
 from lopsided.diagnosis.result import Diagnosis
 
@@ -34,14 +35,19 @@ class Run:
     resampled: dict[str, Provenance]  # By the treatment's name, over the labelled rows.
 
 
+def _as_options(value: object) -> object:
+    return as_options(value) if type(value) is str else value
+
+
 @cache
-def _templates() -> Environment:
+def _templates(for_command: bool = False) -> Environment:
     environment = Environment(
         loader=PackageLoader("lopsided._report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_as_options if for_command else None,
     )
     environment.globals |= {"words": wording, "svg": lambda figure: Markup(as_svg(figure))}
     environment.filters["count"] = "{:,}".format
@@ -50,7 +56,7 @@ def _templates() -> Environment:
 
 def report_html(diagnosis: Diagnosis, comparison: Comparison, run: Run) -> str:
     maps = _before_and_after(diagnosis, run.resampled)
-    template = _templates().get_template("report.html")
+    template = _templates(bool(run.command)).get_template("report.html")
     return template.render(diagnosis=diagnosis, comparison=comparison, run=run, maps=maps)
 
 

@@ -3,30 +3,33 @@
 import shutil
 import textwrap
 from collections.abc import Sequence
-from typing import Any
 
 from rich.cells import cell_len
 
 from lopsided._report import wording
 from lopsided._report.wording import clipped, estimate, figure, short, signed
+from lopsided.comparison import Comparison
+from lopsided.diagnosis import Diagnosis, Finding
 
 _MOST_CLASSES = 30
 
 
-def describe(result: Any) -> str:
+def describe(result: Diagnosis | Comparison) -> str:
     """A diagnosis or a comparison in full."""
-    is_diagnosis = hasattr(result, "findings")
-    return _joined(_diagnosis(result) if is_diagnosis else _comparison(result))
+    return _joined(_diagnosis(result) if isinstance(result, Diagnosis) else _comparison(result))
 
 
-def summary(diagnosis: Any, comparison: Any) -> str:
-    """Both in a few lines."""
+def summary(comparison: Comparison) -> str:
+    """A comparison and its diagnosis in a few lines."""
+    diagnosis = comparison.diagnosis
+    assert diagnosis is not None
     hard = [_finding(each) for each in wording.hard_because(diagnosis) if each.code != "leakage"]
     causes = ["What makes it hard", *hard[:4]] if hard else ["Nothing serious makes it hard."]
-    return _joined([[_heading(diagnosis)], _leaks(comparison), causes, *_decision(comparison)])
+    opening = [[_heading(diagnosis)], _leaks(comparison), causes]
+    return _joined([*opening, *_decision(comparison), _notes(comparison)])
 
 
-def table(rows: Sequence[Sequence[Any]], left: int = 1) -> list[str]:
+def table(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:
     """Aligned lines; the first `left` columns are text and the others figures."""
     cells = [[f"{cell:,}" if type(cell) is int else str(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -50,7 +53,7 @@ def _wrapped(text: str, first: str = "", rest: int = 0) -> str:
     )
 
 
-def _heading(diagnosis: Any) -> str:
+def _heading(diagnosis: Diagnosis) -> str:
     count = next(each.count for each in diagnosis.classes if each.label == diagnosis.positive)
     return (
         f"{diagnosis.rows:,} rows, {count:,} of them in class {clipped(diagnosis.positive)!r}. "
@@ -58,7 +61,7 @@ def _heading(diagnosis: Any) -> str:
     )
 
 
-def _finding(finding: Any) -> str:
+def _finding(finding: Finding) -> str:
     return _wrapped(f"{finding.code}: {finding.message}", f"  {finding.severity:<8}")
 
 
@@ -66,7 +69,7 @@ def _bullets(title: str, lines: Sequence[str]) -> list[str]:
     return [title, *(_wrapped(line, "  - ") for line in lines)] if lines else []
 
 
-def _diagnosis(diagnosis: Any) -> list[list[str]]:
+def _diagnosis(diagnosis: Diagnosis) -> list[list[str]]:
     counts = table(
         [("Class", "Rows", "Overlap", "Noise", "Outliers", "Clusters")]
         + [
@@ -94,12 +97,12 @@ def _diagnosis(diagnosis: Any) -> list[list[str]]:
     ]
 
 
-def _leaks(comparison: Any) -> list[str]:
+def _leaks(comparison: Comparison) -> list[str]:
     leaks = [f"{leak.message} {leak.advice}" for leak in comparison.leaks]
     return _bullets(wording.leak_heading(comparison), leaks)
 
 
-def _decision(comparison: Any) -> list[list[str]]:
+def _decision(comparison: Comparison) -> list[list[str]]:
     promise = comparison.promise
     rows = [
         ("Average precision", estimate(promise.scores.average_precision)),
@@ -118,10 +121,11 @@ def _decision(comparison: Any) -> list[list[str]]:
     ]
     if sample := wording.sample_used(comparison):
         advice.append(_wrapped(sample, "  "))
-    return [advice, ["Expect on new rows (95% intervals)", *table(rows, left=2)]]
+    left_out = _bullets("Columns left out (`keep` forces one in)", wording.left_out(comparison))
+    return [advice, ["Expect on new rows (95% intervals)", *table(rows, left=2)], left_out]
 
 
-def _comparison(comparison: Any) -> list[list[str]]:
+def _comparison(comparison: Comparison) -> list[list[str]]:
     candidates = table(
         [("Candidate", "Status", "Average precision", "Against best untreated")]
         + [
@@ -135,14 +139,10 @@ def _comparison(comparison: Any) -> list[list[str]]:
         ],
         left=4,
     )
-    notes = [
-        comparison.folds.description,
-        *(
-            f"{each.name} failed: {each.reason}"
-            for each in comparison.candidates
-            if each.status == "failed"
-        ),
-        *(f"Column {each.name!r} is left out: {each.reason}" for each in comparison.left_out),
-        *comparison.notes,
-    ]
-    return [_leaks(comparison), *_decision(comparison), candidates, _bullets("Notes", notes)]
+    return [_leaks(comparison), *_decision(comparison), candidates, _notes(comparison)]
+
+
+def _notes(comparison: Comparison) -> list[str]:
+    failed = (each for each in comparison.candidates if each.status == "failed")
+    failures = [f"{each.name} failed: {each.reason}" for each in failed]
+    return _bullets("Notes", [comparison.folds.description, *failures, *comparison.notes])

@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+
+from lopsided._runtime import messages
+from lopsided.comparison import Comparison, Interval
+from lopsided.diagnosis import Diagnosis, Finding
 
 FACTOR_TITLES = {
     "imbalance": "Imbalance",
@@ -64,50 +67,57 @@ def percent(share: float) -> str:
     return short(100 * share) + "%"
 
 
-def span(interval: Any, form: Callable[[float], str] = score) -> str:
+def span(interval: Interval, form: Callable[[float], str] = score) -> str:
     return f"{form(interval.low)} to {form(interval.high)}"
 
 
-def estimate(interval: Any, form: Callable[[float], str] = score) -> str:
+def estimate(interval: Interval | None, form: Callable[[float], str] = score) -> str:
     """A value with its interval."""
     return "–" if interval is None else f"{form(interval.value)} ({span(interval, form)})"
 
 
-def clipped(value: Any, width: int = 40) -> str:
+def clipped(value: object, width: int = 40) -> str:
     """A name or label on one short line."""
-    text = " ".join(str(value).split())
-    return text if len(text) <= width else text[: width - 1] + "…"
+    return messages.clipped(" ".join(str(value).split()), width)
 
 
-def class_name(label: Any, width: int = 40) -> str:
+def class_name(label: object, width: int = 40) -> str:
     """A bare number beside a count would be hard to read."""
     return clipped(
         label if isinstance(label, str) and label[:1].isalpha() else f"class {label}", width
     )
 
 
-def hard_because(diagnosis: Any) -> list[Any]:
+def hard_because(diagnosis: Diagnosis) -> list[Finding]:
     """The most serious finding of each kind that matters."""
-    firsts: dict[str, Any] = {}
+    firsts: dict[str, Finding] = {}
     for finding in diagnosis.findings:
         if finding.severity != "info":
             firsts.setdefault(finding.code, finding)
     return list(firsts.values())
 
 
-def leak_heading(comparison: Any) -> str:
+def leak_heading(comparison: Comparison) -> str:
     if all(leak.severity == "info" for leak in comparison.leaks):
         return "Check first: a column is good enough to be a leak"
     return "Suspected leak: trust none of these figures until it is settled"
 
 
-def other_notes(diagnosis: Any) -> list[str]:
+def left_out(comparison: Comparison) -> list[str]:
+    """Every column that the models did not use, with a line for each reason."""
+    by_reason: dict[str, list[str]] = {}
+    for column in comparison.left_out:
+        by_reason.setdefault(column.reason, []).append(column.name)
+    return [f"{messages.listed(names, len(names))}: {why}." for why, names in by_reason.items()]
+
+
+def other_notes(diagnosis: Diagnosis) -> list[str]:
     """The notes that no finding repeats."""
     said = {finding.message for finding in diagnosis.findings}
     return [note for note in diagnosis.notes if note not in said]
 
 
-def promised_scores(comparison: Any) -> list[tuple[str, str]]:
+def promised_scores(comparison: Comparison) -> list[tuple[str, str]]:
     found = ((name, getattr(comparison.promise.scores, name)) for name in SCORE_TITLES)
     return [
         (SCORE_TITLES[name], estimate(value, figure if name == "cost" else score))
@@ -116,7 +126,7 @@ def promised_scores(comparison: Any) -> list[tuple[str, str]]:
     ]
 
 
-def savings(comparison: Any) -> list[tuple[str, Any]]:
+def savings(comparison: Comparison) -> list[tuple[str, Interval]]:
     """What the model saves on each row, against each way of doing without one."""
     promise = comparison.promise
     both = (
@@ -126,7 +136,7 @@ def savings(comparison: Any) -> list[tuple[str, Any]]:
     return [(whom, saving) for whom, saving in both if saving is not None]
 
 
-def sample_used(comparison: Any) -> str:
+def sample_used(comparison: Comparison) -> str:
     """Empty unless the comparison ran on a sample."""
     if comparison.rows_used == comparison.rows:
         return ""

@@ -7,6 +7,7 @@ intervals, and `_selection` chooses, then replays its choice without each fold t
 choosing is worth.
 """
 
+from lopsided._folds.splits import Folds
 from lopsided.comparison._experiment import compare
 from lopsided.comparison.result import (
     Candidate,
@@ -14,7 +15,6 @@ from lopsided.comparison.result import (
     Comparison,
     Curves,
     Decision,
-    Folds,
     Interval,
     Leak,
     LeftOut,

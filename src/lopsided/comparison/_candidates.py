@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from lopsided._methods import make_sampler
 from lopsided.comparison.result import Treatment
+from lopsided.diagnosis import Finding
 from lopsided.exceptions import InputError
 from lopsided.model._learners import LEARNERS
 from lopsided.model._members import check_member
-from lopsided.model._treatments import TREATMENTS, UNTREATED, sampler_parameters
+from lopsided.model._treatments import TREATMENTS, UNTREATED, sampler_parameters, treatment_named
 
 BLEND = "blend"
 
@@ -87,7 +89,7 @@ class CandidateGrid:
         return tuple(_describe(*each, counts, seed) for each in self.treatments.items())
 
 
-def make_grid(learners: Any, samplers: Any, findings: Iterable[Any]) -> CandidateGrid:
+def make_grid(learners: Any, samplers: Any, findings: Iterable[Finding]) -> CandidateGrid:
     variants, untreated_only = {}, frozenset[str]()
     if learners is None:
         learners, variants = list(LEARNERS), _VARIANTS
@@ -122,9 +124,12 @@ def _describe(name: str, given: Any, counts: dict[Any, int], seed: int) -> Treat
     if not isinstance(given, str):
         parameters = given.get_params(deep=False) if hasattr(given, "get_params") else {}
         return Treatment(name, name, type(given).__name__, type(given).__module__, parameters)
-    method = TREATMENTS[given]
-    if method.sampler is None:
-        return Treatment(name, method.description, None, None, {})
-    module, sampler = method.sampler
-    parameters = sampler_parameters(given, counts, seed)
-    return Treatment(name, method.description, sampler, module, parameters)
+    built_in = treatment_named(given)
+    if built_in.method is None:
+        return Treatment(name, built_in.description, None, None, {})
+    sampler = type(make_sampler(built_in.method))
+    module, parameters = (
+        sampler.__module__.partition("._")[0],
+        sampler_parameters(built_in, counts, seed),
+    )
+    return Treatment(name, built_in.description, sampler.__name__, module, parameters)

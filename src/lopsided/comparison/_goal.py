@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lopsided.comparison._problem import Problem
+from lopsided._data.dataset import Dataset
 from lopsided.exceptions import InputError
-from lopsided.model._cells import InputColumn, read_numbers
-from lopsided.model._classifier import positive_code
-from lopsided.model._rule import Rule, checked_costs, decide, read_cost, savings, usual_cost
+from lopsided.model._rule import Rule, decide, read_cost, savings, usual_cost
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ class Goal:
 
 
 def read_goal(
-    problem: Problem,
+    dataset: Dataset,
     miss_cost: Any,
     false_alarm_cost: Any,
     class_costs: Mapping[Any, Any] | None,
@@ -89,14 +87,16 @@ def read_goal(
 ) -> Goal:
     asked = {kind: level for kind, level in limits.items() if level is not None}
     if len(asked) > 1:
-        raise InputError(f"Give only one of {' and '.join(asked)}: they may contradict each other.")
-    counts, notes = problem.counts, list[str]()
-    given = _given_costs(problem, miss_cost, false_alarm_cost, class_costs, notes)
+        raise InputError(
+            f"Give only one of `{'` and `'.join(asked)}`: they may contradict each other."
+        )
+    counts, notes = dataset.labelled.labels.counts, list[str]()
+    given = _given_costs(dataset, miss_cost, false_alarm_cost, class_costs, notes)
     default = "cost" if given else "f1" if len(counts) == 2 else "balanced"
     kind, level = next(iter(asked.items()), (default, 0.0))
     unpriced = counts.max() / counts if kind == "balanced" else np.ones(len(counts))
     prices = [
-        _price(problem, *each, notes) for each in given or [(x, "") for x in unpriced.tolist()]
+        _price(dataset, *each, notes) for each in given or [(x, "") for x in unpriced.tolist()]
     ]
     costs = np.column_stack([values for values, _ in prices])
     if not costs.any():
@@ -104,29 +104,31 @@ def read_goal(
     return Goal(
         kind=kind,
         level=float(level),
-        positive=problem.positive,
+        positive=dataset.positive,
         priced=bool(given),
         per_row=bool((costs != costs[0]).any()),
         costs=costs,
         stated=[stated for _, stated in prices],
-        weights=problem.weights,
+        weights=dataset.sample.weights,
         notes=list(dict.fromkeys(notes)),
     )
 
 
 def _given_costs(
-    problem: Problem,
+    dataset: Dataset,
     miss_cost: Any,
     false_alarm_cost: Any,
     class_costs: Mapping[Any, Any] | None,
     notes: list[str],
 ) -> list[tuple[Any, str]]:
     """For each class, its cost as it was given and the name of that option."""
-    codes, pair = range(len(problem.labels.classes)), (miss_cost, false_alarm_cost)
+    codes, pair = range(len(dataset.labels.classes)), (miss_cost, false_alarm_cost)
     if class_costs is not None:
         if any(cost is not None for cost in pair):
-            raise InputError("Give class_costs, or miss_cost and false_alarm_cost, but not both.")
-        by_code = {positive_code(problem.labels, key): cost for key, cost in class_costs.items()}
+            raise InputError(
+                "Give `class_costs`, or `miss_cost` and `false_alarm_cost`, but not both."
+            )
+        by_code = {dataset.labels.find(key): cost for key, cost in class_costs.items()}
         if len(by_code) < len(codes):
             notes.append("An error costs 1 for each class that was given no cost.")
         return [(by_code.get(code, 1), "class_costs") for code in codes]
@@ -137,21 +139,20 @@ def _given_costs(
         notes.append(f"No cost was given for {lacking}, so it counts as 1.")
     miss, alarm = (1 if cost is None else cost for cost in pair)
     return [
-        (miss, "miss_cost") if code == problem.positive else (alarm, "false_alarm_cost")
+        (miss, "miss_cost") if code == dataset.positive else (alarm, "false_alarm_cost")
         for code in codes
     ]
 
 
 def _price(
-    problem: Problem, given: Any, option: str, notes: list[str]
+    dataset: Dataset, given: Any, option: str, notes: list[str]
 ) -> tuple[np.ndarray, float | str]:
     """A cost for each row, and the same as the model will know it."""
     name = given if isinstance(given, str) else option
-    if isinstance(given, str) or not hasattr(given, "__len__"):
-        values = read_cost(given, problem.table, option)
-    else:
-        cells = read_numbers(problem.column(given, option), InputColumn(option, "numeric"))
-        values = checked_costs(cells, option)
+    by_row = not isinstance(given, str) and hasattr(given, "__len__")
+    values = read_cost(
+        dataset.column(given, option) if by_row else given, dataset.sample.table, option
+    )
     usual, blank = usual_cost(values, name), np.isnan(values)
     if blank.any():
         notes.append(f"{name!r} is blank in {blank.sum():,} row(s), where {usual:g} stands in.")

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from lopsided._folds.splits import Split
 from lopsided.comparison._candidates import Entry
-from lopsided.comparison._folds import Split
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._scorer import Outcome, Scorer
 from lopsided.comparison._trials import LogOdds

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lopsided.comparison._folds import Split
+from lopsided._folds.splits import Split
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._jackknife import Jackknife, unseen_share
 from lopsided.comparison._ranking import leave_each_out, ranking_scores
@@ -36,11 +36,11 @@ class Scorer:
         several = len(goal.stated) > 2
         self._classes = np.unique(self.codes).tolist() if several else [goal.positive]
 
-        units = split.units[self.rows]
-        cases = [len(np.bincount(units[self.codes == c]).nonzero()[0]) for c in self._classes]
+        groups = split.groups[self.rows]
+        cases = [len(np.bincount(groups[self.codes == c]).nonzero()[0]) for c in self._classes]
         self._cases = len(cases) ** 2 / sum(1 / max(count, 1) for count in cases)
-        self._units = int(np.count_nonzero(np.bincount(units)))
-        degrees = max(1, min(self._n_blocks, round(self._cases), self._units - 1) - 1)
+        self._n_groups = int(np.count_nonzero(np.bincount(groups)))
+        degrees = max(1, min(self._n_blocks, round(self._cases), self._n_groups - 1) - 1)
         tested = len(self.rows) / np.mean([len(split.folds[fold].train) for fold in folds])
         self._single = Jackknife(degrees, 1 + tested / len(folds))
         # Nadeau and Bengio's correction, as the folds' models share most of their training rows.
@@ -80,7 +80,7 @@ class Scorer:
         needed, errors = self._paired.critical(_SIGNAL_TAIL), self._paired.error
         lift = precision - self._rates()
         # The spread of a guess's area is known, whatever a few lucky rows suggest.
-        cases = min(self._cases, max(self._units - self._cases, 1))
+        cases = min(self._cases, max(self._n_groups - self._cases, 1))
         guess = sqrt(self._paired.inflation / 12 / cases)
         by_area = area[0] - 0.5 > needed * max(errors(area), guess)
         return bool(by_area or (lift[0] > needed * errors(lift) and area[0] - 0.5 > guess))
@@ -118,7 +118,7 @@ class Scorer:
             return interval if self._goal.priced else None
 
         def per_1000(marked: np.ndarray) -> Interval:
-            rate = self._single.share(self._mean(marked), self._units)
+            rate = self._single.share(self._mean(marked), self._n_groups)
             return Interval(1000 * rate.value, 1000 * rate.low, 1000 * rate.high)
 
         return Promise(

@@ -10,9 +10,9 @@ from math import ceil, inf
 
 import numpy as np
 
+from lopsided._data.dataset import Dataset
+from lopsided._folds.splits import Split
 from lopsided.comparison._candidates import CandidateGrid, Entry, Pair
-from lopsided.comparison._folds import Split
-from lopsided.comparison._problem import Problem
 from lopsided.comparison._ranking import ranking_scores
 from lopsided.comparison._trials import LogOdds, Trials
 from lopsided.exceptions import InputError
@@ -39,9 +39,9 @@ class Screening:
 
 
 def run_screening(
-    problem: Problem, split: Split, grid: CandidateGrid, seed: int, deadline: float
+    dataset: Dataset, split: Split, grid: CandidateGrid, deadline: float
 ) -> Screening:
-    trials, every = Trials(problem, split, grid, seed), tuple(range(len(split.folds)))
+    trials, every = Trials(dataset, split, grid, dataset.seed), tuple(range(len(split.folds)))
     full: LogOdds = {}
     if deadline < inf:
         # One at a time, so that whenever the time ends, some are whole. The first must finish.
@@ -50,10 +50,10 @@ def run_screening(
             full |= trials.run(f"Testing {pair.learner}", [pair], every, _FULL, limit)
 
     optional = [pair for pair in grid.pairs if not grid.is_own(pair)]
-    quick, screened = LogOdds(), _quick_folds(problem, split)
+    quick, screened = LogOdds(), _quick_folds(dataset, split)
     if len(optional) > _FEW_PAIRS:
-        rows = np.clip(len(split.units) * _QUICK_SHARE, *_QUICK_ROWS)
-        budget = Budget(_QUICK_SHARE, max(int(rows), 100 * len(problem.labels.classes)))
+        rows = np.clip(len(split.groups) * _QUICK_SHARE, *_QUICK_ROWS)
+        budget = Budget(_QUICK_SHARE, max(int(rows), 100 * len(dataset.labels.classes)))
         quick = trials.run("Screening candidates", optional, screened, budget, deadline)
     certain = [
         pair
@@ -63,7 +63,7 @@ def run_screening(
 
     @cache
     def promoted(folds: tuple[int, ...]) -> list[Pair]:
-        merits = {pair: _merit(problem, split, quick[pair], folds) for pair in quick}
+        merits = {pair: _merit(dataset, split, quick[pair], folds) for pair in quick}
         return _promote(grid, merits, _TREATED_FINALISTS if folds == screened else 1)
 
     chosen = {
@@ -87,21 +87,21 @@ def run_screening(
     return Screening(quick, full, trials.failures, shortlists, out_of_time)
 
 
-def _quick_folds(problem: Problem, split: Split) -> tuple[int, ...]:
+def _quick_folds(dataset: Dataset, split: Split) -> tuple[int, ...]:
     count = len(split.folds)
-    needed = ceil(_QUICK_RARE_ROWS * count / problem.labels.counts[problem.labels.rarest_first[-2]])
+    needed = ceil(_QUICK_RARE_ROWS * count / dataset.labels.counts[dataset.labels.rarest_first[-2]])
     return tuple(range(min(count, max(2, needed))))
 
 
 def _merit(
-    problem: Problem, split: Split, log_odds: dict[int, np.ndarray], folds: tuple[int, ...]
+    dataset: Dataset, split: Split, log_odds: dict[int, np.ndarray], folds: tuple[int, ...]
 ) -> float:
     """Average precision, steadied by the area under the ROC curve. Neither needs calibration."""
     scores = np.concatenate([log_odds[fold] for fold in folds])
     if scores.shape[1] == 1:
         scores = np.hstack([-scores, scores])
-    codes = problem.labels.codes[split.rows_of(folds)]
-    judged = [problem.positive] if scores.shape[1] == 2 else np.unique(codes).tolist()
+    codes = dataset.labels.codes[split.rows_of(folds)]
+    judged = [dataset.positive] if scores.shape[1] == 2 else np.unique(codes).tolist()
     return float(np.sum([ranking_scores(scores[:, code], codes == code) for code in judged]))
 
 

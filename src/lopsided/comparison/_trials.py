@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lopsided._data import Kind
+from lopsided._data.dataset import Dataset
+from lopsided._folds.splits import Split
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import in_threads, run_all
 from lopsided._runtime.workers import current_cluster
 from lopsided.comparison._candidates import CandidateGrid, Pair
-from lopsided.comparison._folds import Split
-from lopsided.comparison._problem import Problem
-from lopsided.model._cells import Cells, InputColumn
 from lopsided.model._encoding import Encoder
 from lopsided.model._members import Budget, Trainer, steady_fitting
 from lopsided.model._treatments import treat
@@ -33,9 +33,9 @@ class _Encoded(NamedTuple):
 class Trials:
     """A fold is encoded once, and treated once for all learners. `failures` gives reasons."""
 
-    def __init__(self, problem: Problem, split: Split, grid: CandidateGrid, seed: int) -> None:
-        codes, weights = problem.labels.codes, problem.stands_for
-        self._bench = _Bench(problem.cells, problem.features, codes, weights, split, grid, seed)
+    def __init__(self, dataset: Dataset, split: Split, grid: CandidateGrid, seed: int) -> None:
+        codes, weights = dataset.labels.codes, dataset.class_weight
+        self._bench = _Trial(dataset.values, dataset.kinds, codes, weights, split, grid, seed)
         self._cluster = current_cluster()
         if self._cluster is None:
             run_all(self._bench.encoded, range(len(split.folds)))
@@ -69,11 +69,11 @@ class Trials:
 
 
 @dataclass(frozen=True)
-class _Bench:
+class _Trial:
     """All that a trial needs. A cluster's workers each get a copy, and encode the folds there."""
 
-    cells: Cells
-    features: list[InputColumn]
+    values: np.ndarray
+    kinds: list[Kind]
     codes: np.ndarray
     weights: np.ndarray | None
     split: Split
@@ -84,8 +84,8 @@ class _Bench:
     def encoded(self, number: int) -> _Encoded:
         if number not in self._folds:
             fold = self.split.folds[number]
-            encoder = Encoder.fit(self.cells, self.features, fold.train)
-            matrix = encoder.transform(self.cells)
+            encoder = Encoder.fit(self.values, self.kinds, fold.train)
+            matrix = encoder.transform(self.values)
             self._folds[number] = _Encoded(
                 matrix[fold.train], matrix[fold.test], encoder.is_one_hot
             )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lopsided._data.dataset import Dataset
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._problem import Problem
 from lopsided.comparison.result import Candidate, Decision, Interval, Promise, Treatment, Verdict
 from lopsided.model._rule import Rule
 
@@ -71,8 +71,22 @@ def describe_decision(goal: Goal, rule: Rule, label: object) -> Decision:
     return Decision(goal.kind, f"{action}. {aim}", threshold, goal.per_row)
 
 
-def cautions(problem: Problem, goal: Goal, promise: Promise) -> Iterator[str]:
-    labels, scores = problem.labels, promise.scores
+def rows_left_out(dataset: Dataset) -> Iterator[str]:
+    whole, sample = dataset.labelled.labels, dataset.sample
+    if blanks := dataset.source.n_rows - len(whole):
+        yield f"{blanks:,} row(s) with a blank label are left out."
+    if not sample.is_whole:
+        code = int(sample.weights.argmax())
+        yield (
+            f"The table is too large to hold, so this used every rare row and a random sample of "
+            f"{sample.labels.counts[code]:,} of the {whole.counts[code]:,} in class "
+            f"{whole.label(code)!r}, each weighted {sample.weights[code]:,.1f} times. Scores, "
+            "probabilities and costs stand for the whole table."
+        )
+
+
+def cautions(dataset: Dataset, goal: Goal, promise: Promise) -> Iterator[str]:
+    labels, scores = dataset.labels, promise.scores
     if (fewest := labels.counts.min()) < _FEW_ROWS:
         yield (
             f"Class {labels.label(labels.rarest)!r} has only {fewest} row(s), so the intervals are "

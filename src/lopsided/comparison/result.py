@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal
 
+from lopsided._folds.splits import Folds
 from lopsided._runtime.json_data import json_data
 
 if TYPE_CHECKING:
+    from lopsided.diagnosis import Diagnosis
     from lopsided.model import TableClassifier
 
 Verdict = Literal["treat", "untreated", "no_signal"]
@@ -121,15 +123,6 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Folds:
-    """`kind` is stratified, grouped or time."""
-
-    kind: str
-    count: int
-    description: str
-
-
-@dataclass(frozen=True)
 class Leak:
     """Columns that may give the label away, and that the models did use.
 
@@ -163,6 +156,7 @@ class Comparison:
     `curves` holds the winner's, then the best untreated candidate's if that is another.
     `rows_used` is less than `rows` where a weighted sample stands for a large table.
     `lopsided.model.TableClassifier(**recipe).fit(X, y)` makes `model` again.
+    `diagnosis` is the one that was made or given, if any.
     """
 
     leaks: tuple[Leak, ...]
@@ -185,28 +179,29 @@ class Comparison:
     notes: tuple[str, ...]
     recipe: dict[str, Any]
     model: TableClassifier
+    diagnosis: Diagnosis | None
 
     @property
     def winner(self) -> Candidate:
         return next(each for each in self.candidates if each.name == self.recommended)
 
     def to_dict(self) -> dict[str, Any]:
-        """All but the model, as data that strict JSON can hold."""
-        names = [field.name for field in fields(self) if field.name != "model"]
+        """All but the model and the diagnosis, as data that strict JSON can hold."""
+        names = [field.name for field in fields(self) if field.name not in ("model", "diagnosis")]
         return {name: json_data(getattr(self, name)) for name in names}
 
     def plot(self, kind: str = "candidates") -> Any:
-        from lopsided._report import plot_comparison
+        from lopsided._report.comparison_plots import plot
 
-        return plot_comparison(self, kind)
+        return plot(self, kind)
 
     def _repr_html_(self) -> str:
-        from lopsided._report import notebook_html
+        from lopsided._report.page import notebook_html
 
         return notebook_html(self)
 
     def __str__(self) -> str:
-        from lopsided._report import describe
+        from lopsided._report.text import describe
 
         return describe(self)
 

@@ -5,9 +5,9 @@ from math import ceil, sqrt
 
 import numpy as np
 
+from lopsided._runtime.messages import counted, joined, listed, rough_percent
 from lopsided.diagnosis._measures import RARE_RATIO, Measures
 from lopsided.diagnosis._separation import OVERLAP_ERROR
-from lopsided.diagnosis._wording import counted, listed, percent, quoted
 from lopsided.diagnosis.result import SEVERITIES, Finding
 
 _FEW_ROWS = 40  # With fewer, an interval on recall is over 24 points wide.
@@ -15,14 +15,14 @@ _MANY_COLUMNS = 50
 _Z, _RECALL, _WANTED_MARGIN = 1.96, 0.8, 0.08
 
 
-def judge_factors(evidence: Measures) -> list[Finding]:
+def judge_factors(measures: Measures) -> list[Finding]:
     """One verdict for each factor: the positive class's, or else that of the worst rare class."""
-    verdicts = [_imbalance(evidence)]
+    verdicts = [_imbalance(measures)]
     for judge in (_overlap, _small_sample, _subclusters, _noise):
-        verdicts.append(_worst([judge(evidence, code) for code in evidence.examined]))
-    every = dict.fromkeys([*evidence.examined, *range(len(evidence.classes))])
-    outliers = _worst([_outliers(evidence, code) for code in every])
-    return [*verdicts, _dimensionality(evidence), outliers]
+        verdicts.append(_worst([judge(measures, code) for code in measures.examined]))
+    every = dict.fromkeys([*measures.examined, *range(len(measures.classes))])
+    outliers = _worst([_outliers(measures, code) for code in every])
+    return [*verdicts, _dimensionality(measures), outliers]
 
 
 def _worst(verdicts: list[Finding]) -> Finding:
@@ -31,7 +31,7 @@ def _worst(verdicts: list[Finding]) -> Finding:
         return verdicts[0]
     worst = max(serious, key=lambda each: (each is verdicts[0], SEVERITIES.index(each.severity)))
     if others := [each.label for each in serious if each is not worst]:
-        also = f"The same holds for class{'es' * (len(others) > 1)} {quoted(others)}."
+        also = f"The same holds for class{'es' * (len(others) > 1)} {listed(others)}."
         return replace(worst, advice=f"{worst.advice} {also}")
     return worst
 
@@ -40,10 +40,10 @@ def _grade(info: bool, medium: bool, high: bool) -> str:
     return "high" if medium and high else "medium" if medium else "info" if info else "none"
 
 
-def _imbalance(evidence: Measures) -> Finding:
-    own, largest = evidence.classes[evidence.positive], evidence.classes[-1]
-    if (own.count * RARE_RATIO > largest.count and len(evidence.examined) > 1) or own is largest:
-        own = evidence.classes[0]
+def _imbalance(measures: Measures) -> Finding:
+    own, largest = measures.classes[measures.positive], measures.classes[-1]
+    if (own.count * RARE_RATIO > largest.count and len(measures.examined) > 1) or own is largest:
+        own = measures.classes[0]
     ratio, impact = largest.count / own.count, own.imbalance_impact
     message = (
         f"Class {own.label!r} has {counted(own.count)}, one for every "
@@ -60,8 +60,8 @@ def _imbalance(evidence: Measures) -> Finding:
     return Finding("imbalance", severity, message + ".", advice, own.label)
 
 
-def _overlap(evidence: Measures, code: int) -> Finding:
-    own = evidence.classes[code]
+def _overlap(measures: Measures, code: int) -> Finding:
+    own = measures.classes[code]
     if (error := own.balanced_error) is None:
         message = f"There are too few rows to judge whether class {own.label!r} overlaps the rest."
         return Finding("overlap", "none", message, "", own.label)
@@ -75,7 +75,7 @@ def _overlap(evidence: Measures, code: int) -> Finding:
     aside = " and misplaced rows set aside" if own.misplaced else ""
     message = (
         f"Class {own.label!r} {how} the rest: with equal class sizes{aside}, the best of several "
-        f"simple rules gets {percent(error)} of rows wrong (guessing gets 50%)."
+        f"simple rules gets {rough_percent(error)} of rows wrong (guessing gets 50%)."
     )
     advice = (
         "Resampling cannot separate rows that look alike; it only trades misses for false alarms. "
@@ -96,33 +96,33 @@ def recall_interval(rows: int) -> tuple[float, float]:
     return (middle - margin) / (rows + _Z**2), (middle + margin) / (rows + _Z**2)
 
 
-def _small_sample(evidence: Measures, code: int) -> Finding:
-    own = evidence.classes[code]
+def _small_sample(measures: Measures, code: int) -> Finding:
+    own = measures.classes[code]
     low, high = recall_interval(own.count)
     needed = ceil(_RECALL * (1 - _RECALL) * (_Z / _WANTED_MARGIN) ** 2) - own.count
     severity = _grade(needed > 0, own.count < _FEW_ROWS, own.count < _FEW_ROWS / 2)
     message = (
         f"Class {own.label!r} has {'only ' * (own.count < _FEW_ROWS)}{counted(own.count)} "
-        f"({own.count / evidence.width:,.1f} for each column), so a measured recall of "
+        f"({own.count / measures.width:,.1f} for each column), so a measured recall of "
         f"{_RECALL:.0%} could truly be {low:.0%} to {high:.0%}."
     )
     advice = (
         f"About {counted(needed, 'more row')} would pin recall to within "
-        f"{_WANTED_MARGIN * 100:.0f} points; synthetic rows add no evidence. Until then, prefer "
+        f"{_WANTED_MARGIN * 100:.0f} points; synthetic rows add no measures. Until then, prefer "
         "simple models and repeated cross-validation."
     )
     return Finding("small_sample", severity, message, advice, own.label)
 
 
-def _subclusters(evidence: Measures, code: int) -> Finding:
-    own = evidence.classes[code]
+def _subclusters(measures: Measures, code: int) -> Finding:
+    own = measures.classes[code]
     if own.clusters < 2:
         message = f"Class {own.label!r} shows no separate clusters."
         return Finding("subclusters", "none", message, "", own.label)
-    sizes = listed([f"{size:,}" for size in own.cluster_sizes], 8)
+    sizes = joined([f"{size:,}" for size in own.cluster_sizes], 8)
     message = f"Class {own.label!r} falls into {own.clusters} separate clusters of {sizes} rows"
     if own.cluster_columns:
-        message += f", which differ most in {quoted(own.cluster_columns)}"
+        message += f", which differ most in {listed(own.cluster_columns)}"
     advice = (
         "Check recall in each cluster, as a model may learn only the largest. KMeansSMOTE makes "
         "rows inside clusters, where plain SMOTE can bridge the gaps between them."
@@ -134,17 +134,17 @@ def _subclusters(evidence: Measures, code: int) -> Finding:
     return Finding("subclusters", severity, message + ".", advice, own.label, own.cluster_columns)
 
 
-def _noise(evidence: Measures, code: int) -> Finding:
-    own, found = evidence.classes[code], evidence.separations.get(code)
-    strays, intruders = map(evidence.study.stand_for, found[1:]) if found else (0, 0)
+def _noise(measures: Measures, code: int) -> Finding:
+    own, found = measures.classes[code], measures.separations.get(code)
+    strays, intruders = map(measures.study.stand_for, found[1:]) if found else (0, 0)
     parts = []
     if strays:
-        share = percent(strays / own.count)
+        share = rough_percent(strays / own.count)
         parts.append(f"{counted(strays)} of class {own.label!r} ({share}) deep among the rest")
     if intruders:
         parts.append(f"{counted(intruders, 'other row')} deep inside class {own.label!r}")
     if parts:
-        message = f"The table has {listed(parts)}, beyond what overlap and the ratio explain."
+        message = f"The table has {joined(parts)}, beyond what overlap and the ratio explain."
     elif found:
         message = (
             f"Class {own.label!r} has no misplaced rows that overlap and the ratio do not explain."
@@ -160,28 +160,28 @@ def _noise(evidence: Measures, code: int) -> Finding:
     return Finding("noise", severity, message, advice, own.label)
 
 
-def _dimensionality(evidence: Measures) -> Finding:
-    own, width = evidence.classes[evidence.positive], evidence.width
+def _dimensionality(measures: Measures) -> Finding:
+    own, width = measures.classes[measures.positive], measures.width
     each = own.count / width
     # With a handful of rows any table is too wide, and the shortage of rows is the finding.
     crowded = each < 5 if width > _MANY_COLUMNS else each <= 1 and own.count >= 30
-    crowded = crowded and evidence.components > 10
+    crowded = crowded and measures.components > 10
     error, blurred = own.balanced_error, own.corrected_overlap or 0
-    if evidence.study.points is not evidence.study.scaled:
+    if measures.study.points is not measures.study.scaled:
         blurred = 0  # In the columns' own units, it may be the units that blur.
     diluted = width >= 20 and error is not None and error < OVERLAP_ERROR / 2 and not own.misplaced
     diluted = diluted and blurred >= 0.3 and own.count >= _FEW_ROWS
     message = (
         f"There {'is' if width == 1 else 'are'} {counted(width, 'column')} for "
         f"{counted(own.count)} of class {own.label!r}, and 95% of the variance takes "
-        f"{counted(evidence.components, 'component')}"
+        f"{counted(measures.components, 'component')}"
     )
-    if evidence.study.view.categorical:
+    if measures.study.view.categorical:
         message += ", counting each level of a category"
     if diluted:
         message += (
             f"; the class is separable, yet useless columns put another class nearest to "
-            f"{percent(blurred)} of its rows even at equal sizes"
+            f"{rough_percent(blurred)} of its rows even at equal sizes"
         )
     advice = (
         "Select columns or regularise strongly, inside each training fold. Among so many columns "
@@ -191,15 +191,15 @@ def _dimensionality(evidence: Measures) -> Finding:
     return Finding("dimensionality", severity, message + ".", advice, own.label)
 
 
-def _outliers(evidence: Measures, code: int) -> Finding:
-    own, detached = evidence.classes[code], evidence.outliers.detached[code]
+def _outliers(measures: Measures, code: int) -> Finding:
+    own, detached = measures.classes[code], measures.outliers.detached[code]
     if not own.outliers:
         message = f"No row of class {own.label!r} lies far from every class."
         return Finding("outliers", "none", message, "", own.label)
-    study = evidence.study
+    study = measures.study
     members = study.members[code]
-    held = detached or np.count_nonzero(evidence.outliers.flagged[members])
-    least = np.sort(evidence.outliers.scores[members])[-held]
+    held = detached or np.count_nonzero(measures.outliers.flagged[members])
+    least = np.sort(measures.outliers.scores[members])[-held]
     detached = round(detached * study.weights[code])
     count = detached or own.outliers
     where = "cut off from every class" if detached else "in a long tail"
@@ -212,7 +212,7 @@ def _outliers(evidence: Measures, code: int) -> Finding:
         "columns. SMOTE would draw new rows across the empty space towards them."
     )
     # In a large class, a few far rows matter only if they are many beside the positive class.
-    weight = min(own.count, evidence.classes[evidence.positive].count)
-    enough = detached >= max(2 if code in evidence.examined else 3, 0.01 * weight)
+    weight = min(own.count, measures.classes[measures.positive].count)
+    enough = detached >= max(2 if code in measures.examined else 3, 0.01 * weight)
     severity = _grade(True, enough, detached >= 0.1 * own.count)
     return Finding("outliers", severity, message, advice, own.label)

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lopsided._runtime.messages import counted, listed, rough_percent
 from lopsided.diagnosis._copies import Copies
 from lopsided.diagnosis._study import Study
-from lopsided.diagnosis._wording import counted, percent, quoted
 from lopsided.diagnosis.result import Finding
 
 _LEFT_OUT = {
     "id": (
         "identifiers",
-        "Keep them away from models, which would learn the order of the file from them.",
+        "Keep them away from models, which would learn the order of the file from them. "
+        "If one is a measurement, name it in `keep`.",
     ),
     "text": ("free text", "To use such text, turn it into a few categories or numbers first."),
     "constant": ("constant", "They can be dropped; if they should vary, check the export."),
@@ -59,13 +60,13 @@ def _chance_pairs(study: Study) -> float:
 
 def find_unused(study: Study) -> Iterator[Finding]:
     for kind, (description, advice) in _LEFT_OUT.items():
-        if names := tuple(each.name for each in study.profiles if each.kind == kind):
-            message = f"Left out of all distances as {description}: {quoted(names)}."
+        if names := tuple(each.name for each in study.profiles if each.role == kind):
+            message = f"Left out of all distances as {description}: {listed(names)}."
             study.note(message)
             yield Finding(f"{kind}_columns", "info", message, advice, columns=names)
     if blank := study.input_size - len(study.whole.classes):
         share = blank / study.input_size
-        message = f"Left out for having no label: {counted(blank)} ({percent(share)})."
+        message = f"Left out for having no label: {counted(blank)} ({rough_percent(share)})."
         advice = "Find out why: if cases of one class go unlabelled more often, the ratio is wrong."
         study.note(message)
         yield Finding("blank_labels", "medium" if share >= 0.05 else "info", message, advice)

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from lopsided._data.containers import is_from
-from lopsided._data.profile import profile_columns
 from lopsided._runtime import parameters as rules
 from lopsided._runtime.threads import using_jobs
-from lopsided._sources import read_source
+from lopsided._sources import as_dataset
 from lopsided.diagnosis._factors import judge_factors
 from lopsided.diagnosis._faults import find_duplicates, find_unused
 from lopsided.diagnosis._leakage import find_leaks, find_telling_blanks
@@ -16,7 +15,6 @@ from lopsided.diagnosis._measures import Measures
 from lopsided.diagnosis._projection import project
 from lopsided.diagnosis._study import Study
 from lopsided.diagnosis.result import SEVERITIES, Diagnosis, Factor, RowDetails
-from lopsided.exceptions import InputError
 
 _MOST_CLASSES = 1000
 _RULES = {
@@ -35,54 +33,73 @@ def diagnose(
     k: int = 5,
     scale: bool = True,
     positive: Any = None,
+    drop: Any = None,
+    keep: Any = None,
     clusterer: Any = None,
     random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> Diagnosis:
     """Say what makes the rare class of a table hard to learn.
 
+    Parameters
+    ----------
+    X : array-like, sparse matrix, table or Dask collection of shape (n_samples, n_features)
+        Raw columns. Ids, free text and constants are left out, and an infinity is a blank.
+    y : array-like of shape (n_samples,)
+        The labels. Rows with a blank one are left out.
+    k : int, default=5
+        The neighbours that decide a row's type and the plain counts of overlap and noise.
+    scale : bool, default=True
+        If False, neighbours are found in the columns' own units.
+    positive : label, optional
+        The class that matters; the rarest by default.
+    drop, keep : list of columns, optional
+        Columns to leave out, and columns to use although they would be left out.
+    clusterer : estimator, optional
+        Any scikit-learn clusterer, in place of the built-in one, which needs no settings.
+    random_state : int, RandomState or None, default=0
+        Seeds the samples taken of large classes.
+    n_jobs : int, optional
+        Limits the threads of the search.
+
+    Returns
+    -------
+    Diagnosis
+        The findings, and the measures behind them.
+
+    Examples
+    --------
     >>> from lopsided.datasets import make_example
     >>> found = diagnose(*make_example("subclusters"))
     >>> rare = found.classes[0]
     >>> rare.count, rare.clusters
     (27, 2)
-
-    `X` is a NumPy array, a SciPy sparse matrix, a pandas, polars or Arrow table, or a Dask frame
-    or array. Rows with a blank label in `y` are left out, as are ids, free text and constants.
-
-    `k` neighbours decide a row's type and the plain counts of overlap and noise. With
-    `scale=False`, neighbours are found in the columns' own units. `positive` names the class that
-    matters, by default the rarest. `clusterer` takes any scikit-learn clusterer in place of the
-    built-in one, which needs no settings. `random_state` seeds the samples taken of large classes,
-    and `n_jobs` limits the threads of the search.
     """
     rules.check_parameters("diagnose", locals(), _RULES)
-    if isinstance(random_state, np.random.RandomState):
-        random_state = random_state.randint(2**31)
-    table, labels = read_source(X, y, allow_blank=True)
-    labels.check_classes(_MOST_CLASSES, "a diagnosis")
-    code = 0 if positive is None else labels.rarest_first.tolist().index(labels.code_of(positive))
-    profiles = profile_columns(table)
-    if all(profile.left_out for profile in profiles):
-        raise InputError("No column is left to diagnose: each is an id, free text or constant.")
     with using_jobs(n_jobs):
-        study = Study(table, labels, profiles, scale, random_state)
+        dataset = as_dataset(
+            X, y, positive=positive, drop=drop, keep=keep, random_state=random_state
+        )
+        dataset.source_labels.check_classes(_MOST_CLASSES, "a diagnosis")
+        study = Study(dataset, scale)
+        code = dataset.source_labels.rarest_first.tolist().index(dataset.positive)
         if k >= study.size:
             k = study.size - 1
             study.note(f"There are so few rows that k was lowered to {k}.")
-        evidence = Measures(study, code, int(k), clusterer)
-    indexed = [each for each in (X, y) if is_from(each, "pandas", "DataFrame", "Series")]
-    return _conclude(evidence, indexed[0].index if indexed else None)
+        measures = Measures(study, code, int(k), clusterer)
+    given = (dataset.source.data, y)
+    indexed = [each for each in given if is_from(each, "pandas", "DataFrame", "Series")]
+    return _conclude(measures, indexed[0].index if indexed else None)
 
 
-def _conclude(evidence: Measures, index: Any) -> Diagnosis:
-    study, verdicts = evidence.study, judge_factors(evidence)
+def _conclude(measures: Measures, index: Any) -> Diagnosis:
+    study, verdicts = measures.study, judge_factors(measures)
     # Among equals, a leak comes first as it voids the rest, and the ratio last as it is no news.
     findings = [
-        *find_leaks(evidence),
-        *find_telling_blanks(evidence),
+        *find_leaks(measures),
+        *find_telling_blanks(measures),
         *(each for each in [*verdicts[1:], verdicts[0]] if each.severity != "none"),
-        *find_duplicates(study, evidence.copies, evidence.positive),
+        *find_duplicates(study, measures.copies, measures.positive),
         *find_unused(study),
     ]
     if study.size > 1000 and not study.is_sample:
@@ -93,22 +110,22 @@ def _conclude(evidence: Measures, index: Any) -> Diagnosis:
     return Diagnosis(
         rows=study.input_size,
         imbalance_ratio=study.whole.counts[-1] / study.whole.counts[0],
-        positive=study.labels[evidence.positive],
-        columns=tuple(study.profiles),
-        classes=tuple(evidence.classes),
+        positive=study.labels[measures.positive],
+        columns=tuple(each for each in study.profiles if each.role != "dropped"),
+        classes=tuple(measures.classes),
         findings=tuple(sorted(findings, key=lambda each: -SEVERITIES.index(each.severity))),
         factors=tuple(Factor(each.code, each.severity, each.message) for each in verdicts),
         notes=tuple(study.notes),
-        measures=evidence.measures,
-        details=_row_details(evidence, index),
+        measures=measures.measures,
+        details=_row_details(measures, index),
     )
 
 
-def _row_details(evidence: Measures, index: Any) -> RowDetails:
-    study, around, outliers = evidence.study, evidence.around, evidence.outliers
+def _row_details(measures: Measures, index: Any) -> RowDetails:
+    study, around, outliers = measures.study, measures.around, measures.outliers
     far = np.flatnonzero(outliers.flagged)
-    far = far[np.lexsort((-outliers.scores[far], study.classes[far] != evidence.positive))]
-    suspects = np.concatenate([evidence.deep_rows, far])
+    far = far[np.lexsort((-outliers.scores[far], study.classes[far] != measures.positive))]
+    suspects = np.concatenate([measures.deep_rows, far])
     suspects = suspects[np.sort(np.unique(suspects, return_index=True)[1])]
     # A sample lists its own rows only. Otherwise the unlabelled rows get entries too.
     held = study.in_input(study.whole.rows)
@@ -128,13 +145,13 @@ def _row_details(evidence: Measures, index: Any) -> RowDetails:
         types=spread(around.types, -1),
         overlap=spread(around.overlap, False),
         noise=spread(around.noise, False),
-        misplaced=spread(evidence.misplaced, False),
+        misplaced=spread(measures.misplaced, False),
         outlier=spread(outliers.flagged, False),
         outlier_score=spread(outliers.scores, np.nan),
-        clusters=spread(evidence.clusters, -1),
+        clusters=spread(measures.clusters, -1),
         nearest_other=spread(study.in_input(around.nearest_other), -1),
         other_class=spread(around.other_class, -1),
-        coordinates=spread(project(study, evidence.positive), np.nan),
+        coordinates=spread(project(study, measures.positive), np.nan),
         suspects=places[suspects],
         index=None if index is None else index[rows] if study.is_sample else index,
     )

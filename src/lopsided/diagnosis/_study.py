@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lopsided._data import AnyPoints, Labels, Points, Table, view_of
-from lopsided._data.profile import ColumnProfile
-from lopsided._data.sources import hold_sample, labelled_part
+from lopsided._data import AnyPoints, Points, view_of
+from lopsided._data.dataset import Dataset
 from lopsided._runtime.threads import spans
 from lopsided.diagnosis._shuffle import shuffle_by_content
 
@@ -37,12 +36,10 @@ class Study:
     was asked, and `features` gives it as a plain matrix.
     """
 
-    def __init__(
-        self, table: Table, labels: Labels, profiles: list[ColumnProfile], scale: bool, seed: Any
-    ) -> None:
-        self.input_size, self.profiles = table.n_rows, profiles
-        table, labels, self._labelled = labelled_part(table, labels)
-        held, ranked = hold_sample(table, labels, seed), labels.rarest_first
+    def __init__(self, dataset: Dataset, scale: bool) -> None:
+        self.input_size, self.profiles = dataset.source.n_rows, dataset.columns
+        (table, labels, _), self.in_input = dataset.labelled, dataset.labelled.in_source
+        held, ranked = dataset.sample, labels.rarest_first
         self.table, self.weights = held.table, held.weights[ranked]
         self.is_sample, self.size = not held.is_whole, len(held.rows)
         self.labels = [labels.label(code) for code in ranked]
@@ -50,16 +47,18 @@ class Study:
         classes = ranked.argsort().astype(labels.codes.dtype)[labels.codes]
         self.classes = classes[held.rows].astype(np.int32)
 
-        ignored = [at for at, profile in enumerate(profiles) if profile.left_out]
+        ignored = [at for at, profile in enumerate(self.profiles) if profile.left_out]
         table = table if self.is_sample else held.table
-        self.view = view_of(table, scale=True, ignored=ignored)
+        self.view = view_of(table, scale=True, ignored=ignored, is_lenient=True)
         scaled = self.view.whole_points()
-        points = scaled if scale else view_of(table, ignored=ignored).whole_points()
+        points = (
+            scaled if scale else view_of(table, ignored=ignored, is_lenient=True).whole_points()
+        )
         self.whole = Whole(scaled, points, classes, labels.counts[ranked].tolist(), held.rows)
         self.scaled = self._held(scaled)
         self.points = self.scaled if scale else self._held(points)
 
-        names, random = self._level_names(), np.random.default_rng(seed)
+        names, random = self._level_names(), np.random.default_rng(dataset.seed)
         self.shuffle = shuffle_by_content(self.scaled, self.classes, self.weights, names, random)
         self._shuffled_classes = self.classes[self.shuffle.order]
         grouped = self.shuffle.order[self._shuffled_classes.argsort(kind="stable")]
@@ -75,10 +74,6 @@ class Study:
     def stand_for(self, rows: np.ndarray) -> int:
         """How many rows of the whole table these stand for."""
         return round(float(self.weights[self.classes[rows]].sum()))
-
-    def in_input(self, rows: np.ndarray) -> np.ndarray:
-        """The input's numbers for rows of the whole, which leaves out the unlabelled."""
-        return rows if self._labelled is None else self._labelled[rows]
 
     def note(self, text: str) -> None:
         self.notes[text] = None

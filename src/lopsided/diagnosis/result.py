@@ -150,17 +150,17 @@ class Diagnosis:
 
     def plot(self, kind: str = "map", color: str = "class") -> Any:
         """A matplotlib figure of the diagnosis."""
-        from lopsided._report import plot_diagnosis
+        from lopsided._report.diagnosis_plots import plot
 
-        return plot_diagnosis(self, kind, color)
+        return plot(self, kind, color)
 
     def _repr_html_(self) -> str:
-        from lopsided._report import notebook_html
+        from lopsided._report.page import notebook_html
 
         return notebook_html(self)
 
     def __str__(self) -> str:
-        from lopsided._report import describe
+        from lopsided._report.text import describe
 
         return describe(self)
 

@@ -1,10 +1,12 @@
 """Write a file whole or not at all, and never over an input."""
 
+import atexit
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lopsided.exceptions import InputError
@@ -57,6 +59,13 @@ def atomic_write(path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> Iterator[P
         temporary.unlink(missing_ok=True)
 
 
+def scratch_folder() -> Path:
+    """A temporary folder that lasts as long as the process."""
+    folder = tempfile.mkdtemp(prefix="lopsided-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
 def _beside(real: Path) -> Path:
     """A hidden name in the same folder, because a rename is atomic only within one file system."""
     return real.with_name(f".lopsided-{secrets.token_hex(6)}.partial")
@@ -80,6 +89,8 @@ def work_folder(path: AnyPath, *, keep: bool) -> Iterator[Path]:
         temporary.mkdir()
         yield temporary
         if keep:
+            with suppress(FileNotFoundError):
+                real.rmdir()  # Windows replaces no folder, not even an empty one.
             temporary.replace(real)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error

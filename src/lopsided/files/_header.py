@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
+from lopsided._data.names import fold
+from lopsided._data.schema.markers import NOT_A_FIGURE, NOT_A_VALUE
 from lopsided.exceptions import InputError
-from lopsided.files._missing import NOT_A_VALUE
-from lopsided.files._names import fold
+from lopsided.files._options import Request
 
 HEAD_ROWS = 200
 # Loose on purpose: a number, an amount of money, a date or a time.
@@ -26,44 +30,83 @@ class Header(NamedTuple):
     notes: list[str]
 
 
-def find_header(rows: list[Row], given: int | None, target: str | int | None) -> Header:
+def find_header(rows: list[Row], request: Request) -> Header:
+    ends = {
+        row.line: after.line
+        for row, after in pairwise([*rows, Row(rows[-1].line + 1, [])] if rows else [])
+    }
+    given, model = request.options.header, request.model
+    if model and given is None:  # A model knows its columns' names, so nothing is guessed.
+        named = next((row for row in rows if request.is_header(row.cells)), None)
+        given = named.line if named else None if model.has_header else 0
+    if given == 0 and (
+        kept := [row for row in rows if filled(row.cells) or (model and row.cells[1:])]
+    ):
+        return Header(0, [], kept[0].line, [])
     rows = [row for row in rows if filled(row.cells)]
     if not rows:
         raise InputError("the file is empty.")
-    if given == 0:
-        return Header(0, [], rows[0].line, [])
-    if given is not None:
-        for row, following in zip(rows, [*rows[1:], Row(rows[-1].line + 1, [])], strict=True):
-            if row.line == given:
-                return Header(row.line, row.cells, following.line, [])
-        raise InputError(f"--header {given} points to a line that is empty or past the end.")
+    if given is None:
+        return _guess_header(
+            rows, ends, None if request.target is None else fold(str(request.target))
+        )
+    for row in rows:
+        if row.line == given:
+            skipped = [
+                each.line for each in rows if each.line < given and not request.options.header
+            ]
+            return Header(given, row.cells, ends[given], _skipped_notes(skipped))
+    raise InputError(f"`header={given}` points to a line that is empty or past the end.")
 
-    folded = [[fold(cell) for cell in row.cells] for row in rows]
-    wanted = None if target is None else fold(str(target))
-    start = _skip_titles(folded)
-    first_data = start
-    while first_data < len(rows) and _is_heading(folded, first_data, first_data == start, wanted):
+
+def _guess_header(rows: list[Row], ends: dict[int, int], target: str | None) -> Header:
+    fold_once = cache(fold)
+    folded = [list(map(fold_once, row.cells)) for row in rows]
+    start, labelled = _skip_titles(folded), _first_labelled(folded, target)
+    first_data = start = min(start, labelled)
+    while first_data < labelled and _is_heading(folded, first_data, first_data == start, target):
         first_data += 1
     if first_data == len(rows) or first_data > start + 3:
         first_data = start + 1  # no table has that many rows of headings
-    data_line = rows[first_data].line if first_data < len(rows) else rows[-1].line + 1
+    data_line = rows[first_data].line if first_data < len(rows) else ends[rows[-1].line]
 
     def merit(index: int) -> tuple[bool, int, int]:
         names = set(folded[index]) - {""}
-        return wanted in names, len(names), sum(map(len, names))
+        return target in names, len(names), sum(map(len, names))
 
-    best = max(range(start, first_data), key=merit, default=None)
-    notes = []
-    if skipped := [row.line for index, row in enumerate(rows[:first_data]) if index != best]:
-        where = f"line{'s' * (len(skipped) > 1)} {', '.join(map(str, skipped))}"
-        notes.append(f"Left out {where}, above the data. --header sets the line of column names.")
-    if best is None:
-        return Header(0, [], data_line, notes)
-    return Header(rows[best].line, rows[best].cells, data_line, notes)
+    named = (index for index in range(start) if target in folded[index] and labelled == start)
+    best = max([*named, *range(start, first_data)], key=merit, default=None)
+    notes = _skipped_notes([row.line for at, row in enumerate(rows[:first_data]) if at != best])
+    line, cells = (0, []) if best is None else rows[best]
+    return Header(line, cells, data_line, notes)
+
+
+def _skipped_notes(lines: list[int]) -> list[str]:
+    where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+    return [f"Left out {where}, above the data. `header` sets the line of column names."] * bool(
+        lines
+    )
+
+
+def is_label(cell: str | None, others: Iterable[str | None]) -> bool:
+    """Whether a cell of the target column is a class that other rows have too."""
+    text = fold(cell or "")
+    return text not in NOT_A_VALUE and any(fold(other or "") == text for other in others)
+
+
+def _first_labelled(rows: list[list[str]], target: str | None) -> int:
+    """The first row that has a label. It is data, however much it looks like a title or units."""
+    named = next((at for at, row in enumerate(rows) if target in row and row[1:]), None)
+    if target is None or named is None or target.isdecimal():
+        return len(rows)
+    position = rows[named].index(target)
+    labels = [row[position] if row != rows[named] and position < len(row) else "" for row in rows]
+    found = (at for at in range(named + 1, len(rows)) if is_label(labels[at], labels[at + 1 :]))
+    return next(found, len(rows))
 
 
 def filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return len(cells) - list(map(str.strip, cells)).count("")
 
 
 def _skip_titles(rows: list[list[str]]) -> int:
@@ -90,7 +133,7 @@ def _is_heading(rows: list[list[str]], index: int, is_first: bool, target: str |
         column = Counter(other[position] for other in below if position < len(other))
         values = {text: count for text, count in column.items() if text not in NOT_A_VALUE}
         is_figure = FIGURE.fullmatch(cell) is not None
-        if cell in NOT_A_VALUE:
+        if cell in (NOT_A_VALUE if is_first else NOT_A_FIGURE):
             continue
         has_new_word |= not is_figure and cell not in values
         if cell == target and not is_figure and cell not in values:

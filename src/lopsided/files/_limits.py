@@ -31,8 +31,8 @@ def cell_too_long(line: int) -> InputError:
     )
 
 
-def changed_meanwhile(path: object) -> InputError:
-    return InputError(f"{path} changed while it was being read. Run the command again.")
+def changed_meanwhile() -> InputError:
+    return InputError("The file changed while it was being read. Run the command again.")
 
 
 def check_held(size: float) -> None:

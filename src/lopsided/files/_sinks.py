@@ -4,58 +4,57 @@ import codecs
 import gzip
 import io
 import queue
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
 from lopsided._runtime.memory import check_room
+from lopsided._runtime.messages import quoted
 from lopsided.exceptions import InputError
-from lopsided.files._arff import write_arff
 from lopsided.files._cells import Layout
-from lopsided.files._excel import check_sheet, write_excel
-from lopsided.files._names import quoted
-from lopsided.files._rendering import Dressed
+from lopsided.files._rendering import Formatted
 from lopsided.files._table import TableFile
 
 _BLOCK_CELLS = 500_000
 
 
-def write_dressed(
-    path: Path, stem: str, pieces: Iterator[Dressed], layout: Layout, source: TableFile | None
-) -> None:
-    if layout.format == "text":
-        _write_text(path, pieces, source.cells.headings if source and source.cells else {}, layout)
-    elif layout.format == "parquet":
-        _write_parquet(path, (piece.frame for piece in pieces))
-    elif layout.format == "excel":
-        write_excel(path, *_collected(pieces, layout))
-    else:
-        target, is_keel = source.target if source else None, layout.format == "keel"
-        write_arff(path, *_collected(pieces, layout), relation=stem, is_keel=is_keel, target=target)
+class Destination(NamedTuple):
+    """`stem` is the output's name without its extension, and `source` is what it was made from."""
+
+    layout: Layout
+    stem: str = ""
+    source: TableFile | None = None
 
 
-def _collected(
-    pieces: Iterator[Dressed], layout: Layout
+def collected(
+    pieces: Iterator[Formatted], check_shape: Callable[[int, int], None] | None = None
 ) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
+    """The frames and the overrides of all pieces, for a format that is written whole."""
     held, rows, size = [], 0, 0.0
     for piece in pieces:
         held.append(piece)
         rows, size = rows + piece.frame.height, size + piece.frame.estimated_size()
-        if layout.format == "excel":
-            check_sheet(rows, piece.frame.width)
+        if check_shape:
+            check_shape(rows, piece.frame.width)
         check_room(6 * size, "This format", "Write .csv or .parquet instead.")
-    texts = {name: pl.concat(piece.texts[name] for piece in held) for name in held[0].texts}
-    return pl.concat(piece.frame for piece in held), texts
+    overrides = {n: pl.concat(piece.overrides[n] for piece in held) for n in held[0].overrides}
+    return pl.concat(piece.frame for piece in held), overrides
 
 
-def _write_parquet(path: Path, frames: Iterator[pl.DataFrame]) -> None:
+def write_parquet(path: Path, pieces: Iterator[Formatted], destination: Destination) -> None:
     """polars pulls the frames on another thread, so that errors and Ctrl-C stay on this one."""
+    frames, source, marks = (piece.frame for piece in pieces), destination.source, None
     first, waiting = next(frames), queue.Queue[pl.DataFrame | None](1)
+    if source is not None and source.layout.format == "parquet" and source.metadata:
+        from lopsided._data.pandas_parquet import with_index
+
+        marks = with_index(first, source.metadata["pandas"])
 
     def pulled(*_: object) -> Iterator[pl.DataFrame]:
         while (frame := waiting.get()) is not None:
@@ -69,7 +68,8 @@ def _write_parquet(path: Path, frames: Iterator[pl.DataFrame]) -> None:
 
     try:
         with ThreadPoolExecutor(1) as pool:
-            sink = pool.submit(register_io_source(pulled, schema=first.schema).sink_parquet, path)
+            lazy = register_io_source(pulled, schema=first.schema)
+            sink = pool.submit(lambda: lazy.sink_parquet(path, metadata=marks))
             try:
                 for frame in chain([first], frames):
                     hand_over(frame)
@@ -80,12 +80,9 @@ def _write_parquet(path: Path, frames: Iterator[pl.DataFrame]) -> None:
         raise OSError(str(error).partition("\n")[0]) from error
 
 
-def _write_text(
-    path: Path,
-    pieces: Iterator[Dressed],
-    headings: dict[str, str],
-    layout: Layout,
-) -> None:
+def write_text(path: Path, pieces: Iterator[Formatted], destination: Destination) -> None:
+    layout, headings = destination.layout, destination.source.headings if destination.source else {}
+
     def encoded(block: pl.DataFrame) -> bytes:
         buffer = io.BytesIO()
         block.write_csv(

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -9,28 +10,33 @@ from itertools import chain
 from pathlib import Path
 
 from lopsided.exceptions import InputError
+from lopsided.files._cells import Layout
 from lopsided.files._limits import check_held, check_unpacked
 
 GZIP_MAGIC = b"\x1f\x8b"
 _BLOCK_BYTES = 2**23
+_SNIFFED_BYTES = 200_000
+_FOREIGN_WORD = rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][@-\xff]*"
 _TELLING_BYTES = 2**27
 # On a small table, chardet is more often right when it has few encodings to choose from.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("gb18030", "big5hkscs", "cp1252"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1250", "cp1251", "cp1252"),
 )
 
 
-def unpacked_blocks(path: Path, most: int | None = None) -> Iterator[bytes]:
+def unpacked_blocks(
+    path: Path, most: int | None = None, block_bytes: int = _BLOCK_BYTES
+) -> Iterator[bytes]:
     """The bytes of a file, unpacked if it is gzipped. `most` raises the limit on that."""
     with path.open("rb") as file:
         if not file.peek(2).startswith(GZIP_MAGIC):
-            yield from iter(partial(file.read, _BLOCK_BYTES), b"")
+            yield from iter(partial(file.read, block_bytes), b"")
             return
         size, packed = 0, path.stat().st_size
         try:
             with gzip.open(file) as stream:
-                while block := stream.read(_BLOCK_BYTES):
+                while block := stream.read(block_bytes):
                     size += len(block)
                     # A long start that points far past the limit spares unpacking up to it.
                     likely = size * packed // file.tell() if size > _TELLING_BYTES else 0
@@ -38,14 +44,6 @@ def unpacked_blocks(path: Path, most: int | None = None) -> Iterator[bytes]:
                     yield block
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"the gzip file is damaged or cut short ({error}).") from None
-
-
-def unpacked_whole(path: Path) -> bytes:
-    blocks = []
-    for block in unpacked_blocks(path):
-        blocks.append(block)
-        check_held(3 * _BLOCK_BYTES * len(blocks))
-    return b"".join(blocks)
 
 
 def unpacked_size(path: Path) -> int:
@@ -57,12 +55,14 @@ def unpacked_size(path: Path) -> int:
     return path.stat().st_size
 
 
-def find_encoding(data: bytes, given: str | None) -> str:
+def _encoding_of(data: bytes) -> str:
     import chardet
 
-    found = (
-        given or chardet.detect(data, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    )
+    # Figures and repeats would drown the few words that tell encodings apart.
+    start = data[:_SNIFFED_BYTES]
+    words = b" ".join(dict.fromkeys(re.findall(_FOREIGN_WORD, b"" if start.isascii() else start)))
+    sample = start if b"\0" in start or not words else words
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if found is None:
         raise InputError("the file holds binary data, not a table in a format that Lopsided reads.")
     # chardet sees only the start of a large file, and UTF-8 reads all that ASCII does.
@@ -77,15 +77,23 @@ def as_utf8(blocks: Iterable[bytes], encoding: str, first_line: int = 1) -> Iter
         except UnicodeError as error:
             line = first_line + block.count(b"\n", 0, getattr(error, "start", 0))
             raise InputError(
-                f"line {line} is not {encoding} text. Give the file's encoding with --encoding."
+                f"line {line} is not {encoding} text. Give the file's encoding with `encoding`."
             ) from None
         yield block if encoding == "utf-8" else text.encode()
         first_line += text.count("\n")
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8 without a byte-order mark, and the encoding that it came in."""
-    encoding = find_encoding(data, encoding)
-    if encoding != "utf-8" or not data.isascii():
-        data = b"".join(as_utf8([data], encoding))
-    return data.removeprefix(codecs.BOM_UTF8), encoding
+def layout_of(path: Path, form: str, start: bytes, encoding: str | None) -> Layout:
+    with path.open("rb") as file:
+        return Layout(
+            form, encoding=encoding or _encoding_of(start), gzipped=file.read(2) == GZIP_MAGIC
+        )
+
+
+def read_utf8(path: Path, encoding: str) -> bytes:
+    """The whole text, as UTF-8."""
+    blocks = []
+    for block in as_utf8(unpacked_blocks(path), encoding):
+        blocks.append(block)
+        check_held(3 * sum(map(len, blocks)))  # Its bytes, its cells and their values.
+    return b"".join(blocks)

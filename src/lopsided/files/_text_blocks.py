@@ -1,9 +1,6 @@
 """Cut a large text file into blocks of whole rows, which any process can read by itself."""
 
-import atexit
 import codecs
-import shutil
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,53 +8,50 @@ from typing import NamedTuple
 
 from lopsided._runtime.progress import step
 from lopsided.exceptions import InputError
+from lopsided.files._atomic import scratch_folder
 from lopsided.files._dialect import Dialect, Shape, find_shape, has_bare_returns
 from lopsided.files._limits import MAX_PACKING, cell_too_long
-from lopsided.files._options import ReadOptions
-from lopsided.files._text import GZIP_MAGIC, as_utf8, find_encoding, unpacked_blocks
+from lopsided.files._options import Request
+from lopsided.files._text import as_utf8, layout_of, read_utf8, unpacked_blocks
 
 _LONGEST_ROW = 2**26
+_HEAD_BYTES = 2**22
 _TRIED_ENDS = 100
 
 
 class TextBlock(NamedTuple):
-    path: Path
+    """Whole rows of a file, or of bytes that are held."""
+
+    source: Path | bytes
     start: int
     stop: int
     line: int
     is_end: bool
 
     def read(self) -> bytes:
-        with self.path.open("rb") as file:
+        if isinstance(self.source, bytes):
+            return self.source[self.start : self.stop]
+        with self.source.open("rb") as file:
             file.seek(self.start)
             data = file.read(self.stop - self.start)
         return data if data.isascii() else b"".join(as_utf8([data], "utf-8", self.line))
 
 
-def scratch_folder() -> Path:
-    """A temporary folder that lasts as long as the process."""
-    folder = tempfile.mkdtemp(prefix="lopsided-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
-
-
-def seekable_text(path: Path, options: ReadOptions, target: str | int | None) -> tuple[Path, Shape]:
-    """The file if it is plain UTF-8, or else such a copy of it; and its shape."""
-    with path.open("rb") as file:
-        gzipped = file.read(2) == GZIP_MAGIC
-    start = next(unpacked_blocks(path), b"")
-    encoding = find_encoding(start, options.encoding)
-    in_place = not gzipped and encoding in ("utf-8", "utf-8-sig")
-    reading = "utf-8" if in_place else encoding
-    head = next(as_utf8([start], reading))
+def seekable_text(path: Path, request: Request) -> tuple[Path | bytes, Shape]:
+    """The file if it is plain UTF-8, or else such a copy, held or on disk; and its shape."""
+    start = next(unpacked_blocks(path, block_bytes=_HEAD_BYTES), b"")
+    layout = layout_of(path, "text", start, request.options.encoding)
+    in_place = not layout.gzipped and layout.encoding in ("utf-8", "utf-8-sig")
+    reading = "utf-8" if in_place else layout.encoding
+    head = start if in_place and start.isascii() else next(as_utf8([start], reading))
     mark = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
     line_end = b"\r" if has_bare_returns(head) else b"\n"
-    shape = find_shape(head[mark:].replace(line_end, b"\n"), encoding, options, target)
-    shape = replace(
-        shape, offset=shape.offset + mark, layout=replace(shape.layout, gzipped=gzipped)
-    )
+    shape = find_shape(head[mark:].replace(line_end, b"\n"), layout, request)
+    shape = replace(shape, offset=shape.offset + mark)
     if in_place and line_end == b"\n":
         return path.absolute(), shape
+    if request.block_bytes is None:
+        return read_utf8(path, reading).replace(line_end, b"\n"), shape
     copy = scratch_folder() / "table.csv"
     try:
         with step("Unpacking the file"), copy.open("wb") as file:
@@ -71,10 +65,8 @@ def seekable_text(path: Path, options: ReadOptions, target: str | int | None) ->
     return copy, shape
 
 
-def cut_into_blocks(
-    path: Path, shape: Shape, size: int, sampled: int
-) -> Iterator[tuple[TextBlock, bytes]]:
-    """Blocks of about `size` bytes, each with about `sampled` bytes of its first rows."""
+def cut_into_blocks(path: Path, shape: Shape, size: int) -> Iterator[TextBlock]:
+    """Blocks of about `size` bytes."""
     start, line, total = shape.offset, shape.header.data_line, path.stat().st_size
     with path.open("rb") as file:
         while start < total:
@@ -87,9 +79,7 @@ def cut_into_blocks(
             # The last block is never short, so that it holds all of any footer.
             if total - start - end < max(size // 2, 2**10):
                 data, end = data + file.read(), total - start
-            block = TextBlock(path, start, start + end, line, start + end == total)
-            first_end = _row_end(data[: min(sampled, end // 2)], shape.dialect)
-            yield block, data[:first_end]
+            yield (block := TextBlock(path, start, start + end, line, start + end == total))
             start, line = block.stop, line + data.count(b"\n", 0, end)
 
 
@@ -105,5 +95,5 @@ def _row_end(data: bytes, dialect: Dialect) -> int:
         if not end:
             break
     # A quote that opens nothing, as in 5" nail, upsets the count. Only a parser can tell.
-    last = max((row.line for row in dialect.rows(data)), default=1)
+    last = max((row.line for row in dialect.suited_to(data).rows(data)), default=1)
     return sum(map(len, data.splitlines(keepends=True)[: last - 1]))

@@ -22,9 +22,9 @@ from lopsided.files._atomic import (
     work_folder,
 )
 from lopsided.files._cells import Layout
-from lopsided.files._formats import output_layout
-from lopsided.files._rendering import Dressed, OutputRows, dress
-from lopsided.files._sinks import write_dressed
+from lopsided.files._formats import FORMATS, output_layout
+from lopsided.files._rendering import NEW_ROWS, Formatted, OutputRows
+from lopsided.files._sinks import Destination, write_parquet
 from lopsided.files._table import TableFile
 
 
@@ -32,12 +32,14 @@ class Piece(NamedTuple):
     """Output rows. Each copies that one of `source_rows` in `source.frame`, or is synthetic (-1).
 
     `frame` may lack some of the source's columns and may have new ones. `remark` is handed back.
+    A `verbatim` piece has all the source's rows, whose cells must come out as they came.
     """
 
     source: TableFile
     frame: pl.DataFrame
     source_rows: NDArray[np.int64]
     remark: Any = None
+    verbatim: bool = False
 
 
 def check_output(
@@ -61,10 +63,22 @@ def check_output(
 
 
 def write_table(path: AnyPath, frame: pl.DataFrame, *, inputs: Iterable[AnyPath] = ()) -> None:
-    """Write a new table. Text formats get UTF-8, a header and a decimal point."""
+    """Write a frame, whole or not at all. Text formats get UTF-8, a header and a decimal point.
+
+    Parameters
+    ----------
+    path : str or path-like
+        Its extension chooses the format.
+    frame : polars.DataFrame
+        The table.
+    inputs : iterable of path-like, default=()
+        Files that must not be overwritten.
+    """
     with atomic_write(path, inputs=inputs) as temporary:
         layout = output_layout(Path(path), None)
-        write_dressed(temporary, Path(path).stem, iter([dress(frame, layout, None)]), layout, None)
+        form = FORMATS[layout.format]
+        pieces = iter([form.format_rows(frame, NEW_ROWS)])
+        form.write(temporary, pieces, Destination(layout, Path(path).stem))
 
 
 def write_rows(
@@ -92,7 +106,9 @@ def write_pieces(
     on_cluster = current_cluster() is not None and bool(source.parts)
     if folder and not Path(path).suffix:
         with work_folder(path, keep=True) as parts:
-            stored = _store(parts, make, items, Layout("parquet"), on_cluster)
+            stored = _store(
+                parts, make, items, Destination(Layout("parquet"), "", source), on_cluster
+            )
             for abandoned in parts.glob(".*"):
                 abandoned.unlink()
             return [remark for _, _, remark in stored]
@@ -112,42 +128,49 @@ def _write_file(
     """With `parts`, a folder that the workers write to first."""
     remarks = []
 
-    def noting(done: Iterable[tuple[Dressed, Any]]) -> Iterator[Dressed]:
+    def noting(done: Iterable[tuple[Formatted, Any]]) -> Iterator[Formatted]:
         with step("Writing the file", len(items)) as advance:
-            for dressed, remark in done:
+            for formatted, remark in done:
                 remarks.append(remark)
-                yield dressed
+                yield formatted
                 advance(1)
 
     with atomic_write(path, inputs=[source.path]) as temporary:
         layout = output_layout(Path(path), source)
         if parts is None:
-            done = in_local_workers(partial(_dressed, make, layout), items)
+            done = in_local_workers(partial(_formatted, make, layout), items)
         else:
-            done = in_local_workers(_fetched, _store(parts, make, items, layout, True))
-        write_dressed(temporary, Path(path).stem, noting(done), layout, source)
+            done = in_local_workers(_fetched, _store(parts, make, items, Destination(layout), True))
+        FORMATS[layout.format].write(
+            temporary, noting(done), Destination(layout, Path(path).stem, source)
+        )
     return remarks
 
 
-def _dressed(make: Callable[[Any], Piece], layout: Layout, item: Any) -> tuple[Dressed, Any]:
-    source, frame, source_rows, remark = make(item)
-    return dress(frame, layout, OutputRows.of(source, source_rows)), remark
+def _formatted(make: Callable[[Any], Piece], layout: Layout, item: Any) -> tuple[Formatted, Any]:
+    source, frame, source_rows, remark, verbatim = make(item)
+    rows = OutputRows.of(source, frame, source_rows, verbatim)
+    return FORMATS[layout.format].format_rows(frame, rows), remark
 
 
-Stored = tuple[Path, Dressed, Any]  # The frame is in the file, and not in the second.
+Stored = tuple[Path, Formatted, Any]  # The frame is in the file, and not in the second.
 
 
 def _store(
-    folder: Path, make: Callable[[Any], Piece], items: Sequence[Any], layout: Layout, far: bool
+    folder: Path,
+    make: Callable[[Any], Piece],
+    items: Sequence[Any],
+    destination: Destination,
+    far: bool,
 ) -> list[Stored]:
     def store(numbered: tuple[int, Any]) -> Stored:
-        dressed, remark = _dressed(make, layout, numbered[1])
+        formatted, remark = _formatted(make, destination.layout, numbered[1])
         if not folder.is_dir():
             raise InputError(f"A worker cannot see {folder.parent}. Write to a shared folder.")
         # A task may run twice, or stop halfway.
         hidden, name = folder / f".{secrets.token_hex(6)}", f"part-{numbered[0]:06}.parquet"
-        write_dressed(hidden, "", iter([dressed]), Layout("parquet"), None)
-        return hidden.replace(folder / name), dressed._replace(frame=pl.DataFrame()), remark
+        write_parquet(hidden, iter([formatted]), destination)
+        return hidden.replace(folder / name), formatted._replace(frame=pl.DataFrame()), remark
 
     stored = []
     with step("Writing the parts", len(items)) as advance:
@@ -157,8 +180,8 @@ def _store(
     return stored
 
 
-def _fetched(stored: Stored) -> tuple[Dressed, Any]:
-    path, dressed, remark = stored
+def _fetched(stored: Stored) -> tuple[Formatted, Any]:
+    path, formatted, remark = stored
     frame = pl.read_parquet(path.read_bytes())
     path.unlink()
-    return dressed._replace(frame=frame), remark
+    return formatted._replace(frame=frame), remark

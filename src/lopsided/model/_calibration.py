@@ -38,11 +38,11 @@ def fit_calibration(log_odds: np.ndarray, codes: np.ndarray, weights: np.ndarray
     return np.array([_fit_one(log_odds[:, at], codes == code, each) for at, code in classes])
 
 
-def _fit_one(log_odds: np.ndarray, truth: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
+def _fit_one(log_odds: np.ndarray, truth: np.ndarray, sample_weight: np.ndarray) -> np.ndarray:
     # Platt's targets: no count of rows makes a class certain.
-    yes, no = stands_for @ truth, stands_for @ ~truth
+    yes, no = sample_weight @ truth, sample_weight @ ~truth
     rows, weights = _telling_rows(log_odds, truth)
-    weights *= stands_for[rows]
+    weights *= sample_weight[rows]
     targets = np.where(truth[rows], (yes + 1) / (yes + 2), 1 / (no + 2))
     # Centring where the rare rows are keeps the intercept from trading off against the weights.
     centre = log_odds[truth if 0 < yes <= no or not no else ~truth].mean(axis=0)

@@ -2,28 +2,21 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from lopsided._data import Labels, Table, as_table, read_labels
-from lopsided._data.profile import profile_columns
-from lopsided._data.sources import labelled_part
+from lopsided._data import Labels, as_table, read_labels
+from lopsided._data.dataset import Dataset, build_dataset
+from lopsided._data.schema import NumberType, TextType
 from lopsided._runtime.parameters import JOBS, check_parameters, instance_of, optional, real, whole
 from lopsided._runtime.threads import in_threads, using_jobs
 from lopsided.exceptions import InputError
 from lopsided.model._calibration import unchanged
-from lopsided.model._cells import (
-    InputColumn,
-    category_key,
-    column_names,
-    describe_columns,
-    find_columns,
-    read_cells,
-)
 from lopsided.model._drift import usual_ranges
 from lopsided.model._encoding import Encoder
 from lopsided.model._file import read_model, write_model
@@ -43,6 +36,13 @@ _RULES = {
     "random_state": whole(0),
     "n_jobs": JOBS,
 }
+
+
+class InputColumn(NamedTuple):
+    """A column that a model needs. `kind` is numeric, boolean, datetime or categorical."""
+
+    name: str
+    kind: str
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):
@@ -81,7 +81,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     columns_ : list of (name, kind)
         The columns that `predict` needs.
     categories_ : dict
-        The levels seen in each categorical column, in lower case.
+        The levels seen in each categorical column; a blank is "".
     """
 
     def __init__(
@@ -107,37 +107,56 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, stands_for: Sequence[float] | np.ndarray | None = None) -> Self:
+    def fit(self, X: Any, y: Any, class_weight: Sequence[float] | np.ndarray | None = None) -> Self:
         """Learn from the rows whose label is not blank.
 
-        If they are a sample, `stands_for` says for each class how many rows one of it stands for.
+        If they are a sample, `class_weight` says for each class how many rows one of it stands for.
         """
         check_parameters(type(self).__name__, vars(self), _RULES)
+        table, drop, keep = as_table(X), None, None
+        if self.drop is not None:
+            dropped = set(self.drop)
+            drop = [at for at, name in enumerate(table.all_names) if name in dropped]
+            keep = [at for at, name in enumerate(table.all_names) if name not in dropped]
+        labels = read_labels(y, table.n_rows, allow_blank=True)
+        weights = None if class_weight is None else np.asarray(class_weight, float)
+        if weights is not None and (weights.shape != labels.classes.shape or weights.min() <= 0):
+            raise InputError("`class_weight` needs a number above 0 for each class.")
+        dataset = build_dataset(table, labels, positive=self.positive, drop=drop, keep=keep)
+        return self._fit_dataset(dataset, weights)
+
+    def _fit_dataset(self, dataset: Dataset, weights: np.ndarray | None) -> Self:
         for learner, treatment in self.members:
             check_member(learner, treatment)
-        table = as_table(X)
-        table, labels, _ = labelled_part(table, read_labels(y, table.n_rows, allow_blank=True))
-        weights = None if stands_for is None else np.asarray(stands_for, float)
-        if weights is not None and (weights.shape != labels.classes.shape or weights.min() <= 0):
-            raise InputError("`stands_for` needs a number above 0 for each class.")
+        table, labels, values, schema = (
+            dataset.sample.table,
+            dataset.labels,
+            dataset.values,
+            dataset.schema,
+        )
         calibration, costs = self._calibration(labels), self._costs(labels)
-        positions = self._used_positions(table)
-        features = describe_columns(table, positions)
-        cells = read_cells(table, features, positions)
-        encoder = Encoder.fit(cells, features, np.arange(table.n_rows))
+        usual = [usual_cost(read_cost(cost, table, "costs"), str(cost)) for cost in costs]
+        places = [table.positions_of(cost)[0] if isinstance(cost, str) else None for cost in costs]
+        priced = dataset.known.for_model(table, [at for at in places if at is not None])
+        numbers = {
+            n: each if isinstance(each, NumberType) else NumberType()
+            for n, each in priced.types.items()
+        }
+        encoder = Encoder.fit(values, dataset.kinds, np.arange(table.n_rows))
         fitted = Fitted(
-            names=column_names(table),
+            names=table.all_names,
             named=table.names is not None,
-            features=features,
-            ranges=usual_ranges(cells),
+            schema=replace(schema, types=numbers | schema.types),
+            features=list(schema.types),
+            ranges=usual_ranges(values),
             encoder=encoder,
             calibration=calibration,
             classes=labels.classes,
-            positive=positive_code(labels, self.positive),
-            usual_costs=np.array([usual_cost(read_cost(c, table, "costs"), str(c)) for c in costs]),
-            cost_columns=[cost if isinstance(cost, str) else None for cost in costs],
+            positive=dataset.positive,
+            usual_costs=np.array(usual),
+            cost_columns=[None if at is None else table.name_of(at) for at in places],
             rule=Rule(self.threshold, self.min_saving),
-            members=self._fit_members(encoder.transform(cells), labels.codes, encoder, weights),
+            members=self._fit_members(encoder.transform(values), labels.codes, encoder, weights),
         )
         return self._adopt(fitted)
 
@@ -201,16 +220,6 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"There are {len(costs)} costs for {len(labels.classes)} classes.")
         return costs
 
-    def _used_positions(self, table: Table) -> list[int]:
-        names, drop = column_names(table), self.drop
-        if drop is None:
-            drop = [profile.name for profile in profile_columns(table) if profile.left_out]
-        dropped = set(drop)
-        used = [name for name in names if name not in dropped]
-        if not used:
-            raise InputError("No column is left to learn from.")
-        return find_columns(names, used)
-
     def _fit_members(
         self, matrix: np.ndarray, codes: np.ndarray, encoder: Encoder, weights: np.ndarray | None
     ) -> list[Member]:
@@ -227,10 +236,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def _adopt(self, fitted: Fitted) -> Self:
         self._fitted, self.classes_ = fitted, fitted.classes
         self.positive_ = fitted.classes.tolist()[fitted.positive]
-        costs = [InputColumn(name, "numeric") for name in fitted.cost_columns if name is not None]
-        self.columns_ = list({each.name: each for each in costs + fitted.features}.values())
-        encoded = fitted.encoder.categories
-        self.categories_ = {fitted.features[each.position].name: each.keys for each in encoded}
+        types = fitted.schema.types.items()
+        self.columns_ = [InputColumn(name, each.kind.value) for name, each in types]
+        self.categories_ = {n: list(each.levels) for n, each in types if isinstance(each, TextType)}
         self.n_features_in_ = len(fitted.names)
         self.__dict__.pop("feature_names_in_", None)
         if fitted.named:
@@ -241,16 +249,6 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
-
-
-def positive_code(labels: Labels, positive: Any) -> int:
-    """The code of the class named, in any spelling, or else of the rarest."""
-    if positive is None:
-        return labels.rarest
-    keys = [category_key(label) for label in labels.classes.tolist()]
-    if keys.count(category_key(positive)) == 1:
-        return keys.index(category_key(positive))
-    return labels.code_of(positive)
 
 
 def load_model(path: str | os.PathLike[str]) -> TableClassifier:

@@ -1,14 +1,16 @@
 """Warn where new rows differ from those that a model learned from."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lopsided._data import Kind
-from lopsided.model._cells import Cells, InputColumn
-from lopsided.model._encoding import Encoder, even_sample, quantiles
+from lopsided._data.schema import Misfits
+from lopsided._data.sources import even_sample
+from lopsided._runtime.messages import counted, quoted
+from lopsided.model._encoding import Encoder, quantiles
 
 _TAIL = 0.005
 _SHIFTED_SHARE = 0.2
@@ -16,76 +18,70 @@ _MOST_WARNINGS = 10
 
 
 class DriftWarning(UserWarning):
-    """New rows hold categories, ranges or blanks that training did not."""
+    """New rows hold categories, ranges, blanks or spellings that training did not."""
 
 
-def usual_ranges(cells: Cells) -> np.ndarray:
+def usual_ranges(values: np.ndarray) -> np.ndarray:
     """Two rows, between which lie 99% of each column's cells."""
-    return quantiles(even_sample(cells).values, [_TAIL, 1 - _TAIL])
+    return quantiles(even_sample(values), [_TAIL, 1 - _TAIL])
 
 
 class Drift(NamedTuple):
     """Counts for each column, which add up over the blocks of a table."""
 
     rows: int
-    odd: np.ndarray  # Three lines: blank or unseen cells, those outside the range, and far outside.
-    unseen: dict[int, list[str]]
+    odd: np.ndarray  # Three lines: blank cells, those outside the range, and those far outside.
+    misfits: list[Misfits]
 
     def join(self, other: "Drift") -> "Drift":
-        both = {at: sorted({*keys, *other.unseen[at]})[:3] for at, keys in self.unseen.items()}
-        return Drift(self.rows + other.rows, self.odd + other.odd, both)
+        misfits = list(map(Misfits.join, self.misfits, other.misfits))
+        return Drift(self.rows + other.rows, self.odd + other.odd, misfits)
 
 
-def measure_drift(cells: Cells, encoder: Encoder, ranges: np.ndarray) -> Drift:
-    odd, unseen = np.zeros((3, cells.values.shape[1]), np.int64), {}
-    for each in encoder.categories:
-        at = each.position
-        codes = cells.values[each.places(cells) < 0, at].astype(np.intp)
-        odd[0, at], unseen[at] = len(codes), [cells.levels[at][n] for n in np.unique(codes)[:3]]
-    for at in encoder.numbers:
-        values, (low, high) = cells.values[:, at], ranges[:, at]
-        outside, margin = values[(values < low) | (values > high)], 10 * (high - low) or np.inf
+def measure_drift(values: np.ndarray, misfits: list[Misfits], ranges: np.ndarray) -> Drift:
+    odd = np.zeros((3, values.shape[1]), np.int64)
+    for at, (column, (low, high)) in enumerate(zip(values.T, ranges.T, strict=True)):
+        outside, margin = column[(column < low) | (column > high)], 10 * (high - low) or np.inf
         far = (outside < low - margin) | (outside > high + margin)
-        odd[:, at] = np.count_nonzero(np.isnan(values)), len(outside), np.count_nonzero(far)
-    return Drift(len(cells.values), odd, unseen)
+        blanks = np.count_nonzero(np.isnan(column)) - misfits[at].cells
+        odd[:, at] = blanks, len(outside), np.count_nonzero(far)
+    return Drift(len(values), odd, misfits)
 
 
 def warn_of_drift(
-    drift: Drift, columns: Sequence[InputColumn], encoder: Encoder, ranges: np.ndarray
+    drift: Drift, kinds: dict[str, Kind], encoder: Encoder, ranges: np.ndarray
 ) -> None:
-    messages = [*_unseen(drift, columns), *_shifted(drift, columns, encoder, ranges)]
+    messages = [*_misfits(drift, kinds), *_shifted(drift, kinds, encoder, ranges)]
     if more := messages[_MOST_WARNINGS:]:
         messages[_MOST_WARNINGS:] = [f"{len(more)} more column(s) differ from training."]
     for message in messages:
         warnings.warn(message, DriftWarning, stacklevel=4)
 
 
-def _unseen(drift: Drift, columns: Sequence[InputColumn]) -> Iterator[str]:
-    for at, keys in drift.unseen.items():
-        if keys:
+def _misfits(drift: Drift, kinds: dict[str, Kind]) -> Iterator[str]:
+    for (name, kind), (count, examples) in zip(kinds.items(), drift.misfits, strict=True):
+        what = "categories unseen in training" if kind is Kind.CATEGORICAL else "unreadable cells"
+        if count:
             yield (
-                f"The column {columns[at].name!r} has categories unseen in training in "
-                f"{drift.odd[0, at]:,} row(s), such as "
-                f"{', '.join(repr(key) if key else 'a blank' for key in keys)}."
+                f"The column {name!r} has {what} in {counted(count)}, such as "
+                f"{', '.join(quoted(text) if text else 'a blank' for text in examples)}."
+                + " They are scored as blank."
+                * (kind is not Kind.CATEGORICAL)
             )
 
 
 def _shifted(
-    drift: Drift, columns: Sequence[InputColumn], encoder: Encoder, ranges: np.ndarray
+    drift: Drift, kinds: dict[str, Kind], encoder: Encoder, ranges: np.ndarray
 ) -> Iterator[str]:
-    rows, had_blanks = drift.rows, set(encoder.with_blanks.tolist())
+    rows, had_blanks, names = drift.rows, set(encoder.with_blanks.tolist()), list(kinds)
     for measure, at in enumerate(encoder.numbers):
-        name, (blanks, outside, far), (low, high) = (
-            columns[at].name,
-            drift.odd[:, at],
-            ranges[:, at],
-        )
+        name, (blanks, outside, far), (low, high) = names[at], drift.odd[:, at], ranges[:, at]
         if measure not in had_blanks and blanks > _SHIFTED_SHARE * rows:
             yield (
                 f"The column {name!r} is blank in {blanks:,} of {rows:,} row(s), and was filled in "
                 "training. Its usual value stands in."
             )
-        if columns[at].kind != Kind.NUMERIC:  # New rows are expected to have later dates.
+        if kinds[name] != Kind.NUMERIC:  # New rows are expected to have later dates.
             continue
         # One row in a hundred is outside by chance, so a few rows must be far out to count.
         if outside > _SHIFTED_SHARE * rows and (outside >= 4 or far):

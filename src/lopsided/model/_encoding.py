@@ -1,4 +1,4 @@
-"""Turn cells into the dense matrix that samplers and learners see."""
+"""Turn a schema's values into the dense matrix that samplers and learners see."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,47 +8,49 @@ from typing import Self
 import numpy as np
 
 from lopsided._data import Kind
+from lopsided._data.sources import even_sample
 from lopsided._runtime.threads import run_all, spans
-from lopsided.model._cells import Cells, InputColumn
 
-_MOST_FLAGS = 50  # For one categorical column.
-_SAMPLE_ROWS = 20_000
+_MOST_ONE_HOT = 50  # For one categorical column.
 _BLOCK_CELLS = 1 << 18
 _YEAR = 365.2425
 
 
 @dataclass(frozen=True)
 class Categories:
-    """The keys seen in the column at `position`, commonest first. The first `flags` get a flag."""
+    """The levels seen in the column at `position`, commonest first. The first few are one-hot."""
 
     position: int
-    keys: list[str]
+    codes: list[int]
     counts: list[int]
-    flags: int
+    n_one_hot: int
 
     @classmethod
-    def fit(cls, cells: Cells, position: int, rows: np.ndarray) -> Self:
-        counts = np.bincount(cells.values[rows, position].astype(np.intp))
+    def fit(cls, values: np.ndarray, position: int, rows: np.ndarray) -> Self:
+        counts = np.bincount(values[rows, position].astype(np.intp))
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        flags = 1 if len(order) <= 2 else min(_MOST_FLAGS, int(np.count_nonzero(counts > 1)))
-        keys = [cells.levels[position][code] for code in order]
-        return cls(position, keys, counts[order].tolist(), flags)
+        width = 1 if len(order) <= 2 else min(_MOST_ONE_HOT, int(np.count_nonzero(counts > 1)))
+        return cls(position, order.tolist(), counts[order].tolist(), width)
 
-    def places(self, cells: Cells) -> np.ndarray:
-        """Each row's place in `keys`, or -1 for a key that was never seen."""
-        known = {key: place for place, key in enumerate(self.keys)}
-        by_code = np.array([known.get(key, -1) for key in cells.levels[self.position]])
-        return by_code[cells.values[:, self.position].astype(np.intp)]
+    @cached_property
+    def _by_code(self) -> np.ndarray:
+        places = np.full(max(self.codes) + 3, -1)  # The ends stand for the unseen.
+        places[np.array(self.codes) + 1] = np.arange(len(self.codes))
+        return places
+
+    def places(self, values: np.ndarray) -> np.ndarray:
+        """Each row's place in `codes`, or -1 for a level that was never seen."""
+        return self._by_code.take(values[:, self.position].astype(np.intp) + 1, mode="clip")
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """Outputs, in order: the measures, flags for their blanks, and flags for categories.
+    """Outputs, in order: the measures, indicators of their blanks, and one-hot categories.
 
     The measures are the numbers and dates, the parts of each date, and how common a row's category
-    is where there are too many to flag. Each is centred and scaled, and its far tails are drawn in,
-    which trees ignore and which keeps outliers from ruling distances and linear models. A measure
-    of two values becomes a flag.
+    is where there are too many for one-hot. Each is centred and scaled, and its far tails are drawn
+    in, which trees ignore and which keeps outliers from ruling distances and linear models. A
+    measure of two values becomes 0 or 1.
     """
 
     numbers: list[int]
@@ -62,15 +64,18 @@ class Encoder:
     with_blanks: np.ndarray
 
     @classmethod
-    def fit(cls, cells: Cells, columns: Sequence[InputColumn], rows: np.ndarray) -> Self:
+    def fit(cls, values: np.ndarray, kinds: Sequence[Kind], rows: np.ndarray) -> Self:
         """Learn from `rows` alone."""
-        kinds = [column.kind for column in columns]
         numbers = [at for at, kind in enumerate(kinds) if kind != Kind.CATEGORICAL]
         dates = [at for at, kind in enumerate(kinds) if kind == Kind.DATETIME]
-        categories = [Categories.fit(cells, at, rows) for at in cells.levels]
-        sample = cells.take(rows[_sampled(len(rows))])
+        categories = [
+            Categories.fit(values, at, rows)
+            for at, kind in enumerate(kinds)
+            if kind == Kind.CATEGORICAL
+        ]
+        sample = values[even_sample(rows)]
         places = [each.places(sample) for each in categories]
-        measures = _measures(sample.values, numbers, dates, categories, places)
+        measures = _measures(sample, numbers, dates, categories, places)
         blank = np.isnan(measures)
         low, first, fill, third, high = quantiles(measures, [0, 0.25, 0.5, 0.75, 1])
         measures = np.where(blank, fill, measures)
@@ -87,20 +92,18 @@ class Encoder:
     @cached_property
     def is_one_hot(self) -> np.ndarray:
         """For each output, whether it is 0 or 1."""
-        flags = len(self.with_blanks) + sum(each.flags for each in self.categories)
-        return np.concatenate([self.two_valued, np.ones(flags, bool)])
+        count = len(self.with_blanks) + sum(each.n_one_hot for each in self.categories)
+        return np.concatenate([self.two_valued, np.ones(count, bool)])
 
-    def transform(self, cells: Cells) -> np.ndarray:
-        matrix = np.zeros((len(cells.values), len(self.is_one_hot)), np.float32)
-        places = [each.places(cells) for each in self.categories]
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        matrix = np.zeros((len(values), len(self.is_one_hot)), np.float32)
+        places = [each.places(values) for each in self.categories]
         width = len(self.fill)
         start = width + len(self.with_blanks)
 
         def write_measures(span: slice) -> None:
             here = [each[span] for each in places]
-            measures = _measures(
-                cells.values[span], self.numbers, self.dates, self.categories, here
-            )
+            measures = _measures(values[span], self.numbers, self.dates, self.categories, here)
             blank = np.isnan(measures)
             np.copyto(measures, self.fill, where=blank)
             with np.errstate(over="ignore"):
@@ -112,21 +115,10 @@ class Encoder:
 
         run_all(write_measures, spans(len(matrix), _BLOCK_CELLS // max(width, 1)))
         for each, place in zip(self.categories, places, strict=True):
-            rows = np.flatnonzero((place >= 0) & (place < each.flags))
+            rows = np.flatnonzero((place >= 0) & (place < each.n_one_hot))
             matrix[rows, start + place[rows]] = 1
-            start += each.flags
+            start += each.n_one_hot
         return matrix
-
-
-def even_sample(cells: Cells) -> Cells:
-    """Enough rows to measure a column's centre and spread."""
-    return cells.take(_sampled(len(cells.values)))
-
-
-def _sampled(count: int) -> np.ndarray:
-    if count <= _SAMPLE_ROWS:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, _SAMPLE_ROWS, replace=False))
 
 
 def quantiles(values: np.ndarray, shares: Sequence[float]) -> np.ndarray:
@@ -152,7 +144,7 @@ def _measures(
         weekday = (np.floor(days) + 3) % 7
         parts += [np.sin(season), np.cos(season), weekday, days % 1]
     for each, place in zip(categories, places, strict=True):
-        if len(each.keys) > _MOST_FLAGS:
+        if len(each.codes) > _MOST_ONE_HOT:
             parts.append(np.log([*each.counts, 1])[place])
     return np.column_stack(parts)
 

@@ -19,17 +19,18 @@ import numpy as np
 
 from lopsided._version import __version__
 from lopsided.exceptions import InputError
-from lopsided.model._file_checks import fitted_from, recipe_from
+from lopsided.model._file_checks import TYPES, fitted_from, recipe_from
 from lopsided.model._fitted import Fitted
+from lopsided.model._migrations import add_schema
 
-VERSION = 2
+VERSION = 3
 _MAGIC = b"lopsided-model "
 _LONGEST_HEADER = 200
 _MOST_PACKING = 100
 
 
 def write_model(path: str | os.PathLike[str], fitted: Fitted, recipe: dict[str, Any]) -> None:
-    from lopsided.files import atomic_write
+    from lopsided.files._atomic import atomic_write
 
     if not all(isinstance(label, str | int | float) for label in fitted.classes.tolist()):
         raise InputError("Only a model whose classes are text, numbers or booleans can be saved.")
@@ -51,9 +52,11 @@ def sealed(text: str) -> bytes:
 
 
 def read_model(path: str | os.PathLike[str]) -> tuple[Fitted, dict[str, Any]]:
-    body = _checked_body(path)
+    version, body = _checked_body(path)
     try:
         content = json.loads(_unpacked(body))
+        if version < 3:
+            add_schema(content["model"])
         return fitted_from(content["model"]), recipe_from(content["recipe"])
     except (
         ArithmeticError, AttributeError, EOFError, LookupError, OSError, RecursionError, TypeError,
@@ -67,7 +70,7 @@ def _unpacked(body: bytes) -> bytes:
     return zlib.decompressobj(wbits=31).decompress(body, _MOST_PACKING * len(body) + 2**24)
 
 
-def _checked_body(path: str | os.PathLike[str]) -> bytes:
+def _checked_body(path: str | os.PathLike[str]) -> tuple[int, bytes]:
     try:
         with Path(path).expanduser().open("rb") as file:
             header = file.readline(_LONGEST_HEADER)
@@ -83,9 +86,10 @@ def _checked_body(path: str | os.PathLike[str]) -> bytes:
             f"reads up to {VERSION}). Upgrade Lopsided to open it."
         )
     checksum = _checksum(body)
-    if header not in (b"%s%d %s\n" % (_MAGIC, n + 1, checksum) for n in range(VERSION)):
+    versions = {b"%s%d %s\n" % (_MAGIC, n, checksum): n for n in range(1, VERSION + 1)}
+    if header not in versions:
         raise _damaged(path)
-    return body
+    return versions[header], body
 
 
 def _checksum(body: bytes) -> bytes:
@@ -100,7 +104,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
+        tag = next(({"type": name} for name in TYPES if type(value) is TYPES[name]), {})
+        value = tag | {field.name: getattr(value, field.name) for field in fields(value)}
     elif hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):

@@ -3,18 +3,34 @@
 Trees are walked by compiled code that checks no bounds, so every position is checked here.
 """
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar, get_origin, get_type_hints
 
 import numpy as np
 
-from lopsided._data import Kind
-from lopsided.model._cells import Cells, InputColumn
+from lopsided._data.schema import (
+    BooleanType,
+    ColumnType,
+    DateType,
+    NumberType,
+    Schema,
+    TextType,
+    TimeType,
+)
+from lopsided._data.schema.dates import ORDERS
+from lopsided._data.schema.numbers import MARKS
 from lopsided.model._encoding import Categories, Encoder
 from lopsided.model._fitted import Fitted
 from lopsided.model._members import Member, Part
 from lopsided.model._predictors import LEAF, Kernel, Linear, Trees, count_outputs
 from lopsided.model._rule import Rule
 
+Record = TypeVar("Record")
+
+TYPES: dict[str, type[ColumnType]] = {
+    "number": NumberType, "date": DateType, "time": TimeType,
+    "boolean": BooleanType, "text": TextType,
+}  # fmt: skip
 _RECIPE_KEYS = (
     "members", "calibration", "positive", "costs", "threshold", "min_saving", "drop",
     "random_state",
@@ -27,16 +43,21 @@ def recipe_from(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def fitted_from(data: dict[str, Any]) -> Fitted:
-    features = [InputColumn(str(x["name"]), Kind(x["kind"]).value) for x in data["features"]]
-    encoder, labels = _encoder(data["encoder"], features), data["classes"]
+    schema, features = _schema(data["schema"]), list(map(str, data["features"]))
+    encoder, labels = (
+        _encoder(data["encoder"], [schema.types[n] for n in features]),
+        data["classes"],
+    )
     classes = np.array(labels, object if isinstance(labels[0], str) else None)
     members = [_member(each, len(encoder.is_one_hot), len(classes)) for each in data["members"]]
     cost_columns = [None if name is None else str(name) for name in data["cost_columns"]]
     _require(classes.ndim == 1 and len(cost_columns) == len(classes) >= 2 and members)
+    _require(all(name in schema.types for name in cost_columns if name is not None))
     threshold, min_saving = data["rule"]["threshold"], data["rule"]["min_saving"]
     return Fitted(
         names=list(map(str, data["names"])),
         named=bool(data["named"]),
+        schema=schema,
         features=features,
         ranges=_floats(data["ranges"], 2, len(features)),
         encoder=encoder,
@@ -50,20 +71,48 @@ def fitted_from(data: dict[str, Any]) -> Fitted:
     )
 
 
-def _encoder(data: dict[str, Any], features: list[InputColumn]) -> Encoder:
+def _schema(data: dict[str, Any]) -> Schema:
+    types = {
+        name: _record(TYPES[each.pop("type")], each) for name, each in data.pop("types").items()
+    }
+    for kind in types.values():
+        _require(set(getattr(kind, "marks", ())) <= set(MARKS))
+        _require(
+            set(getattr(kind, "orders", ())) <= set(ORDERS) and not getattr(kind, "spelling", "")
+        )
+    schema = replace(_record(Schema, data), types=types, is_settled=False)
+    _require(schema.has_header or schema.target in schema.columns)
+    return schema
+
+
+def _record(cls: type[Record], data: dict[str, Any]) -> Record:
+    """A dataclass of plain values and tuples of text."""
+    hints = get_type_hints(cls)
+    for key, value in data.items():
+        if isinstance(value, list):
+            _require(get_origin(hints[key]) is tuple and all(isinstance(x, str) for x in value))
+        else:
+            _require(
+                value == {} if get_origin(hints[key]) is dict else isinstance(value, hints[key])
+            )
+    return cls(
+        **{key: tuple(each) if isinstance(each, list) else each for key, each in data.items()}
+    )
+
+
+def _encoder(data: dict[str, Any], features: list[ColumnType]) -> Encoder:
     width = len(data["fill"])
     fill, centre, scale, spread, two_valued = (
         _floats(data[key], width) for key in ("fill", "centre", "scale", "spread", "two_valued")
     )
-    categories = [
-        Categories(
-            int(each["position"]),
-            list(map(str, each["keys"])),
-            _floats(each["counts"], len(each["keys"])).astype(int).tolist(),
-            int(_positions([each["flags"]], len(each["keys"]) + 1)[0]),
-        )
-        for each in data["categories"]
-    ]
+    categories = []
+    for each in data["categories"]:
+        position = int(_positions([each["position"]], len(features))[0])
+        kind = features[position]
+        codes = _positions(each["codes"], len(kind.levels) if isinstance(kind, TextType) else 0)
+        counts = _floats(each["counts"], len(codes)).astype(int).tolist()
+        n_one_hot = int(_positions([each["n_one_hot"]], len(codes) + 1)[0])
+        categories.append(Categories(position, codes.tolist(), counts, n_one_hot))
     _require((scale > 0).all() and (spread > 0).all())
     _require(all(min(each.counts) > 0 for each in categories))
     encoder = Encoder(
@@ -78,8 +127,7 @@ def _encoder(data: dict[str, Any], features: list[InputColumn]) -> Encoder:
         with_blanks=_positions(data["with_blanks"], width),
     )
     # A trial row shows whether the parts fit each other.
-    levels = {at: [""] for at, column in enumerate(features) if column.kind == Kind.CATEGORICAL}
-    encoder.transform(Cells(np.zeros((1, len(features))), levels))
+    encoder.transform(np.zeros((1, len(features))))
     return encoder
 
 

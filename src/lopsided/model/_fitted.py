@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lopsided._data import Table
+from lopsided._data import Column, Table
+from lopsided._data.names import Lookup
+from lopsided._data.schema import NumberType, Schema
+from lopsided._data.schema.schema import read_figures
+from lopsided._runtime.messages import listed
 from lopsided._runtime.threads import in_threads, spans
 from lopsided.exceptions import InputError
 from lopsided.model._calibration import calibrate
-from lopsided.model._cells import InputColumn, column_names, find_columns, read_cells, read_numbers
 from lopsided.model._drift import Drift, measure_drift, warn_of_drift
 from lopsided.model._encoding import Encoder
 from lopsided.model._members import Member
@@ -22,12 +25,14 @@ _BLOCK_ROWS = 8_192
 class Fitted:
     """`names` lists every column of the training table, and `features` those that are used.
 
-    Each class has a usual cost, which stands in where it has no cost column or that is blank.
+    The schema types the features and the cost columns. Each class has a usual cost, which stands
+    in where it has no cost column or that is blank.
     """
 
     names: list[str]
     named: bool
-    features: list[InputColumn]
+    schema: Schema
+    features: list[str]
     ranges: np.ndarray
     encoder: Encoder
     members: list[Member]
@@ -39,19 +44,19 @@ class Fitted:
     rule: Rule
 
     def probabilities(self, table: Table) -> tuple[np.ndarray, Drift]:
-        positions = self._locate(table, [column.name for column in self.features])
-        cells = read_cells(table, self.features, positions)
-        matrix = self.encoder.transform(cells)
+        values, misfits = self.schema.read(self._columns(table, self.features), table.n_rows)
+        matrix = self.encoder.transform(values)
 
         def score(span: slice) -> np.ndarray:
             each = [member.log_odds(matrix[span], len(self.classes)) for member in self.members]
             return calibrate(np.stack(each, axis=2), self.calibration)
 
         parts = in_threads(score, spans(table.n_rows, _BLOCK_ROWS))
-        return np.concatenate(list(parts)), measure_drift(cells, self.encoder, self.ranges)
+        return np.concatenate(list(parts)), measure_drift(values, misfits, self.ranges)
 
     def warn_of(self, drift: Drift) -> None:
-        warn_of_drift(drift, self.features, self.encoder, self.ranges)
+        kinds = {name: self.schema.types[name].kind for name in self.features}
+        warn_of_drift(drift, kinds, self.encoder, self.ranges)
 
     def costs(self, table: Table, given: dict[int, np.ndarray]) -> np.ndarray:
         """For each row and class, the price of an error. `given` replaces a class's own."""
@@ -60,18 +65,33 @@ class Fitted:
             if code in given:
                 costs[:, code] = given[code]
             elif name is not None:
-                column = table.columns[self._locate(table, [name])[0]]
-                values = read_numbers(column, InputColumn(name, "numeric"))
+                column = self._columns(table, [name])
+                if isinstance(self.schema.types[name], NumberType):
+                    values = self.schema.read(column, table.n_rows)[0][:, 0]
+                else:
+                    values = read_figures(column[name], name, NumberType())
                 costs[:, code] = checked_costs(values, name)
         return np.where(np.isnan(costs), self.usual_costs, costs)
 
-    def _locate(self, table: Table, wanted: Sequence[str]) -> list[int]:
-        names = column_names(table)
-        if table.names is not None and (self.named or set(wanted) <= set(names)):
-            return find_columns(names, wanted)
-        if table.n_columns != len(self.names):
-            raise InputError(
-                f"X has {table.n_columns} features, but TableClassifier is expecting "
-                f"{len(self.names)} features as input."
-            )
-        return find_columns(self.names, wanted)
+    def _columns(self, table: Table, wanted: Sequence[str]) -> dict[str, Column]:
+        names = table.all_names
+        if table.names is None or not (self.named or set(wanted) <= set(names)):
+            if table.n_columns != len(self.names):
+                raise InputError(
+                    f"X has {table.n_columns} features, but TableClassifier is expecting "
+                    f"{len(self.names)} features as input."
+                )
+            names = self.names
+        return {name: table.columns[at] for name, at in find_columns(names, wanted).items()}
+
+
+def find_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
+    """A column that has one wanted name exactly never stands in for another."""
+    lookup, taken = Lookup(names), set(wanted)
+    if absent := [
+        name
+        for name in wanted
+        if all(names[at] != name and names[at] in taken for at in lookup.matches(name))
+    ]:
+        raise InputError(f"The table has no column {listed(absent)}, which the model needs.")
+    return {name: lookup.find(name, "column") for name in wanted}

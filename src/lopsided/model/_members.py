@@ -16,7 +16,7 @@ from lopsided.exceptions import InputError, SamplingWarning
 from lopsided.model._learners import LEARNERS, Sample, fit_learner
 from lopsided.model._predictors import Predictor, count_outputs
 from lopsided.model._subsampling import importance_subsample
-from lopsided.model._treatments import TREATMENTS, Treated
+from lopsided.model._treatments import Treated, treatment_named
 
 _SUREST = 1e-7
 
@@ -55,12 +55,10 @@ class Member:
 
 def check_member(learner: Any, treatment: Any) -> None:
     """Raise `InputError` unless each is a built-in name or an object that can serve."""
-    for given, known, role in (
-        (learner, LEARNERS, "learner"),
-        (treatment, TREATMENTS, "treatment"),
-    ):
-        if isinstance(given, str) and given not in known:
-            raise InputError(f"There is no {role} {given!r}. Choose from {', '.join(known)}.")
+    if isinstance(learner, str) and learner not in LEARNERS:
+        raise InputError(f"There is no learner {learner!r}. Choose from {', '.join(LEARNERS)}.")
+    if isinstance(treatment, str):
+        treatment_named(treatment)
     scores = hasattr(learner, "predict_proba") or hasattr(learner, "decision_function")
     if not isinstance(learner, str) and not (hasattr(learner, "fit") and scores):
         raise InputError(

@@ -4,13 +4,14 @@
 for each row of the table. Choosing a class saves its price times its probability.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lopsided._data import Table, as_column
+from lopsided._data import Column, Table, as_column
+from lopsided._data.schema import NumberType
+from lopsided._data.schema.schema import read_figures
 from lopsided.exceptions import InputError
-from lopsided.model._cells import InputColumn, read_numbers
 
 
 class Rule(NamedTuple):
@@ -40,17 +41,17 @@ def decide(probabilities: np.ndarray, costs: np.ndarray, positive: int, rule: Ru
     return np.where(probabilities[:, positive] >= rule.threshold, positive, otherwise)
 
 
-def read_cost(given: Any, table: Table, name: str) -> np.ndarray:
+def read_cost(given: object, table: Table, name: str) -> np.ndarray:
     """A cost for each row, NaN if blank, from a number, a column's name, or a value for each."""
     if isinstance(given, str):
         column, name = table.columns[table.positions_of(given)[0]], given
-    elif not hasattr(given, "__len__"):
-        column = as_column(np.full(table.n_rows, given))
+    elif isinstance(given, Column):
+        column = given
     else:
-        column = as_column(given)
-    values = read_numbers(column, InputColumn(name, "numeric"))
+        column = as_column(given if hasattr(given, "__len__") else np.full(table.n_rows, given))
+    values = read_figures(column, name, NumberType())
     if values.shape != (table.n_rows,):
-        raise InputError(f"{name!r} has {len(values):,} values for {table.n_rows:,} rows.")
+        raise InputError(f"`{name}` has {len(values):,} values for {table.n_rows:,} rows.")
     return checked_costs(values, name)
 
 

@@ -1,11 +1,12 @@
 """What may be done to training rows before a learner sees them."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lopsided._methods import make_sampler, method_named
+from lopsided._sampling.strategy import CLEAN
 from lopsided.exceptions import InputError
 from lopsided.model._learners import Sample, seeded_copy
 
@@ -13,38 +14,39 @@ UNTREATED = "none"
 _COMPONENTS = 30
 
 
-class Method(NamedTuple):
-    """`sampler` is a module and a class of ours; `bags` is how many samples are each learned.
+class BuiltIn(NamedTuple):
+    """`method` names its sampler in the registry; `bags` is how many samples are each learned.
 
     The ratio of the classes afterwards is about the ratio before, to the power `ratio_power`.
     """
 
     description: str
-    sampler: tuple[str, str] | None = None
+    method: str | None = None
     bags: int = 1
     ratio_power: float = 0.0
 
 
-_UNDER = ("lopsided.under_sampling", "RandomUnderSampler")
-_SMOTE = ("lopsided.over_sampling", "SMOTE")
-
-# Simplest first.
+# Those that are tried unasked, simplest first. Any other method can be named too.
 TREATMENTS = {
-    UNTREATED: Method("no treatment"),
-    "weights": Method("class weights"),
-    "random-under": Method("random under-sampling", _UNDER),
-    "random-over": Method("random over-sampling", ("lopsided.over_sampling", "RandomOverSampler")),
-    "smote-partial": Method("SMOTE, part of the way to balance", _SMOTE, ratio_power=0.5),
-    "smote": Method("SMOTE", _SMOTE),
-    "enn": Method(
-        "cleaning by edited nearest neighbours",
-        ("lopsided.under_sampling", "EditedNearestNeighbours"),
-        ratio_power=1.0,
-    ),
-    "under-ensemble": Method("an ensemble of five under-samples", _UNDER, bags=5),
-    "borderline-smote": Method("Borderline-SMOTE", ("lopsided.over_sampling", "BorderlineSMOTE")),
-    "pca": Method("fewer dimensions, by principal components"),
+    UNTREATED: BuiltIn("no treatment"),
+    "weights": BuiltIn("class weights"),
+    "random-under": BuiltIn("random under-sampling", "random-under"),
+    "random-over": BuiltIn("random over-sampling", "random-over"),
+    "smote-partial": BuiltIn("SMOTE, part of the way to balance", "smote", ratio_power=0.5),
+    "smote": BuiltIn("SMOTE", "smote"),
+    "enn": BuiltIn("cleaning by edited nearest neighbours", "enn", ratio_power=1.0),
+    "under-ensemble": BuiltIn("an ensemble of five under-samples", "random-under", bags=5),
+    "borderline-smote": BuiltIn("Borderline-SMOTE", "borderline-smote"),
+    "pca": BuiltIn("fewer dimensions, by principal components"),
 }
+
+
+def treatment_named(given: str) -> BuiltIn:
+    name = method_named(given, *TREATMENTS)
+    if name in TREATMENTS:
+        return TREATMENTS[name]
+    sampler = make_sampler(name)
+    return BuiltIn(type(sampler).__name__, name, ratio_power=sampler._sampling_type == CLEAN)
 
 
 class Treated(NamedTuple):
@@ -54,19 +56,21 @@ class Treated(NamedTuple):
     projection: np.ndarray | None = None
 
 
-def sampler_parameters(name: str, counts: Mapping[Any, int], seed: int) -> dict[str, Any]:
-    """The parameters of a built-in treatment's sampler, for classes of these sizes."""
-    if name == "enn":
+def sampler_parameters(treatment: BuiltIn, counts: Mapping[Any, int], seed: int) -> dict[str, Any]:
+    """The parameters of a treatment's sampler, for classes of these sizes."""
+    known = make_sampler(str(treatment.method)).get_params()
+    parameters: dict[str, Any] = {"random_state": seed} if "random_state" in known else {}
+    if treatment.ratio_power == 1:
         # With several classes, the default would also wear away all rare classes but one.
-        return {"sampling_strategy": "majority"}
-    parameters: dict[str, Any] = {"random_state": seed}
-    if "smote" not in name:
+        return parameters | {"sampling_strategy": "majority"}
+    if "smote" not in str(treatment.method):
         return parameters
-    most, least = max(counts.values()), min(counts.values())
-    power = 1 - TREATMENTS[name].ratio_power
+    most, least, power = max(counts.values()), min(counts.values()), treatment.ratio_power
     if len(counts) == 2:
-        return parameters | {"sampling_strategy": min(1.0, (least / most) ** (1 - power))}
-    wanted = {key: round(n * (most / n) ** power) for key, n in counts.items() if 1 < n < most}
+        return parameters | {"sampling_strategy": min(1.0, (least / most) ** power)}
+    wanted = {
+        key: round(n * (most / n) ** (1 - power)) for key, n in counts.items() if 1 < n < most
+    }
     return parameters | {"sampling_strategy": wanted}
 
 
@@ -76,34 +80,34 @@ def treat(
     codes: np.ndarray,
     is_one_hot: np.ndarray,
     seed: int,
-    stands_for: np.ndarray | None = None,
+    class_weight: np.ndarray | None = None,
 ) -> Treated:
     """Apply a built-in treatment by name, or a copy of any object with `fit_resample`.
 
-    If the rows are a sample, one of a class `stands_for[code]` rows. Weights then restore the
-    balance that the treatment would give the whole table.
+    If the rows are a sample, one of a class stands for `class_weight[code]` rows. Weights then
+    restore the balance that the treatment would give the whole table.
     """
 
     def weighted(rows: np.ndarray, classes: np.ndarray, power: float = 1) -> Sample:
-        unweighted = stands_for is None or not power
-        return Sample(rows, classes, None if unweighted else stands_for[classes] ** power)  # type: ignore[index]
+        if class_weight is None or not power:
+            return Sample(rows, classes)
+        return Sample(rows, classes, class_weight[classes] ** power)
 
     sample, counts = weighted(matrix, codes), np.bincount(codes)
     if not isinstance(treatment, str):
         return Treated([_resample(seeded_copy(treatment, seed), sample, is_one_hot)])
-    if treatment == "weights":
+    built_in = treatment_named(treatment)
+    if built_in is TREATMENTS["weights"]:
         return Treated([Sample(matrix, codes, counts.max() / counts[codes])])
-    if treatment == "pca":
+    if built_in is TREATMENTS["pca"]:
         projection = _principal_axes(matrix, seed)
         return Treated([weighted(matrix @ projection, codes)], projection)
-    method = TREATMENTS[treatment]
-    if method.sampler is None:
+    if built_in.method is None:
         return Treated([sample])
-    make = getattr(import_module(method.sampler[0]), method.sampler[1])
     sizes = {int(code): int(counts[code]) for code in sample.classes}
-    samplers = [make(**sampler_parameters(treatment, sizes, seed + n)) for n in range(method.bags)]
-    bags = (_resample(sampler, sample, is_one_hot) for sampler in samplers)
-    return Treated([weighted(bag.matrix, bag.codes, method.ratio_power) for bag in bags])
+    settings = (sampler_parameters(built_in, sizes, seed + bag) for bag in range(built_in.bags))
+    bags = (_resample(make_sampler(built_in.method, each), sample, is_one_hot) for each in settings)
+    return Treated([weighted(bag.matrix, bag.codes, built_in.ratio_power) for bag in bags])
 
 
 def _resample(sampler: Any, sample: Sample, is_one_hot: np.ndarray) -> Sample:

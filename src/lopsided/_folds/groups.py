@@ -5,34 +5,33 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from lopsided._data.hashes import row_hashes
-from lopsided.model._cells import Cells
-from lopsided.model._encoding import even_sample
+from lopsided._data.sources import even_sample
 
 _CROWD = 20  # More equal rows than this may be a common case and no copies.
 _FEW_KINDS = 30
 
 
-def find_units(cells: Cells, codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+def find_groups(values: np.ndarray, codes: np.ndarray, given: np.ndarray | None) -> np.ndarray:
     """A number for each row, from 0 without gaps. Rows of one number are not independent."""
-    copies = _copies(cells, codes)
-    if groups is None:
+    copies = _copies(values, codes)
+    if given is None:
         return copies
-    size = len(codes) + groups.max() + 1
-    links = sparse.coo_array((np.ones(len(codes)), (copies, len(codes) + groups)), (size, size))
+    size = len(codes) + given.max() + 1
+    links = sparse.coo_array((np.ones(len(codes)), (copies, len(codes) + given)), (size, size))
     joined = _renumber(connected_components(links, directed=False)[1][copies])
     # Rows that match by chance could chain most groups into one, which no fold could test.
-    chained = np.bincount(joined).max() > max(len(codes) / 5, 2 * np.bincount(groups).max())
-    return _renumber(groups) if chained else joined
+    chained = np.bincount(joined).max() > max(len(codes) / 5, 2 * np.bincount(given).max())
+    return _renumber(given) if chained else joined
 
 
-def _copies(cells: Cells, codes: np.ndarray) -> np.ndarray:
+def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Equal rows share a number, unless new rows would equal them just as often.
 
     In a table of few distinct rows, holding a kind of row out of training would test the model
     on a task that it will never meet.
     """
     _, firsts, kinds, counts = np.unique(
-        row_hashes(cells.values), return_index=True, return_inverse=True, return_counts=True
+        row_hashes(values), return_index=True, return_inverse=True, return_counts=True
     )
     repeated = np.flatnonzero(counts > 1)
     alike = _renumber(kinds * (codes.max() + 1) + codes)
@@ -40,7 +39,7 @@ def _copies(cells: Cells, codes: np.ndarray) -> np.ndarray:
     # If every row occurs a multiple of 3 times, the table was stacked 3 times.
     stacked = int(np.gcd.reduce(sizes)) if len(sizes) >= 8 else 1
     found = counts[repeated]
-    expected = _expected_counts(cells, firsts[repeated]) / stacked
+    expected = _expected_counts(values, firsts[repeated]) / stacked
     # Numbers alone prove nothing, as the rare rows may have been over-sampled beforehand.
     mixed = sizes[alike[firsts[repeated]]] < found
     common = mixed | (found > len(codes) / 10) | (len(counts) <= _FEW_KINDS)
@@ -52,14 +51,14 @@ def _copies(cells: Cells, codes: np.ndarray) -> np.ndarray:
     return _renumber(np.where(natural[kinds], len(counts) + places // stacked, kinds))
 
 
-def _expected_counts(cells: Cells, rows: np.ndarray) -> np.ndarray:
+def _expected_counts(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """How many other rows would equal each of these if the columns were independent."""
-    sample = even_sample(cells).values
-    expected = np.full(len(rows), float(len(cells.values)))
+    sample = even_sample(values)
+    expected = np.full(len(rows), float(len(values)))
     for at in range(sample.shape[1]):
         if not (expected >= 1).any():
             break
-        column, wanted = np.sort(sample[:, at]), cells.values[rows, at]
+        column, wanted = np.sort(sample[:, at]), values[rows, at]
         matches = column.searchsorted(wanted, "right") - column.searchsorted(wanted, "left")
         expected *= matches / len(column)
     # A row's own copies make its values look common.
