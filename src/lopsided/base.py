@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from lopsided._data import Labels, Table, View
 from lopsided._runtime.parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
 from lopsided._runtime.typing import TableLike, VectorLike
+from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import BaseSampler, Task
 
 __all__ = ["BaseSampler", "FunctionSampler", "SamplerMixin", "is_sampler"]
@@ -21,6 +22,7 @@ def is_sampler(estimator: object) -> bool:
     return getattr(estimator, "_estimator_type", None) == "sampler"
 
 
+@constructor
 class FunctionSampler(BaseSampler):
     """Resample with a function of your own.
 
@@ -48,18 +50,10 @@ class FunctionSampler(BaseSampler):
         "validate": BOOLEAN,
     }
 
-    def __init__(
-        self,
-        *,
-        func: Callable[..., tuple[Any, ...]] | None = None,
-        accept_sparse: bool = True,
-        kw_args: dict[str, Any] | None = None,
-        validate: bool = True,
-    ) -> None:
-        self.func = func
-        self.accept_sparse = accept_sparse
-        self.kw_args = kw_args
-        self.validate = validate
+    func: Callable[..., tuple[Any, ...]] | None = None
+    accept_sparse: bool = True
+    kw_args: dict[str, Any] | None = None
+    validate: bool = True
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:  # type: ignore[override]
         check_parameters(type(self).__name__, vars(self), self._rules)

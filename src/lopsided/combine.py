@@ -4,15 +4,15 @@ from sklearn.base import clone
 
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import instance_of, optional
-from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
+from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import Task
-from lopsided.over_sampling import SMOTE
 from lopsided.over_sampling._then_clean import SMOTEThenClean
 from lopsided.under_sampling import EditedNearestNeighbours, TomekLinks
 
 __all__ = ["SMOTEENN", "SMOTETomek"]
 
 
+@constructor
 class SMOTEENN(SMOTEThenClean):
     """SMOTE, then remove rows of any class whose neighbours disagree with them.
 
@@ -38,24 +38,7 @@ class SMOTEENN(SMOTEThenClean):
 
     _rules = SMOTEThenClean._rules | {"enn": optional(instance_of(EditedNearestNeighbours))}
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        smote: SMOTE | None = None,
-        enn: EditedNearestNeighbours | None = None,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.smote = smote
-        self.enn = enn
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    enn: EditedNearestNeighbours | None = None
 
     def _plan(self, task: Task) -> Plan:
         default = EditedNearestNeighbours(sampling_strategy="all", n_jobs=self.n_jobs)
@@ -63,6 +46,7 @@ class SMOTEENN(SMOTEThenClean):
         return self._smote_then(task, self.enn_._fit_plan)
 
 
+@constructor
 class SMOTETomek(SMOTEThenClean):
     """SMOTE, then remove both ends of every Tomek link.
 
@@ -88,24 +72,7 @@ class SMOTETomek(SMOTEThenClean):
 
     _rules = SMOTEThenClean._rules | {"tomek": optional(instance_of(TomekLinks))}
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        smote: SMOTE | None = None,
-        tomek: TomekLinks | None = None,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.smote = smote
-        self.tomek = tomek
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    tomek: TomekLinks | None = None
 
     def _plan(self, task: Task) -> Plan:
         default = TomekLinks(sampling_strategy="all", n_jobs=self.n_jobs)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import field
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -10,6 +11,7 @@ from sklearn.utils.multiclass import type_of_target
 
 from lopsided._runtime.parameters import check_parameters, has_methods, whole
 from lopsided._runtime.typing import Label, TableLike, VectorLike
+from lopsided._sampling.fields import constructor
 from lopsided.exceptions import InputError
 
 __all__ = ["InstanceHardnessCV"]
@@ -17,6 +19,7 @@ __all__ = ["InstanceHardnessCV"]
 _RULES = {"estimator": has_methods("fit", "predict_proba"), "n_splits": whole(2)}
 
 
+@constructor
 class InstanceHardnessCV(BaseCrossValidator):
     """Folds that share the hard rows evenly, so that their scores vary less.
 
@@ -39,12 +42,9 @@ class InstanceHardnessCV(BaseCrossValidator):
         The class whose probability ranks the rows. By default the second in sorted order.
     """
 
-    def __init__(
-        self, estimator: BaseEstimator, *, n_splits: int = 5, pos_label: Label = None
-    ) -> None:
-        self.estimator = estimator
-        self.n_splits = n_splits
-        self.pos_label = pos_label
+    estimator: BaseEstimator = field(kw_only=False)
+    n_splits: int = 5
+    pos_label: Label = None
 
     def split(
         self, X: TableLike, y: VectorLike, groups: VectorLike | None = None

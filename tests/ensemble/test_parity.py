@@ -83,11 +83,12 @@ def outputs(library, name, parameters, table):
 
 
 def signatures(library):
-    kinds = {name: getattr(library.ensemble, name) for name in library.ensemble.__all__}
-    return {
-        name: [(p.name, p.default, p.kind) for p in inspect.signature(kind).parameters.values()]
-        for name, kind in kinds.items()
-    }
+    def listed(kind):
+        """Only the order of positional parameters matters."""
+        found = [(p.name, p.default, p.kind) for p in inspect.signature(kind).parameters.values()]
+        return sorted(found, key=lambda p: p[0] if p[2] is inspect.Parameter.KEYWORD_ONLY else "")
+
+    return {name: listed(getattr(library.ensemble, name)) for name in library.ensemble.__all__}
 
 
 @pytest.fixture(scope="module")

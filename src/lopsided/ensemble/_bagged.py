@@ -10,10 +10,11 @@ from sklearn.ensemble import BaggingClassifier
 from lopsided._data import Labels, Table, as_table, read_labels
 from lopsided._runtime.typing import Matrix
 from lopsided._sampling import strategy
+from lopsided._sampling.fields import Seeded, Threaded, constructor
 from lopsided._sampling.seeds import generator, seeded_clone
 from lopsided.ensemble._adaboost import AdaBoostLearner, is_plain_adaboost
 from lopsided.ensemble._bags import Bag, Subsample, count_of, strategy_by_code
-from lopsided.ensemble._base import BalancedEnsemble, draw_rows
+from lopsided.ensemble._base import DerivedEnsemble, draw_rows
 from lopsided.ensemble._learners import SEED_LIMIT, BaseLearner, learner_for
 from lopsided.ensemble._out_of_bag import out_of_bag
 from lopsided.exceptions import ParameterError
@@ -85,8 +86,13 @@ def _removes_rows(sampler: BaseEstimator) -> bool:
     return getattr(sampler, "_sampling_type", None) == strategy.UNDER
 
 
-class BaggedEnsemble(BalancedEnsemble, BaggingClassifier):
+@constructor
+class BaggedEnsemble(Threaded, Seeded, DerivedEnsemble, BaggingClassifier):
     """Members know the classes by their positions in `classes_`, as in scikit-learn's bagging."""
+
+    replacement: bool = False
+    warm_start: bool = False
+    verbose: int = 0
 
     @property
     def estimators_samples_(self) -> list[np.ndarray]:

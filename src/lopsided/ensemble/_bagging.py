@@ -1,13 +1,15 @@
 """Bagging with a sampler before each member."""
 
+from dataclasses import field
 from typing import Self
 
 from sklearn.base import BaseEstimator, clone
 from sklearn.tree import DecisionTreeClassifier
 
 from lopsided._runtime.parameters import BOOLEAN, either, has_methods, optional, real, whole
-from lopsided._runtime.typing import SamplingStrategy, Seed, TableLike, VectorLike
+from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided._sampling import strategy
+from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import warn
 from lopsided.ensemble._bagged import BaggedEnsemble, takes_strategy
 from lopsided.under_sampling import RandomUnderSampler
@@ -15,6 +17,7 @@ from lopsided.under_sampling import RandomUnderSampler
 _AMOUNT = either(whole(1), real(0, 1, above=True))
 
 
+@constructor
 class BalancedBaggingClassifier(BaggedEnsemble):
     """Bagging in which each bag is balanced before its member learns from it.
 
@@ -64,40 +67,14 @@ class BalancedBaggingClassifier(BaggedEnsemble):
         "sampling_strategy": either(strategy.RULES[strategy.UNDER], strategy.RULES[strategy.OVER]),
     }
 
-    def __init__(
-        self,
-        estimator: BaseEstimator | None = None,
-        n_estimators: int = 10,
-        *,
-        max_samples: float | None = 1.0,
-        max_features: float = 1.0,
-        bootstrap: bool = True,
-        bootstrap_features: bool = False,
-        oob_score: bool = False,
-        warm_start: bool = False,
-        sampling_strategy: SamplingStrategy = "auto",
-        replacement: bool = False,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-        sampler: BaseEstimator | None = None,
-    ) -> None:
-        super().__init__(
-            estimator,
-            n_estimators,
-            max_samples=max_samples,
-            max_features=max_features,
-            bootstrap=bootstrap,
-            bootstrap_features=bootstrap_features,
-            oob_score=oob_score,
-            warm_start=warm_start,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
-        self.sampling_strategy = sampling_strategy
-        self.replacement = replacement
-        self.sampler = sampler
+    estimator: BaseEstimator | None = field(default=None, kw_only=False)
+    n_estimators: int = field(default=10, kw_only=False)
+    max_samples: float | None = 1.0
+    max_features: float = 1.0
+    bootstrap: bool = True
+    bootstrap_features: bool = False
+    oob_score: bool = False
+    sampler: BaseEstimator | None = None
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Draw the bags, balance each, and fit a member on it."""

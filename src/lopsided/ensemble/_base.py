@@ -1,5 +1,6 @@
 """What the ensembles share: reading their input, growing members, and under-sampling."""
 
+import inspect
 import warnings
 from collections.abc import Callable
 from copy import deepcopy
@@ -122,12 +123,22 @@ class BalancedEnsemble(BaseEstimator):
                     print(f"[{type(self).__name__}] Fitted member {len(members)} of {len(seeds)}")
         return members
 
+
+class DerivedEnsemble(BalancedEnsemble):
+    """Comes before one of scikit-learn's ensembles among a class's bases, and adds samplers."""
+
+    def __post_init__(self) -> None:
+        """Run the constructor of scikit-learn's ensemble, which sets more than its parameters."""
+        inherited = super().__init__
+        taken = inspect.signature(inherited).parameters
+        inherited(**{name: value for name, value in vars(self).items() if name in taken})
+
     def _new_sampler(self, seed: int | None = None) -> RandomUnderSampler:
         wanted, replace = self.sampling_strategy, self.replacement
         return RandomUnderSampler(sampling_strategy=wanted, replacement=replace, random_state=seed)
 
 
-class EnsembleWithSamplers(BalancedEnsemble):
+class EnsembleWithSamplers(DerivedEnsemble):
     """An ensemble that lists its members' under-samplers apart from its members."""
 
     samplers_: list[RandomUnderSampler]

@@ -1,15 +1,18 @@
 """EasyEnsemble: boosted members, each on its own balanced sample."""
 
+from dataclasses import field
 from typing import Self
 
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.utils import Tags, get_tags
 
-from lopsided._runtime.typing import SamplingStrategy, Seed, TableLike, VectorLike
+from lopsided._runtime.typing import TableLike, VectorLike
+from lopsided._sampling.fields import constructor
 from lopsided.ensemble._bagged import BaggedEnsemble
 
 
+@constructor
 class EasyEnsembleClassifier(BaggedEnsemble):
     """Average AdaBoost classifiers that each see all rare rows and a few of the common ones.
 
@@ -38,30 +41,12 @@ class EasyEnsembleClassifier(BaggedEnsemble):
     Liu, Wu and Zhou, "Exploratory undersampling for class-imbalance learning", 2009.
     """
 
-    def __init__(
-        self,
-        n_estimators: int = 10,
-        estimator: BaseEstimator | None = None,
-        *,
-        warm_start: bool = False,
-        sampling_strategy: SamplingStrategy = "auto",
-        replacement: bool = False,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        super().__init__(
-            estimator,
-            n_estimators,
-            max_samples=1.0,
-            bootstrap=False,
-            warm_start=warm_start,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
-        self.sampling_strategy = sampling_strategy
-        self.replacement = replacement
+    n_estimators: int = field(default=10, kw_only=False)
+    estimator: BaseEstimator | None = field(default=None, kw_only=False)
+
+    def __post_init__(self) -> None:
+        self.max_samples, self.bootstrap = 1.0, False
+        super().__post_init__()
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Fit each member on a random under-sample of the table."""

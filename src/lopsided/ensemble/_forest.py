@@ -1,6 +1,7 @@
 """The balanced random forest."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +20,8 @@ from lopsided._runtime.parameters import (
     optional,
     real,
 )
-from lopsided._runtime.typing import Label, SamplingStrategy, Seed, TableLike, VectorLike
+from lopsided._runtime.typing import Label, SamplingStrategy, TableLike, VectorLike
+from lopsided._sampling.fields import Seeded, Threaded, constructor
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._bags import count_of
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
@@ -33,7 +35,10 @@ _TREE_PARAMETERS = (
 )  # fmt: skip
 
 
-class BalancedRandomForestClassifier(EnsembleWithSamplers, RandomForestClassifier):
+@constructor
+class BalancedRandomForestClassifier(
+    Threaded, Seeded, EnsembleWithSamplers, RandomForestClassifier
+):
     """A random forest whose trees each grow on equally many rows of every class.
 
     >>> from lopsided.datasets import make_example
@@ -80,54 +85,25 @@ class BalancedRandomForestClassifier(EnsembleWithSamplers, RandomForestClassifie
         ),
     }
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: str | float | None = "sqrt",
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        bootstrap: bool = False,
-        oob_score: bool | Callable[[np.ndarray, np.ndarray], float] = False,
-        sampling_strategy: SamplingStrategy = "all",
-        replacement: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-        warm_start: bool = False,
-        class_weight: str | Mapping[Any, float] | None = None,
-        ccp_alpha: float = 0.0,
-        max_samples: float | None = None,
-        monotonic_cst: Sequence[int] | np.ndarray | None = None,
-    ) -> None:
-        super().__init__(
-            n_estimators,
-            criterion=criterion,
-            max_depth=max_depth,
-            min_samples_split=min_samples_split,
-            min_samples_leaf=min_samples_leaf,
-            min_weight_fraction_leaf=min_weight_fraction_leaf,
-            max_features=max_features,
-            max_leaf_nodes=max_leaf_nodes,
-            min_impurity_decrease=min_impurity_decrease,
-            bootstrap=bootstrap,
-            oob_score=oob_score,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-            warm_start=warm_start,
-            class_weight=class_weight,
-            ccp_alpha=ccp_alpha,
-            max_samples=max_samples,
-            monotonic_cst=monotonic_cst,
-        )
-        self.sampling_strategy = sampling_strategy
-        self.replacement = replacement
+    n_estimators: int = field(default=100, kw_only=False)
+    criterion: str = "gini"
+    max_depth: int | None = None
+    min_samples_split: float = 2
+    min_samples_leaf: float = 1
+    min_weight_fraction_leaf: float = 0.0
+    max_features: str | float | None = "sqrt"
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    bootstrap: bool = False
+    oob_score: bool | Callable[[np.ndarray, np.ndarray], float] = False
+    sampling_strategy: SamplingStrategy = "all"
+    replacement: bool = True
+    verbose: int = 0
+    warm_start: bool = False
+    class_weight: str | Mapping[Any, float] | None = None
+    ccp_alpha: float = 0.0
+    max_samples: float | None = None
+    monotonic_cst: Sequence[int] | np.ndarray | None = None
 
     @property
     def estimators_samples_(self) -> list[np.ndarray]:

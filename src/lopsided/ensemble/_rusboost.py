@@ -1,6 +1,7 @@
 """RUSBoost: AdaBoost with random under-sampling in every round."""
 
 import warnings
+from dataclasses import field
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from lopsided._data import as_table
 from lopsided._runtime.parameters import one_of
-from lopsided._runtime.typing import Matrix, SamplingStrategy, Seed, TableLike, VectorLike
+from lopsided._runtime.typing import Matrix, TableLike, VectorLike
+from lopsided._sampling.fields import Seeded, constructor
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._adaboost import stump_unless
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
@@ -22,7 +24,8 @@ from lopsided.exceptions import ParameterError
 _FIRST_ROUND_TRIES = 10
 
 
-class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
+@constructor
+class RUSBoostClassifier(Seeded, EnsembleWithSamplers, AdaBoostClassifier):
     """Boosting in which each member learns from a balanced sample and is judged on all rows.
 
     >>> from lopsided.datasets import make_example
@@ -59,26 +62,11 @@ class RUSBoostClassifier(EnsembleWithSamplers, AdaBoostClassifier):
 
     _rules = RULES | {"algorithm": one_of("deprecated", "SAMME", "SAMME.R")}
 
-    def __init__(
-        self,
-        estimator: BaseEstimator | None = None,
-        *,
-        n_estimators: int = 50,
-        learning_rate: float = 1.0,
-        algorithm: str = "deprecated",
-        sampling_strategy: SamplingStrategy = "auto",
-        replacement: bool = False,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(
-            estimator,
-            n_estimators=n_estimators,
-            learning_rate=learning_rate,
-            random_state=random_state,
-        )
-        self.algorithm = algorithm
-        self.sampling_strategy = sampling_strategy
-        self.replacement = replacement
+    estimator: BaseEstimator | None = field(default=None, kw_only=False)
+    n_estimators: int = 50
+    learning_rate: float = 1.0
+    algorithm: str = "deprecated"
+    replacement: bool = False
 
     def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
         """Boost, starting from `sample_weight` or from equal weights."""

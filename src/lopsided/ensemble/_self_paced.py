@@ -1,5 +1,6 @@
 """The self-paced ensemble."""
 
+from dataclasses import field
 from typing import Self
 
 import numpy as np
@@ -11,15 +12,19 @@ from sklearn.utils.validation import check_is_fitted
 from lopsided._data import as_table
 from lopsided._runtime.parameters import whole
 from lopsided._runtime.threads import using_jobs
-from lopsided._runtime.typing import SamplingStrategy, Seed, TableLike, VectorLike
+from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided._sampling import strategy
+from lopsided._sampling.fields import Seeded, Threaded, constructor
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.strategy import apportion
 from lopsided.ensemble._base import BalancedEnsemble, refuse_empty_classes
 from lopsided.ensemble._learners import SEED_LIMIT, learner_for
 
 
-class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedEnsemble):
+@constructor
+class SelfPacedEnsembleClassifier(
+    Threaded, Seeded, ClassifierMixin, MetaEstimatorMixin, BalancedEnsemble
+):
     """Average members whose common rows are chosen by how hard the earlier members found them.
 
     >>> from lopsided.datasets import make_example
@@ -62,22 +67,9 @@ class SelfPacedEnsembleClassifier(ClassifierMixin, MetaEstimatorMixin, BalancedE
 
     _rules = {"k_bins": whole(1)}
 
-    def __init__(
-        self,
-        estimator: BaseEstimator | None = None,
-        *,
-        n_estimators: int = 50,
-        k_bins: int = 10,
-        sampling_strategy: SamplingStrategy = "auto",
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.k_bins = k_bins
-        self.sampling_strategy = sampling_strategy
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    estimator: BaseEstimator | None = field(default=None, kw_only=False)
+    n_estimators: int = 50
+    k_bins: int = 10
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Fit the members one after another."""

@@ -13,6 +13,7 @@ from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 from lopsided._runtime.parameters import Constraint, check_parameters, either, one_of, whole
 from lopsided._runtime.threads import run_all, spans
 from lopsided._runtime.typing import TableLike, VectorLike
+from lopsided._sampling.fields import constructor
 from lopsided.exceptions import InputError
 
 __all__ = ["ValueDifferenceMetric"]
@@ -26,6 +27,7 @@ _RULES = {
 }
 
 
+@constructor
 class ValueDifferenceMetric(BaseEstimator):
     """Two categories are near when their rows have the same mix of classes.
 
@@ -53,12 +55,9 @@ class ValueDifferenceMetric(BaseEstimator):
         For each column, each category's class shares: zeros for a category with no rows.
     """
 
-    def __init__(
-        self, *, n_categories: str | Sequence[int] | np.ndarray = "auto", k: int = 1, r: int = 2
-    ) -> None:
-        self.n_categories = n_categories
-        self.k = k
-        self.r = r
+    n_categories: str | Sequence[int] | np.ndarray = "auto"
+    k: int = 1
+    r: int = 2
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Count the classes within each category."""

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from lopsided._plan import Block, LazyBlock
-from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
+from lopsided._runtime.typing import NeighborsLike
+from lopsided._sampling.fields import Measuring, Seeded, constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
@@ -19,7 +20,8 @@ from lopsided.over_sampling._interpolation import (
 from lopsided.over_sampling.base import BaseOverSampler
 
 
-class ADASYN(BaseOverSampler):
+@constructor
+class ADASYN(Measuring, Seeded, BaseOverSampler):
     """SMOTE that starts from each row in proportion to its share of foreign neighbours.
 
     >>> from lopsided.datasets import make_example
@@ -44,20 +46,7 @@ class ADASYN(BaseOverSampler):
     _rules = {"n_neighbors": NEIGHBORS}
     _takes_blocks = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        n_neighbors: NeighborsLike = 5,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.n_neighbors = n_neighbors
-        self.scale = scale
-        self.passthrough = passthrough
+    n_neighbors: NeighborsLike = 5
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder, points = Finder(self.n_neighbors), task.view.whole_points()

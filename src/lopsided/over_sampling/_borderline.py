@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator, clone
 from lopsided._data import AnyPoints, Points
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import has_methods, one_of, optional, real
-from lopsided._runtime.typing import Columns, Label, NeighborsLike, SamplingStrategy, Seed
+from lopsided._runtime.typing import Label, NeighborsLike
+from lopsided._sampling.fields import constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
@@ -23,9 +24,11 @@ from lopsided.over_sampling._interpolation import (
 )
 
 
+@constructor
 class _BorderSMOTE(BaseSMOTE):
     _rules = BaseSMOTE._rules | {"m_neighbors": NEIGHBORS}
-    m_neighbors: NeighborsLike
+
+    m_neighbors: NeighborsLike = 10
 
     def _foreign_shares(self, task: Task, points: AnyPoints) -> dict[int, np.ndarray]:
         finder = Finder(self.m_neighbors)
@@ -37,6 +40,7 @@ def _in_danger(foreign: np.ndarray) -> np.ndarray:
     return (foreign >= 0.5) & (foreign < 1)
 
 
+@constructor
 class BorderlineSMOTE(_BorderSMOTE):
     """SMOTE from the rows in danger: half or more of their neighbours, but not all, are foreign.
 
@@ -65,24 +69,7 @@ class BorderlineSMOTE(_BorderSMOTE):
     _rules = _BorderSMOTE._rules | {"kind": one_of("borderline-1", "borderline-2")}
     _takes_blocks = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        k_neighbors: NeighborsLike = 5,
-        m_neighbors: NeighborsLike = 10,
-        kind: str = "borderline-1",
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.k_neighbors = k_neighbors
-        self.m_neighbors = m_neighbors
-        self.kind = kind
-        self.scale = scale
-        self.passthrough = passthrough
+    kind: str = "borderline-1"
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder, points = self._own_class_finder(), task.view.whole_points()
@@ -113,6 +100,7 @@ class BorderlineSMOTE(_BorderSMOTE):
         return draw(task.view, near, count, self.random_state, np.where(foreign, 0.5, 1))
 
 
+@constructor
 class SVMSMOTE(_BorderSMOTE):
     """SMOTE from the support vectors: inwards from those in danger, outwards from the safe ones.
 
@@ -143,26 +131,8 @@ class SVMSMOTE(_BorderSMOTE):
         "out_step": real(0, 1),
     }
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        k_neighbors: NeighborsLike = 5,
-        m_neighbors: NeighborsLike = 10,
-        svm_estimator: BaseEstimator | None = None,
-        out_step: float = 0.5,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.k_neighbors = k_neighbors
-        self.m_neighbors = m_neighbors
-        self.svm_estimator = svm_estimator
-        self.out_step = out_step
-        self.scale = scale
-        self.passthrough = passthrough
+    svm_estimator: BaseEstimator | None = None
+    out_step: float = 0.5
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder, points = self._own_class_finder(), task.view.points()

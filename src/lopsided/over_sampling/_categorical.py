@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import field
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +14,8 @@ from lopsided._data.base import Levels
 from lopsided._data.moments import moments
 from lopsided._plan import Blend, Block, LazyBlock
 from lopsided._runtime.parameters import Constraint, either, has_methods, one_of, optional
-from lopsided._runtime.typing import Columns, Label, NeighborsLike, SamplingStrategy, Seed
+from lopsided._runtime.typing import Columns, Label
+from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.votes import votes_for
@@ -33,6 +35,7 @@ def _fitted_encoder(encoder: BaseEstimator, seen: list[np.ndarray]) -> BaseEstim
     return encoder
 
 
+@constructor
 class SMOTENC(SMOTE):
     """SMOTE for numbers beside categories, even categories stored as numbers.
 
@@ -63,28 +66,8 @@ class SMOTENC(SMOTE):
 
     _rules = SMOTE._rules | _ENCODER | {"categorical_features": either(one_of("auto"), _LIST)}
 
-    def __init__(
-        self,
-        categorical_features: Columns,
-        *,
-        categorical_encoder: BaseEstimator | None = None,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        k_neighbors: NeighborsLike = 5,
-        evenly: bool = False,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.categorical_features = categorical_features
-        self.categorical_encoder = categorical_encoder
-        super().__init__(
-            sampling_strategy=sampling_strategy,
-            random_state=random_state,
-            k_neighbors=k_neighbors,
-            evenly=evenly,
-            scale=scale,
-            passthrough=passthrough,
-        )
+    categorical_features: Columns = field(kw_only=False)
+    categorical_encoder: BaseEstimator | None = None
 
     def _categorical_columns(self, table: Table) -> list[int]:
         if isinstance(self.categorical_features, str):
@@ -119,6 +102,7 @@ class SMOTENC(SMOTE):
         return _fitted_encoder(clone(encoder), self._levels)
 
 
+@constructor
 class SMOTEN(SMOTE):
     """SMOTE for tables in which every column is a category.
 
@@ -144,26 +128,7 @@ class SMOTEN(SMOTE):
     _rules = SMOTE._rules | _ENCODER
     _takes_blocks = False
 
-    def __init__(
-        self,
-        categorical_encoder: BaseEstimator | None = None,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        k_neighbors: NeighborsLike = 5,
-        evenly: bool = False,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.categorical_encoder = categorical_encoder
-        super().__init__(
-            sampling_strategy=sampling_strategy,
-            random_state=random_state,
-            k_neighbors=k_neighbors,
-            evenly=evenly,
-            scale=scale,
-            passthrough=passthrough,
-        )
+    categorical_encoder: BaseEstimator | None = field(default=None, kw_only=False)
 
     def _categorical_columns(self, table: Table) -> range:
         return range(table.n_columns)

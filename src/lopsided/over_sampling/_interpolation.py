@@ -9,6 +9,7 @@ from lopsided._data import AnyPoints, Points, View
 from lopsided._plan import Blend, Block, LazyBlock
 from lopsided._runtime.typing import NeighborsLike, Seed
 from lopsided._sampling.draws import Draw, below, drawn_rows, uniform
+from lopsided._sampling.fields import Measuring, Seeded, constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
@@ -139,12 +140,13 @@ def blend_pairs(
     return Blend(pool=pool, base=base, neighbor=neighbor, gap=gap, donors=donors)
 
 
-class BaseSMOTE(BaseOverSampler):
+@constructor
+class BaseSMOTE(Measuring, Seeded, BaseOverSampler):
     """An over-sampler that steps towards one of `k_neighbors` rows of the same class."""
 
     _rules = {"k_neighbors": NEIGHBORS}
-    k_neighbors: NeighborsLike
-    random_state: Seed
+
+    k_neighbors: NeighborsLike = 5
 
     def _own_class_finder(self) -> Finder:
         finder = Finder(self.k_neighbors)

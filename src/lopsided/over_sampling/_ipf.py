@@ -9,14 +9,15 @@ from lopsided._data import Labels, Table, View
 from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import has_methods, one_of, optional, real, whole
 from lopsided._runtime.threads import in_threads
-from lopsided._runtime.typing import Columns, Matrix, SamplingStrategy, Seed
+from lopsided._runtime.typing import Matrix
 from lopsided._sampling.cleaning import sparing_classes
+from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
-from lopsided.over_sampling._smote import SMOTE
 from lopsided.over_sampling._then_clean import SMOTEThenClean
 
 
+@constructor
 class SMOTEIPF(SMOTEThenClean):
     """SMOTE, then drop the rows that trees fitted on separate parts of the table get wrong.
 
@@ -55,32 +56,11 @@ class SMOTEIPF(SMOTEThenClean):
         "tolerance": real(0, 1, above=True),
     }
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        smote: SMOTE | None = None,
-        estimator: BaseEstimator | None = None,
-        n_partitions: int = 9,
-        voting: str = "majority",
-        patience: int = 3,
-        tolerance: float = 0.01,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.smote = smote
-        self.estimator = estimator
-        self.n_partitions = n_partitions
-        self.voting = voting
-        self.patience = patience
-        self.tolerance = tolerance
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    estimator: BaseEstimator | None = None
+    n_partitions: int = 9
+    voting: str = "majority"
+    patience: int = 3
+    tolerance: float = 0.01
 
     def _plan(self, task: Task) -> Plan:
         return self._smote_then(task, partial(self._filter, self.tolerance * len(task.labels)))

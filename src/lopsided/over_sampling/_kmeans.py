@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator, clone
 from lopsided._data import Points
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import either, has_methods, one_of, optional, real, whole
-from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
+from lopsided._runtime.typing import NeighborsLike
+from lopsided._sampling.fields import Threaded, constructor
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import BaseSMOTE, class_rows, draw, neighborhoods
@@ -18,7 +19,8 @@ from lopsided.over_sampling._interpolation import BaseSMOTE, class_rows, draw, n
 _AUTO_OR_NUMBER = either(one_of("auto"), real(-math.inf))
 
 
-class KMeansSMOTE(BaseSMOTE):
+@constructor
+class KMeansSMOTE(Threaded, BaseSMOTE):
     """SMOTE inside the clusters where the class is well represented, most in the sparsest.
 
     >>> from lopsided.datasets import make_example
@@ -52,28 +54,10 @@ class KMeansSMOTE(BaseSMOTE):
         "density_exponent": _AUTO_OR_NUMBER,
     }
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        k_neighbors: NeighborsLike = 2,
-        n_jobs: int | None = None,
-        kmeans_estimator: int | BaseEstimator | None = None,
-        cluster_balance_threshold: str | float = "auto",
-        density_exponent: str | float = "auto",
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.k_neighbors = k_neighbors
-        self.n_jobs = n_jobs
-        self.kmeans_estimator = kmeans_estimator
-        self.cluster_balance_threshold = cluster_balance_threshold
-        self.density_exponent = density_exponent
-        self.scale = scale
-        self.passthrough = passthrough
+    k_neighbors: NeighborsLike = 2
+    kmeans_estimator: int | BaseEstimator | None = None
+    cluster_balance_threshold: str | float = "auto"
+    density_exponent: str | float = "auto"
 
     def _add(self, task: Task) -> Iterator[Block]:
         finder, points = self._own_class_finder(), task.view.points()

@@ -10,7 +10,8 @@ from lopsided._data import View
 from lopsided._data.moments import moments
 from lopsided._plan import Block, Literal
 from lopsided._runtime.parameters import one_of, whole
-from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
+from lopsided._runtime.typing import Columns
+from lopsided._sampling.fields import Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import blend_pairs, class_rows
@@ -18,7 +19,8 @@ from lopsided.over_sampling._smote import spread_evenly
 from lopsided.over_sampling.base import BaseOverSampler
 
 
-class PolynomFitSMOTE(BaseOverSampler):
+@constructor
+class PolynomFitSMOTE(Seeded, BaseOverSampler):
     """Space new rows evenly along lines, or a curve, through the rows of the class.
 
     >>> sampler = PolynomFitSMOTE(sampling_strategy={1: 4})
@@ -41,20 +43,9 @@ class PolynomFitSMOTE(BaseOverSampler):
 
     _rules = {"topology": one_of("star", "bus", "mesh", "polynomial"), "degree": whole(1)}
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        topology: str = "star",
-        degree: int = 3,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.topology = topology
-        self.degree = degree
-        self.passthrough = passthrough
+    topology: str = "star"
+    degree: int = 3
+    passthrough: Columns | None = None
 
     def _add(self, task: Task) -> Iterator[Block]:
         for code, count in task.targets.items():

@@ -7,7 +7,8 @@ import numpy as np
 from lopsided._data import Points
 from lopsided._plan import Block
 from lopsided._runtime.parameters import real, whole
-from lopsided._runtime.typing import Columns, Label, NeighborsLike, SamplingStrategy, Seed
+from lopsided._runtime.typing import Label, NeighborsLike
+from lopsided._sampling.fields import Measuring, Seeded, constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
@@ -16,7 +17,8 @@ from lopsided.over_sampling._interpolation import blend_pairs, class_rows
 from lopsided.over_sampling.base import BaseOverSampler
 
 
-class ProWSyn(BaseOverSampler):
+@constructor
+class ProWSyn(Measuring, Seeded, BaseOverSampler):
     """Peel the class into layers from the border inwards, and interpolate most in the outer ones.
 
     >>> from lopsided.datasets import make_example
@@ -46,24 +48,9 @@ class ProWSyn(BaseOverSampler):
 
     _rules = {"n_neighbors": NEIGHBORS, "n_levels": whole(1), "theta": real(0)}
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        n_neighbors: NeighborsLike = 5,
-        n_levels: int = 5,
-        theta: float = 1.0,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.n_neighbors = n_neighbors
-        self.n_levels = n_levels
-        self.theta = theta
-        self.scale = scale
-        self.passthrough = passthrough
+    n_neighbors: NeighborsLike = 5
+    n_levels: int = 5
+    theta: float = 1.0
 
     def _add(self, task: Task) -> Iterator[Block]:
         finder, points = Finder(self.n_neighbors, counts_itself=False), task.view.points()

@@ -11,15 +11,17 @@ from lopsided._data import Kind
 from lopsided._data.moments import moments
 from lopsided._plan import Block, LazyBlock, Literal, Take
 from lopsided._runtime.parameters import either, instance_of, optional, real
-from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
+from lopsided._runtime.typing import Columns
 from lopsided._sampling.draws import below, drawn_rows
+from lopsided._sampling.fields import Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.exceptions import InputError
 from lopsided.over_sampling.base import BaseOverSampler
 
 
-class RandomOverSampler(BaseOverSampler):
+@constructor
+class RandomOverSampler(Seeded, BaseOverSampler):
     """Repeat rows of the rare classes, chosen at random.
 
     >>> RandomOverSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
@@ -42,18 +44,8 @@ class RandomOverSampler(BaseOverSampler):
     _rules = {"shrinkage": optional(either(real(0), instance_of(Mapping)))}
     _selects_rows = _takes_blocks = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        shrinkage: float | Mapping[Any, float] | None = None,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.shrinkage = shrinkage
-        self.passthrough = passthrough
+    shrinkage: float | Mapping[Any, float] | None = None
+    passthrough: Columns | None = None
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         self.shrinkage_ = self._shrinkage_by_class()

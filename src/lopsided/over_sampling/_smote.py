@@ -7,7 +7,7 @@ import numpy as np
 from lopsided._data import Points
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import BOOLEAN
-from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
+from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import (
@@ -19,6 +19,7 @@ from lopsided.over_sampling._interpolation import (
 )
 
 
+@constructor
 class SMOTE(BaseSMOTE):
     """Make rows on the lines between rare rows and their nearest rare neighbours.
 
@@ -48,22 +49,7 @@ class SMOTE(BaseSMOTE):
     _rules = BaseSMOTE._rules | {"evenly": BOOLEAN}
     _takes_blocks = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        k_neighbors: NeighborsLike = 5,
-        evenly: bool = False,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.k_neighbors = k_neighbors
-        self.evenly = evenly
-        self.scale = scale
-        self.passthrough = passthrough
+    evenly: bool = False
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
         finder = self._own_class_finder()

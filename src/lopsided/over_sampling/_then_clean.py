@@ -7,16 +7,17 @@ from sklearn.base import clone
 from lopsided._data import Labels, Table, View, as_table
 from lopsided._plan import Plan, write_table
 from lopsided._runtime.parameters import instance_of, optional
-from lopsided._runtime.typing import Seed
+from lopsided._sampling.fields import Measuring, Seeded, Threaded, constructor
 from lopsided._sampling.sampler import BaseSampler, Task
 from lopsided.over_sampling._smote import SMOTE
 
 
-class SMOTEThenClean(BaseSampler):
+@constructor
+class SMOTEThenClean(Threaded, Measuring, Seeded, BaseSampler):
     _sampling_type = "over-sampling"
     _rules = {"smote": optional(instance_of(SMOTE))}
-    smote: SMOTE | None
-    random_state: Seed
+
+    smote: SMOTE | None = None
 
     def _smote_then(self, task: Task, clean: Callable[[Table, Labels, View], Plan]) -> Plan:
         """`clean` gets the over-sampled table and labels, and SMOTE's way of seeing columns."""

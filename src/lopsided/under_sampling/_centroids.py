@@ -7,13 +7,14 @@ from sklearn.base import BaseEstimator, clone
 from lopsided._data import Points
 from lopsided._plan import Block, Literal, Plan, Take
 from lopsided._runtime.parameters import has_methods, one_of, optional
-from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
+from lopsided._sampling.fields import Measuring, Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided.exceptions import InputError
 from lopsided.under_sampling.base import BaseUnderSampler
 
 
-class ClusterCentroids(BaseUnderSampler):
+@constructor
+class ClusterCentroids(Measuring, Seeded, BaseUnderSampler):
     """Replace the rows of a class by as many k-means centres as it should have rows.
 
     >>> ClusterCentroids(random_state=0).fit_resample([[1.0], [2.0], [6.0], [9.0]], [0, 0, 0, 1])
@@ -40,22 +41,8 @@ class ClusterCentroids(BaseUnderSampler):
         "voting": one_of("auto", "hard", "soft"),
     }
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        estimator: BaseEstimator | None = None,
-        voting: str = "auto",
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.estimator = estimator
-        self.voting = voting
-        self.scale = scale
-        self.passthrough = passthrough
+    estimator: BaseEstimator | None = None
+    voting: str = "auto"
 
     def _plan(self, task: Task) -> Plan:
         from sklearn.cluster import KMeans

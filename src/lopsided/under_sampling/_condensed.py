@@ -9,7 +9,8 @@ from lopsided._data import Labels, Points
 from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import either, has_methods, optional, whole
 from lopsided._runtime.threads import spans
-from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy, Seed
+from lopsided._runtime.typing import NeighborsLike
+from lopsided._sampling.fields import Measuring, Seeded, Threaded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class, targeted
@@ -94,31 +95,16 @@ def _outvoted(agrees: np.ndarray) -> np.ndarray:
     return 2 * agrees.sum(axis=1) <= agrees.shape[1]
 
 
-class _Condensing(BaseCleaningSampler):
+@constructor
+class _Condensing(Threaded, Measuring, Seeded, BaseCleaningSampler):
     _rules = {
         "n_neighbors": optional(either(whole(1), has_methods("kneighbors", "predict"))),
         "n_seeds_S": whole(1),
     }
     _selects_rows = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        n_neighbors: NeighborsLike | None = None,
-        n_seeds_S: int = 1,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.n_neighbors = n_neighbors
-        self.n_seeds_S = n_seeds_S
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    n_neighbors: NeighborsLike | None = None
+    n_seeds_S: int = 1
 
     def _condense(self, task: Task, points: Points) -> Plan:
         rng, given = generator(self.random_state), self.n_neighbors or 1

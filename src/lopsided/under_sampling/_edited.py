@@ -7,9 +7,10 @@ import numpy as np
 from lopsided._data import BlockedPoints, Labels
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import BOOLEAN, one_of, whole
-from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy
+from lopsided._runtime.typing import NeighborsLike
 from lopsided._sampling import strategy
 from lopsided._sampling.cleaning import sparing_classes
+from lopsided._sampling.fields import Measuring, Threaded, constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.votes import agreeing, majority_vote
@@ -64,11 +65,13 @@ class Editor:
         return spared
 
 
-class _Editing(BaseCleaningSampler):
+@constructor
+class _Editing(Threaded, Measuring, BaseCleaningSampler):
     _rules = {"n_neighbors": NEIGHBORS, "kind_sel": one_of("all", "mode")}
     _selects_rows = True
-    n_neighbors: NeighborsLike
-    kind_sel: str
+
+    n_neighbors: NeighborsLike = 3
+    kind_sel: str = "all"
 
     def _finder(self) -> Finder:
         finder = Finder(self.n_neighbors)
@@ -103,6 +106,7 @@ class _Editing(BaseCleaningSampler):
         )
 
 
+@constructor
 class EditedNearestNeighbours(_Editing):
     """Remove rows whose nearest neighbours are not of their class.
 
@@ -128,28 +132,12 @@ class EditedNearestNeighbours(_Editing):
 
     _takes_blocks = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        n_neighbors: NeighborsLike = 3,
-        kind_sel: str = "all",
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.n_neighbors = n_neighbors
-        self.kind_sel = kind_sel
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
-
     def _plan(self, task: Task) -> Plan:
         finder = self._finder()
         return self._edit(task, finder, [finder.k], settle=True, overtake=False)[0]
 
 
+@constructor
 class RepeatedEditedNearestNeighbours(_Editing):
     """Edit until no row goes, or another class has become smaller than the rarest.
 
@@ -176,24 +164,7 @@ class RepeatedEditedNearestNeighbours(_Editing):
 
     _rules = _Editing._rules | {"max_iter": whole(1)}
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        n_neighbors: NeighborsLike = 3,
-        max_iter: int = 100,
-        kind_sel: str = "all",
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.kind_sel = kind_sel
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    max_iter: int = 100
 
     def _plan(self, task: Task) -> Plan:
         finder = self._finder()
@@ -203,6 +174,7 @@ class RepeatedEditedNearestNeighbours(_Editing):
         return plan
 
 
+@constructor
 class AllKNN(_Editing):
     """Edit with one neighbour, then two, and so on up to `n_neighbors`.
 
@@ -228,24 +200,7 @@ class AllKNN(_Editing):
 
     _rules = _Editing._rules | {"allow_minority": BOOLEAN}
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        n_neighbors: NeighborsLike = 3,
-        kind_sel: str = "all",
-        allow_minority: bool = False,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.n_neighbors = n_neighbors
-        self.kind_sel = kind_sel
-        self.allow_minority = allow_minority
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    allow_minority: bool = False
 
     def _plan(self, task: Task) -> Plan:
         finder = self._finder()

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, clone
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import either, has_methods, optional, whole
 from lopsided._runtime.threads import run_all
-from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
+from lopsided._sampling.fields import Measuring, Seeded, Threaded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
 from lopsided.under_sampling._selection import class_by_class, smallest
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from sklearn.model_selection import BaseCrossValidator
 
 
-class InstanceHardnessThreshold(BaseUnderSampler):
+@constructor
+class InstanceHardnessThreshold(Threaded, Measuring, Seeded, BaseUnderSampler):
     """Keep the rows whose own class a cross-validated classifier is surest of.
 
     >>> from sklearn.naive_bayes import GaussianNB
@@ -50,24 +51,8 @@ class InstanceHardnessThreshold(BaseUnderSampler):
     }
     _selects_rows = True
 
-    def __init__(
-        self,
-        *,
-        estimator: BaseEstimator | None = None,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        cv: "int | BaseCrossValidator" = 5,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.cv = cv
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    estimator: BaseEstimator | None = None
+    cv: "int | BaseCrossValidator" = 5
 
     def _plan(self, task: Task) -> Plan:
         rng = generator(self.random_state)

@@ -9,14 +9,16 @@ from lopsided._data import AnyPoints, BlockedTable, Points
 from lopsided._data.blocked import by_block
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import one_of
-from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy
+from lopsided._runtime.typing import NeighborsLike
+from lopsided._sampling.fields import Measuring, Threaded, constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided.under_sampling._selection import class_by_class, smallest
 from lopsided.under_sampling.base import BaseUnderSampler
 
 
-class NearMiss(BaseUnderSampler):
+@constructor
+class NearMiss(Threaded, Measuring, BaseUnderSampler):
     """Keep the rows that lie closest to the rarest class.
 
     >>> NearMiss(n_neighbors=1).fit_resample([[0], [4], [8], [9]], [0, 0, 0, 1])
@@ -45,24 +47,9 @@ class NearMiss(BaseUnderSampler):
     _rules = {"version": one_of(1, 2, 3), "n_neighbors": NEIGHBORS, "n_neighbors_ver3": NEIGHBORS}
     _selects_rows = _takes_blocks = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        version: int = 1,
-        n_neighbors: NeighborsLike = 3,
-        n_neighbors_ver3: NeighborsLike = 3,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.version = version
-        self.n_neighbors = n_neighbors
-        self.n_neighbors_ver3 = n_neighbors_ver3
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    version: int = 1
+    n_neighbors: NeighborsLike = 3
+    n_neighbors_ver3: NeighborsLike = 3
 
     def _plan(self, task: Task) -> Plan:
         rare = task.labels.rows(task.labels.rarest)

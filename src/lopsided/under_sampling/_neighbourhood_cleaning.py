@@ -5,7 +5,8 @@ from sklearn.base import BaseEstimator, clone
 
 from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import has_methods, optional, real
-from lopsided._runtime.typing import Columns, NeighborsLike, SamplingStrategy
+from lopsided._runtime.typing import NeighborsLike
+from lopsided._sampling.fields import Measuring, Threaded, constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import BaseSampler, Task
 from lopsided._sampling.votes import majority_vote
@@ -14,7 +15,8 @@ from lopsided.under_sampling._selection import targeted
 from lopsided.under_sampling.base import BaseCleaningSampler
 
 
-class NeighbourhoodCleaningRule(BaseCleaningSampler):
+@constructor
+class NeighbourhoodCleaningRule(Threaded, Measuring, BaseCleaningSampler):
     """Remove outvoted rows, and the neighbours that outvote a row of the rarest class.
 
     >>> X, y = [[0], [1], [2], [3], [20], [21], [22], [23]], [0, 0, 0, 0, 0, 1, 0, 0]
@@ -46,24 +48,9 @@ class NeighbourhoodCleaningRule(BaseCleaningSampler):
     }
     _selects_rows = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        edited_nearest_neighbours: BaseEstimator | None = None,
-        n_neighbors: NeighborsLike = 3,
-        threshold_cleaning: float = 0.5,
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.edited_nearest_neighbours = edited_nearest_neighbours
-        self.n_neighbors = n_neighbors
-        self.threshold_cleaning = threshold_cleaning
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
+    edited_nearest_neighbours: BaseEstimator | None = None
+    n_neighbors: NeighborsLike = 3
+    threshold_cleaning: float = 0.5
 
     def _plan(self, task: Task) -> Plan:
         # A classifier's count is of voters, so it does not include the row itself.

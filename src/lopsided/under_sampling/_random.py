@@ -4,14 +4,15 @@ import numpy as np
 
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import BOOLEAN
-from lopsided._runtime.typing import SamplingStrategy, Seed
+from lopsided._sampling.fields import Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class
 from lopsided.under_sampling.base import BaseUnderSampler
 
 
-class RandomUnderSampler(BaseUnderSampler):
+@constructor
+class RandomUnderSampler(Seeded, BaseUnderSampler):
     """Keep rows of the common classes at random.
 
     >>> RandomUnderSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
@@ -32,16 +33,7 @@ class RandomUnderSampler(BaseUnderSampler):
     _rules = {"replacement": BOOLEAN}
     _selects_rows = _takes_blocks = True
 
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        random_state: Seed = None,
-        replacement: bool = False,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.random_state = random_state
-        self.replacement = replacement
+    replacement: bool = False
 
     def _plan(self, task: Task) -> Plan:
         rng = generator(self.random_state)

@@ -6,14 +6,16 @@ import numpy as np
 
 from lopsided._data import AnyPoints, Labels
 from lopsided._plan import Plan, Take
-from lopsided._runtime.typing import Columns, Label, SamplingStrategy, VectorLike
+from lopsided._runtime.typing import Label, VectorLike
 from lopsided._sampling.cleaning import sparing_classes
+from lopsided._sampling.fields import Measuring, Threaded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided.under_sampling._selection import check_rare_rows_fit, targeted
 from lopsided.under_sampling.base import BaseCleaningSampler
 
 
-class TomekLinks(BaseCleaningSampler):
+@constructor
+class TomekLinks(Threaded, Measuring, BaseCleaningSampler):
     """Remove rows that are the nearest neighbour of their own nearest, which is of another class.
 
     >>> TomekLinks().fit_resample([[0], [1], [5], [6]], [0, 0, 0, 1])
@@ -32,19 +34,6 @@ class TomekLinks(BaseCleaningSampler):
     """
 
     _selects_rows = _takes_blocks = True
-
-    def __init__(
-        self,
-        *,
-        sampling_strategy: SamplingStrategy = "auto",
-        n_jobs: int | None = None,
-        scale: bool = False,
-        passthrough: Columns | None = None,
-    ) -> None:
-        self.sampling_strategy = sampling_strategy
-        self.n_jobs = n_jobs
-        self.scale = scale
-        self.passthrough = passthrough
 
     def _plan(self, task: Task) -> Plan:
         check_rare_rows_fit(task)

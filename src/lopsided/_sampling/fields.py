@@ -1,0 +1,55 @@
+"""Constructors written from annotated fields, and the fields that many estimators share."""
+
+import inspect
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, dataclass_transform
+
+from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
+
+Class = TypeVar("Class", bound=type[Any])
+
+_DATACLASSES: dict[type, type[Any]] = {}
+
+
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
+def constructor(cls: Class) -> Class:
+    """Give a class the `__init__` of a dataclass of its fields and its bases', keyword-only.
+
+    The fields move to a dataclass on the side, and the class does not become one. Otherwise its
+    defaults would answer `hasattr` for a subclass that lacks the parameter, and Dask would copy and
+    hash a fitted estimator by its parameters alone.
+    """
+    annotations = inspect.get_annotations(cls)
+    body = {"__annotations__": annotations, "__module__": cls.__module__, "__doc__": cls.__doc__}
+    for name in annotations:
+        body[name] = vars(cls)[name]
+        delattr(cls, name)
+    if hasattr(cls, "__post_init__"):
+        body["__post_init__"] = cls.__post_init__
+    bases = tuple(_DATACLASSES[base] for base in cls.__mro__ if base in _DATACLASSES)
+    _DATACLASSES[cls] = dataclass(eq=False, repr=False, kw_only=True)(
+        type(cls.__name__, bases, body)
+    )
+    cls.__init__ = _DATACLASSES[cls].__init__
+    return cls
+
+
+@constructor
+class Targeted:
+    sampling_strategy: SamplingStrategy = "auto"
+
+
+@constructor
+class Seeded(Targeted):
+    random_state: Seed = None
+
+
+@constructor
+class Measuring(Targeted):
+    scale: bool = False
+    passthrough: Columns | None = None
+
+
+@constructor
+class Threaded(Targeted):
+    n_jobs: int | None = None
