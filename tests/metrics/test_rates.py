@@ -4,9 +4,11 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import UndefinedMetricWarning
-from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import make_scorer, precision_recall_fscore_support, roc_auc_score
 
 from lopsided import metrics
+from lopsided.datasets import make_example
 from lopsided.exceptions import InputError, ParameterError
 from lopsided.metrics import (
     classification_report_imbalanced,
@@ -186,3 +188,27 @@ def test_bad_options_are_refused():
         classification_report_imbalanced([0, 1], [0, 1], target_names=["one"])
     with pytest.raises(AttributeError, match="roc_auc_score"):
         make_index_balanced_accuracy()(roc_auc_score)([0, 1], [0, 1])
+
+
+@pytest.mark.parametrize("names", [("no", "yes"), (2, 3)])
+@pytest.mark.parametrize(
+    ("metric", "options"),
+    [
+        (geometric_mean_score, {}),
+        (geometric_mean_score, {"average": "weighted"}),
+        (sensitivity_score, {"average": "macro"}),
+        (specificity_score, {"average": "macro"}),
+        (make_index_balanced_accuracy()(geometric_mean_score), {}),
+    ],
+)
+def test_a_scorer_over_all_classes_needs_no_label_1(metric, options, names):
+    X, y = make_example("overlap")
+    model, named = LogisticRegression(class_weight="balanced"), np.array(names)[y]
+    expected = metric(y, model.fit(X, y).predict(X), **options)
+    assert make_scorer(metric, **options)(model.fit(X, named), X, named) == pytest.approx(expected)
+
+
+def test_the_positive_class_is_1_unless_named():
+    true, predicted = [1, 1, 2, 2], [1, 2, 2, 2]
+    assert sensitivity_score(true, predicted) == 0.5
+    assert sensitivity_score(true, predicted, pos_label=2) == 1

@@ -28,7 +28,7 @@ def sensitivity_specificity_support(
     y_pred: VectorLike,
     *,
     labels: VectorLike | None = None,
-    pos_label: Label = 1,
+    pos_label: Label = None,
     average: str | None = None,
     warn_for: Collection[str] = ("sensitivity", "specificity"),
     sample_weight: VectorLike | None = None,
@@ -43,8 +43,8 @@ def sensitivity_specificity_support(
     y_true, y_pred : one label for each row
     labels : list, optional
         The classes to score, in this order. By default all that occur, sorted.
-    pos_label : label
-        The class to score when `average` is "binary".
+    pos_label : label, optional
+        The class to score when `average` is "binary". By default 1.
     average : None, "binary", "micro", "macro" or "weighted"
         None gives a value for each class. "micro" pools the counts, "macro" is the mean over
         classes, and "weighted" the mean by class size. With an average, the support is None.
@@ -70,7 +70,7 @@ def sensitivity_score(
     y_pred: VectorLike,
     *,
     labels: VectorLike | None = None,
-    pos_label: Label = 1,
+    pos_label: Label = None,
     average: str | None = "binary",
     sample_weight: VectorLike | None = None,
 ) -> Score:
@@ -91,7 +91,7 @@ def specificity_score(
     y_pred: VectorLike,
     *,
     labels: VectorLike | None = None,
-    pos_label: Label = 1,
+    pos_label: Label = None,
     average: str | None = "binary",
     sample_weight: VectorLike | None = None,
 ) -> Score:
@@ -112,7 +112,7 @@ def geometric_mean_score(
     y_pred: VectorLike,
     *,
     labels: VectorLike | None = None,
-    pos_label: Label = 1,
+    pos_label: Label = None,
     average: str | None = "multiclass",
     sample_weight: VectorLike | None = None,
     correction: float = 0.0,
@@ -150,6 +150,8 @@ def _scored(
                 f"average='binary' needs two classes, and there are {len(counts.labels)}. "
                 "Choose None, 'micro', 'macro' or 'weighted'."
             )
+        # Not in the signatures: a scorer refuses two classes that lack the default it finds there.
+        pos_label = 1 if pos_label is None else pos_label
         if pos_label in counts.labels:
             return counts.select([pos_label])
         if len(counts.labels) == 1:
