@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from lopsided._runtime.typing import Seed
 
+SEED_LIMIT = 2**31 - 1
 _STATE = np.ones(624, np.uint32)
 
 
@@ -32,4 +33,4 @@ def seeded_clone(estimator: BaseEstimator, rng: np.random.RandomState) -> BaseEs
     names = sorted(
         name for name in estimator.get_params() if name.split("__")[-1] == "random_state"
     )
-    return clone(estimator).set_params(**{name: rng.randint(2**31 - 1) for name in names})
+    return clone(estimator).set_params(**{name: rng.randint(SEED_LIMIT) for name in names})

@@ -10,10 +10,15 @@ def majority_vote(labels: Labels, neighbors: np.ndarray) -> np.ndarray:
     classes = labels.codes[neighbors]
     winners = classes[:, 0].copy()
     split = np.flatnonzero(agreeing(classes, winners) < classes.shape[1])
-    classes, rank = classes[split], labels.rarest_first.argsort()
-    best = (votes_for(classes) * len(rank) - rank[classes]).argmax(axis=1)
-    winners[split] = classes[np.arange(len(split)), best]
+    winners[split] = most_common(classes[split], labels.rarest_first.argsort())
     return winners
+
+
+def most_common(voters: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each line, a voter with the level that most have; a tie goes to the lowest level."""
+    levels = codes[voters]
+    best = (votes_for(levels) * np.int64(codes.max() + 1) - levels).argmax(axis=1)
+    return voters[np.arange(len(voters)), best]
 
 
 def agreeing(classes: np.ndarray, own: np.ndarray) -> np.ndarray:

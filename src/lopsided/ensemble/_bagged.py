@@ -11,11 +11,11 @@ from lopsided._data import Labels, Table, as_table, read_labels
 from lopsided._runtime.typing import Matrix
 from lopsided._sampling import strategy
 from lopsided._sampling.fields import Seeded, Threaded, constructor
-from lopsided._sampling.seeds import generator, seeded_clone
+from lopsided._sampling.seeds import SEED_LIMIT, generator, seeded_clone
 from lopsided.ensemble._adaboost import AdaBoostLearner, is_plain_adaboost
 from lopsided.ensemble._bags import Bag, Subsample, count_of, strategy_by_code
 from lopsided.ensemble._base import DerivedEnsemble, draw_rows
-from lopsided.ensemble._learners import SEED_LIMIT, BaseLearner, learner_for
+from lopsided.ensemble._learners import BaseLearner, learner_for
 from lopsided.ensemble._out_of_bag import out_of_bag
 from lopsided.exceptions import ParameterError
 from lopsided.pipeline import Pipeline

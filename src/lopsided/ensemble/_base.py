@@ -28,8 +28,7 @@ from lopsided._runtime.parameters import (
 from lopsided._runtime.threads import in_threads, using_jobs
 from lopsided._runtime.typing import ClassCounts, Matrix, TableLike, VectorLike
 from lopsided._sampling import strategy
-from lopsided._sampling.seeds import generator
-from lopsided.ensemble._learners import SEED_LIMIT
+from lopsided._sampling.seeds import SEED_LIMIT, generator
 from lopsided.exceptions import InputError, ParameterError
 from lopsided.pipeline import Pipeline, make_pipeline
 from lopsided.under_sampling import RandomUnderSampler

@@ -9,9 +9,8 @@ from sklearn.utils import check_array, get_tags
 
 from lopsided._runtime.threads import in_threads, spans
 from lopsided._runtime.typing import Matrix
-from lopsided._sampling.seeds import generator, seeded_clone
+from lopsided._sampling.seeds import SEED_LIMIT, generator, seeded_clone
 
-SEED_LIMIT = 2**31 - 1
 _ROWS_A_THREAD = 2**15
 
 

@@ -14,11 +14,11 @@ from lopsided._data import as_table
 from lopsided._runtime.parameters import one_of
 from lopsided._runtime.typing import Matrix, TableLike, VectorLike
 from lopsided._sampling.fields import Seeded, constructor
-from lopsided._sampling.seeds import generator
+from lopsided._sampling.seeds import SEED_LIMIT, generator
 from lopsided.ensemble._adaboost import stump_unless
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
 from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, samme_round, weighted_error
-from lopsided.ensemble._learners import SEED_LIMIT, BaseLearner, learner_for
+from lopsided.ensemble._learners import BaseLearner, learner_for
 from lopsided.exceptions import ParameterError
 
 _FIRST_ROUND_TRIES = 10

@@ -15,10 +15,10 @@ from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided._sampling import strategy
 from lopsided._sampling.fields import Seeded, Threaded, constructor
-from lopsided._sampling.seeds import generator
+from lopsided._sampling.seeds import SEED_LIMIT, generator
 from lopsided._sampling.strategy import apportion
 from lopsided.ensemble._base import BalancedEnsemble, refuse_empty_classes
-from lopsided.ensemble._learners import SEED_LIMIT, learner_for
+from lopsided.ensemble._learners import learner_for
 
 
 @constructor

@@ -18,7 +18,7 @@ from lopsided._runtime.typing import Columns, Label
 from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
-from lopsided._sampling.votes import votes_for
+from lopsided._sampling.votes import most_common
 from lopsided.exceptions import InputError
 from lopsided.over_sampling._interpolation import class_rows
 from lopsided.over_sampling._smote import SMOTE, spread_evenly
@@ -157,7 +157,7 @@ class SMOTEN(SMOTE):
             codes = np.array([column[pool] for column in columns])
             near = ValueDifferences(shares, codes.T).nearest(seeds, min(finder.k, len(pool) - 1))
             voters = np.column_stack([seeds, near]).astype(np.int32)
-            winners = (_most_common(voters, column).take(lines) for column in codes)
+            winners = (most_common(voters, column).take(lines) for column in codes)
             donors = dict(zip(view.categorical, winners, strict=True))
             donors.update(dict.fromkeys(view.ignored, base))
             yield Blend(
@@ -179,10 +179,3 @@ def _sorted_codes(levels: Levels) -> np.ndarray:
     except TypeError:
         order = levels.values.astype(str).argsort()
     return np.append(order.argsort(), len(order)).astype(np.int32).take(levels.codes)
-
-
-def _most_common(voters: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """For each line, a voter with the level that most have; a tie goes to the lowest level."""
-    levels = codes[voters]
-    best = (votes_for(levels) * np.int64(codes.max() + 1) - levels).argmax(axis=1)
-    return voters[np.arange(len(voters)), best]
