@@ -29,6 +29,7 @@ FORMS = {
     "comment": "# made by hand, with care, on a Monday, in Leeds, UK\n" + CLEAN,
     "group names": "person,,place,\n" + CLEAN,
     "units": HEADER + "years,GBP,,\n" + BODY,
+    "dashes for units": HEADER + "years,$,-,\n" + BODY,
     "totals": CLEAN + "Total,1308,,\n",
     "footer": CLEAN + "(4 rows)\n",
     "two files joined": CLEAN.replace("yes\n", "yes\n" + HEADER),

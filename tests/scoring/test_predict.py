@@ -62,6 +62,7 @@ def test_a_mark_that_nothing_settles_is_refused(text, cause):
 def test_the_order_of_dates_is_that_of_training_unless_cells_rule_it_out():
     fit(day_first)
     assert scores("age,v\n30,08/02/2021\n") == scores("age,v\n30,2021-02-08\n")
+    assert scores("age,v\n30,44235\n") == scores("age,v\n30,2021-02-08\n")
     assert scores("age,v\n30,08/02/2021\n30,01/31/2021\n")[0] == scores("age,v\n30,2021-08-02\n")[0]
 
 

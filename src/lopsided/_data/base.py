@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lopsided._data.names import Lookup
+from lopsided._data.names import Lookup, name_key
 from lopsided.exceptions import InputError
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ class Table(ABC):
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return Lookup(self.all_names if self.names is None else self.names)
+        return Lookup(self.all_names if self.names is None else self.names, name_key)
 
     @property
     def all_names(self) -> list[str]:

@@ -31,15 +31,23 @@ def loose_key(value: object) -> str:
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
+def name_key(name: object) -> str:
+    """In a column's name, an underscore is as good as a space."""
+    return loose_key(str(name).replace("_", " "))
+
+
 class Lookup:
     """A value's own spelling always wins. Only a spelling that none has is matched loosely."""
 
-    def __init__(self, values: Sequence[Hashable]) -> None:
+    def __init__(
+        self, values: Sequence[Hashable], key: Callable[[object], str] = loose_key
+    ) -> None:
+        self._key = key
         self._values, self.exact = values, self._positions(values, lambda value: value)
 
     @cached_property
     def _loose(self) -> dict[Hashable, list[int]]:
-        return self._positions(self._values, loose_key)
+        return self._positions(self._values, self._key)
 
     @staticmethod
     def _positions(
@@ -51,7 +59,7 @@ class Lookup:
         return positions
 
     def matches(self, given: Hashable) -> list[int]:
-        return self.exact.get(given) or self._loose.get(loose_key(given), [])
+        return self.exact.get(given) or self._loose.get(self._key(given), [])
 
     def find(self, given: Hashable, noun: str) -> int:
         """The position of the one value that is meant."""
@@ -63,7 +71,7 @@ class Lookup:
         if found:
             rivals = listed([self._values[at] for at in found])
             raise InputError(f"The {noun} {quoted(given)} could be any of {rivals}.")
-        close = get_close_matches(loose_key(given), list(map(str, self._loose)), n=1)
+        close = get_close_matches(self._key(given), list(map(str, self._loose)), n=1)
         advice = f"Choose from {listed(self._values, 8)}." if len(self._values) else ""
         if close:
             advice = f"Did you mean {quoted(self._values[self._loose[close[0]][0]])}?"

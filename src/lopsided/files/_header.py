@@ -129,11 +129,15 @@ def _is_heading(rows: list[list[str]], index: int, is_first: bool, target: str |
     below = [other for other in rows[index + 1 :] if other != row]
     like = unlike = words_over_figures = 0
     has_new_word = False
+    # Dashes may stand for units, but only in a row that is known to have no label.
+    places = (above.index(target) for above in rows[:index] if target in above)
+    is_unlabelled = any(not "".join(row[place : place + 1]) for place in places)
+    markers = NOT_A_VALUE if is_first or is_unlabelled else NOT_A_FIGURE
     for position, cell in enumerate(row[:200]):
         column = Counter(other[position] for other in below if position < len(other))
         values = {text: count for text, count in column.items() if text not in NOT_A_VALUE}
         is_figure = FIGURE.fullmatch(cell) is not None
-        if cell in (NOT_A_VALUE if is_first else NOT_A_FIGURE):
+        if cell in markers:
             continue
         has_new_word |= not is_figure and cell not in values
         if cell == target and not is_figure and cell not in values:

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from lopsided._data.names import Lookup, fold
+from lopsided._data.names import Lookup, fold, name_key
 from lopsided._runtime.messages import quoted
 from lopsided.exceptions import InputError
 
@@ -12,7 +12,7 @@ def find_column(given: str | int, names: Sequence[str], has_header: bool) -> str
     """The column that a user means: any letter case, or a number where there is no header."""
     text = str(given).strip()
     if has_header or fold(text) in names:
-        return names[Lookup(names).find(str(given), "column")]
+        return names[Lookup(names, name_key).find(str(given), "column")]
     if text.isdecimal() and 1 <= int(text) <= len(names):
         return names[int(text) - 1]
     raise InputError(

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lopsided._data.names import Lookup
+from lopsided._data.names import Lookup, name_key
 from lopsided._data.schema import Schema
 from lopsided.exceptions import InputError
 
@@ -103,7 +103,7 @@ class Request:
         wanted = (
             self.model.types if self.model else [] if self.target is None else [str(self.target)]
         )
-        names = Lookup(cells)
+        names = Lookup(cells, name_key)
         return sum(bool(names.matches(name)) for name in wanted) > len(wanted) / 2
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lopsided._data import Column, Table
-from lopsided._data.names import Lookup
+from lopsided._data.names import Lookup, name_key
 from lopsided._data.schema import NumberType, Schema
 from lopsided._data.schema.schema import read_figures
 from lopsided._runtime.messages import listed
@@ -87,7 +87,7 @@ class Fitted:
 
 def find_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
     """A column that has one wanted name exactly never stands in for another."""
-    lookup, taken = Lookup(names), set(wanted)
+    lookup, taken = Lookup(names, name_key), set(wanted)
     if absent := [
         name
         for name in wanted

@@ -12,6 +12,9 @@ from lopsided._data.schema.markers import without
 
 ORDERS = ("dmy", "mdy", "ymd")
 
+DAY_NUMBER = r"^\s*([2-5][0-9]{4}(?:[.,][0-9]+)?)\s*$"  # From 1954 to 2064.
+_DAYS_TO_1970 = 25_569
+
 _ANY_ORDER = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d %B %Y", "%d-%B-%Y", "%d%B%Y"),
     *("%d/%B/%Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%y", "%d %B %y"),
@@ -89,6 +92,12 @@ def to_moments(text: pl.Series, spelling: str, first_year: int | None = None) ->
         return values.dt.offset_by(shift.cast(pl.String) + "y")
     # %Y also accepts the 24 of 1/2/24, as the year 24.
     return values.scatter((years < 1000).arg_true(), None)
+
+
+def from_day_numbers(text: pl.Series) -> pl.Series:
+    """A spreadsheet's counts of days, for a column that is known to hold dates."""
+    days = text.str.extract(DAY_NUMBER).str.replace(",", ".").cast(pl.Float64) - _DAYS_TO_1970
+    return ((days * 86_400).round() * 10**6).cast(pl.Int64).cast(pl.Datetime("us"))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from lopsided._data.schema.conventions import (
     place,
     years_in,
 )
-from lopsided._data.schema.dates import ORDERS, DateType, TimeType
+from lopsided._data.schema.dates import DAY_NUMBER, ORDERS, DateType, TimeType
 from lopsided._data.schema.markers import NOT_A_VALUE, SPREADSHEET_ERRORS
 from lopsided._data.schema.numbers import CURRENCIES, MARKS, NumberType
 from lopsided._data.schema.tally import Tally, count_cells
@@ -94,7 +94,7 @@ class Inference:
         notes = [f"Column {quoted(name)} is read as numbers, without {quoted(unit)}."] * bool(unit)
         if not declared and (padded := [seen for form, seen in parsed.items() if form.zeros]):
             notes.append(f"{place(name, padded[0])} is read as a number. `text` keeps it a code.")
-        serials = (re.fullmatch(r"\s*[2-5]\d{4}([.,]\d*)?", seen.text) for seen in parsed.values())
+        serials = (re.match(DAY_NUMBER, seen.text) for seen in parsed.values())
         if parsed and _NAMED_AS_DATE.search(name) and all(serials):
             notes.append(
                 f"Column {quoted(name)} is read as numbers, but looks like a spreadsheet's "

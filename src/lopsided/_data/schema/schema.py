@@ -11,7 +11,7 @@ from lopsided._data.base import Column, Kind, Table
 from lopsided._data.polars_frames import PolarsColumn
 from lopsided._data.schema import conventions
 from lopsided._data.schema.conventions import DATE_ORDERS, DECIMALS, Conventions
-from lopsided._data.schema.dates import DateType, TimeType
+from lopsided._data.schema.dates import DateType, TimeType, from_day_numbers
 from lopsided._data.schema.inference import ColumnType, Inference
 from lopsided._data.schema.markers import NOT_A_FIGURE, NOT_A_VALUE
 from lopsided._data.schema.missing import is_marker
@@ -226,6 +226,8 @@ def _parse(kind: ColumnType, text: pl.Series) -> tuple[np.ndarray, Misfits]:
     values = parser.parse(text)
     if values.count() < text.count() and isinstance(parser, NumberType):
         values = values.fill_null(BooleanType(kind.missing).parse(text).cast(pl.Float64))
+    if values.count() < text.count() and isinstance(parser, DateType):
+        values = values.fill_null(from_day_numbers(text))
     misfits = Misfits()
     if values.count() < text.count():
         unread = text.filter(values.is_null()).drop_nulls()
