@@ -158,7 +158,7 @@ def test_too_many_classes_are_refused(work, most):
 def test_small_files_that_stand_for_huge_ones_are_refused(tmp_path):
     # A sound model, so that only its size can be the reason to refuse it.
     sound = Path(__file__).with_name("model").joinpath("version_2.lopsided").read_bytes()
-    body = gzip.compress(gzip.decompress(sound.partition(b"\n")[2]) + b" " * 2**26)
+    body = gzip.compress(b" " * 2**26 + gzip.decompress(sound.partition(b"\n")[2]))
     checksum = hashlib.sha256(body).hexdigest().encode()
     (tmp_path / "m").write_bytes(b"lopsided-model 2 %s\n%s" % (checksum, body))
     with pytest.raises(InputError, match="damaged"):

@@ -132,7 +132,8 @@ def test_very_few_rare_rows_get_fewer_folds_and_wide_intervals():
     ("options", "message"),
     [
         ({"miss_cost": -1}, "negative"),
-        ({"miss_cost": [1, 2]}, "2 values for 200 rows"),
+        ({"miss_cost": [1, 2], "false_alarm_cost": 1}, "2 values for 200 rows"),
+        ({"miss_cost": np.arange(200)}, "false_alarm_cost"),
         ({"capacity": 0.1, "min_recall": 0.5}, "only one"),
         ({"groups": np.zeros(200)}, "too few groups"),
         ({"time": np.zeros(200)}, "different times"),

@@ -22,7 +22,8 @@ def noise(rows=400, seed=0):
 
 
 def split_of(X, y, groups=None, time=None):
-    return make_split(as_dataset(X, y, groups=groups, time=time))
+    dataset = as_dataset(X, y, groups=groups, time=time)
+    return make_split(dataset, dataset.groups, dataset.times)
 
 
 @given(st.integers(0, 1000), st.booleans(), st.booleans())
@@ -65,7 +66,8 @@ def test_resampling_noise_makes_no_signal():
 def test_groups_hide_what_only_tells_who_a_row_is():
     (X, y), groups = noise(100), np.arange(100).repeat(6)
     X, y = X[groups] + noise(600, seed=1)[0] / 100, y[groups]
-    assert compare(X, y, **MEMORISING).promise.scores.average_precision.value > 0.9
+    assert compare(X, y, groups="none", **MEMORISING).promise.scores.average_precision.value > 0.9
+    assert compare(X, y, **MEMORISING).verdict == "no_signal"
     assert compare(X, y, groups=groups, **MEMORISING).verdict == "no_signal"
 
 
@@ -89,10 +91,13 @@ def test_a_sampler_sees_training_rows_only():
     assert seen == [320] * 5
 
 
-def test_a_suspected_leak_comes_first_and_ids_stay_out():
+def test_a_leak_stays_out_unless_kept_and_then_comes_first():
     X, y = noise()
     frame = pd.DataFrame(X).assign(row=np.arange(400), refund=y * np.abs(X[:, 0]))
     found = compare(frame, y, learners="logistic", samplers=[])
-    assert [leak.columns for leak in found.leaks] == [("refund",)]
-    assert str(found).startswith("Suspected leak")
-    assert [each.name for each in found.left_out] == ["row"]
+    assert [each.name for each in found.left_out] == ["row", "refund"]
+    assert not found.leaks and found.verdict == "no_signal"
+    assert found.side_scores[0].columns == ("refund",)
+    kept = compare(frame, y, learners="logistic", samplers=[], keep=["refund"])
+    assert [leak.columns for leak in kept.leaks] == [("refund",)]
+    assert str(kept).startswith("Suspected leak")

@@ -196,7 +196,16 @@ def test_diagnose_and_report_say_what_was_sampled(hold, monkeypatch):
     rows, ids = pl.read_csv("rows.csv"), lopsided.read_table("loans")["loan_id"]
     assert "were examined" in done.errors
     assert rows["loan_id"].to_list() == ids.gather(rows["row"] - 1).to_list()
-    costs = ["--miss-cost", "amount", "--drop", "amount", "--time-limit", 1]
+    costs = [
+        "--miss-cost",
+        "amount",
+        "--false-alarm-cost",
+        900,
+        "--drop",
+        "amount",
+        "--time-limit",
+        1,
+    ]
     done = run("report", *options, *costs)
     assert done.status == 0, done.errors
     assert "stand for the whole table" in " ".join(done.output.split())

@@ -23,8 +23,8 @@ def save_csv(path, rows, separator=","):
 
 def fit_file(path, target="y", **options):
     file = open_table(path, target, ReadOptions(**options))
-    dataset = with_labels(file, [], [], None).dataset(seed=0)
-    TableClassifier([("logistic", "none")])._fit_dataset(dataset, None).save("m")
+    dataset = with_labels(file, [], [], []).dataset(seed=0)
+    TableClassifier([("logistic", "none")])._fit_dataset(dataset).save("m")
 
 
 def fit(spell, separator=",", **options):

@@ -1,6 +1,7 @@
 """The commands. Each imports its work when it runs, so that `--help` is quick."""
 
 import json
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +21,7 @@ from lopsided._cli.options import (
     given,
     with_groups,
 )
-from lopsided._cli.terminal import note, say, working
+from lopsided._cli.terminal import STARTED, note, say, working
 from lopsided._methods import METHODS, method_named, refusal_of_blocks
 from lopsided._runtime.messages import as_options
 from lopsided._version import __version__
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from lopsided.comparison import Comparison
     from lopsided.diagnosis import Diagnosis
     from lopsided.files import TableFile
+
+_DRAWING_SECONDS = 2.5
 
 app = typer.Typer(
     add_completion=False,
@@ -87,7 +90,7 @@ def _open(
 
     request = Request(ReadOptions(**given(reading)), source.target)
     file = open_file(source.file, request, whole=whole, refusal=refusal)
-    return with_labels(file, source.drop or [], source.keep or [], source.positive)
+    return with_labels(file, source.drop or [], source.keep or [], source.positive or [])
 
 
 def _say_how_read(file: "TableFile") -> None:
@@ -102,13 +105,25 @@ def _show(result: "Diagnosis | Comparison", as_json: bool) -> None:
 
 
 def _compare(
-    table: "LabelledFile", decision: Decision, seed: int, model: Path | None
+    table: "LabelledFile",
+    decision: Decision,
+    reading: Reading,
+    seed: int,
+    model: Path | None,
+    spare: float = 0,
 ) -> tuple["Dataset", "Comparison"]:
-    """The model is saved before anything is printed, as a closed pipe would end the command."""
+    """The model is saved before anything is printed, as a closed pipe would end the command.
+
+    A time limit counts from the command's start, and leaves `spare` seconds for what follows.
+    """
     from lopsided import comparison
     from lopsided._jobs.deciding import decision_arguments
+    from lopsided.files import ReadOptions
 
-    arguments = decision_arguments(table, given(decision), seed)
+    arguments = decision_arguments(table, given(decision), ReadOptions(**given(reading)), seed)
+    if (limit := decision.time_limit or 0) > 0:
+        spent = time.monotonic() - STARTED.get() + spare
+        arguments["time_limit"] = max(limit - spent, limit / 5)
     _say_how_read(table.file)
     found = comparison.compare(**arguments)
     if model is not None:
@@ -133,10 +148,10 @@ def report(
     reading: Reading,
 ) -> None:
     """Diagnose, compare treatments, and write the decision as one HTML page."""
-    _check_outputs([source.file], output, model, table=False)
+    _check_outputs([source.file, decision.test or source.file], output, model, table=False)
     with working(jobs, scheduler):
         table = _open(source, reading)
-        dataset, comparison = _compare(table, decision, seed, model)
+        dataset, comparison = _compare(table, decision, reading, seed, model, _DRAWING_SECONDS)
         from lopsided._report.reporting import Origin, write_report
         from lopsided._report.text import summary
 
@@ -248,9 +263,9 @@ def compare(
     reading: Reading,
 ) -> None:
     """Find by experiment whether a treatment helps, and which threshold to use."""
-    _check_outputs([source.file], model, table=False)
+    _check_outputs([source.file, decision.test or source.file], model, table=False)
     with working(jobs, scheduler):
-        _show(_compare(_open(source, reading), decision, seed, model)[1], as_json)
+        _show(_compare(_open(source, reading), decision, reading, seed, model)[1], as_json)
 
 
 @app.command()

@@ -33,7 +33,7 @@ class Source:
     drop: Annotated[list[str] | None, _text("COL", "A column to leave out; repeatable.")] = None
     keep: Annotated[list[str] | None, _text("COL", "Use a column that would be left out.")] = None
     positive: Annotated[
-        str | None, _text("CLASS", "The class that matters.  [default: rarest]")
+        list[str] | None, _text("CLASS", "The class that matters; repeatable.  [default: rarest]")
     ] = None
 
 
@@ -64,9 +64,16 @@ class Decision:
     min_precision: Annotated[str | None, _text("SHARE", "At least this share of flags right.")] = (
         None
     )
-    time: Annotated[str | None, _text("COL", "Test on later rows only.")] = None
-    group: Annotated[str | None, _text("COL", "Keep rows with one value in one fold.")] = None
-    time_limit: Annotated[float | None, _text("SECONDS", "Stop with the best so far.")] = None
+    time: Annotated[
+        str | None, _text("COL|none", "Test on later rows.  [default: if they differ]")
+    ] = None
+    group: Annotated[
+        str | None, _text("COL|none", "Keep a subject in one fold.  [default: found]")
+    ] = None
+    weight: Annotated[str | None, _text("COL|none", "The cases that each row stands for.")] = None
+    prevalence: Annotated[str | None, _text("SHARE", "The real share of the rare class.")] = None
+    test: Annotated[Path | None, _text("FILE", "Held-back rows to score the model on.")] = None
+    time_limit: Annotated[float | None, _text("SECONDS", "For the whole run.")] = None
 
 
 def given(group: Any) -> dict[str, Any]:

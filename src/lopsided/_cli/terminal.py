@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from lopsided._runtime.messages import as_options
@@ -16,6 +17,8 @@ from lopsided.exceptions import InputError, ParameterError
 
 # A table's text must not steer the terminal or turn a line around.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+STARTED = ContextVar[float]("started")  # When the command's work began.
 
 _SHOW_AFTER = 0.4  # Seconds; shorter steps would only flicker.
 
@@ -67,6 +70,7 @@ def working(jobs: int | None, scheduler: str | None) -> Iterator[None]:
     """Within this block, warnings are single lines and long steps get progress bars."""
     from lopsided._runtime.threads import using_jobs
 
+    STARTED.set(time.monotonic())
     if jobs == 0:
         raise InputError("--jobs needs at least 1 core, or -1 for all.")
     once, log = _Once(), logging.getLogger("lopsided")

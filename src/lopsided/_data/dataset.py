@@ -1,38 +1,42 @@
 """A table with its labels, and all that is decided about them once for every later step."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sized
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from lopsided._data.base import Column, Kind, Table
-from lopsided._data.containers import as_column, is_dask, take_rows
+from lopsided._data.blocked import only
+from lopsided._data.containers import as_column, as_table, is_dask, take_rows
 from lopsided._data.labels import Labels
 from lopsided._data.names import Lookup, loose_key
 from lopsided._data.profile import ColumnProfile, profile_columns
+from lopsided._data.roles import REASONS, Roles, is_off, weight_column
 from lopsided._data.schema import DateType, NumberType, Schema
 from lopsided._data.schema.schema import read_figures
 from lopsided._data.sources import Labelled, Sampled, hold_sample, labelled_part
 from lopsided._data.text_columns import with_figures_read
 from lopsided._runtime.messages import counted, quoted
+from lopsided._runtime.typing import Label
 from lopsided.exceptions import InputError
 
-_REASONS = {
-    "dropped": "it was dropped",
-    "group": "it names the groups, and new rows will come from other groups",
-    "time": "it orders the folds, and new rows will be later than all of these",
-}
+
+class SetAside(NamedTuple):
+    """Rows that have a label but are not used. `reason` is a whole sentence."""
+
+    rows: int
+    reason: str
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """`source` and `source_labels` have every row that was given, and `columns` a role for each.
 
-    `labelled` leaves out the rows without a label, and `sample` is what is held of those: all, or
-    of a large table every rare row and a weighted part of the rest. `positive` is a class's code.
-    `groups` and `time` are as the user gave them, and `known` is the schema of the table's file.
+    `labelled` leaves out the rows without a label and those `set_aside`. `sample` is what is held
+    of it: all, or of a large table a weighted part, of `most_rows` if that is given. `positive` is
+    a class's code, `roles` are the user's options, and `known` is the schema of the table's file.
     """
 
     source: Table
@@ -40,9 +44,10 @@ class Dataset:
     positive: int
     columns: tuple[ColumnProfile, ...]
     seed: int
-    groups: Any = None
-    time: Any = None
-    known: Schema = field(default_factory=Schema)
+    roles: Roles
+    known: Schema
+    set_aside: tuple[SetAside, ...] = ()
+    most_rows: int | None = None
 
     @cached_property
     def labelled(self) -> Labelled:
@@ -50,7 +55,7 @@ class Dataset:
 
     @cached_property
     def sample(self) -> Sampled:
-        return hold_sample(self.labelled.table, self.labelled.labels, self.seed)
+        return hold_sample(self.labelled.table, self.labelled.labels, self.seed, self.most_rows)
 
     @property
     def labels(self) -> Labels:
@@ -58,13 +63,18 @@ class Dataset:
         return self.sample.labels
 
     @property
-    def positive_label(self) -> Hashable:
+    def rows(self) -> np.ndarray:
+        """The sample's rows, as numbered in the source."""
+        return self.labelled.in_source(self.sample.rows)
+
+    @property
+    def positive_label(self) -> Label:
         return self.source_labels.label(self.positive)
 
     @property
-    def class_weight(self) -> np.ndarray | None:
-        """For each class, the rows that one row stands for; None unless rows were sampled."""
-        return None if self.sample.is_whole else self.sample.weights
+    def n_unlabelled(self) -> int:
+        aside = sum(each.rows for each in self.set_aside)
+        return self.source.n_rows - len(self.labelled.labels) - aside
 
     @cached_property
     def features(self) -> list[int]:
@@ -73,11 +83,11 @@ class Dataset:
 
     @property
     def left_out(self) -> dict[str, str]:
-        """The reason for each column, also for those of the file that were never read."""
-        given = {column.name: column.reason for column in self.columns}
-        names = [name for name in self.known.columns if name != self.known.target] or given
-        reasons = {name: given.get(name, _REASONS["dropped"]) for name in names}
-        return {name: reason for name, reason in reasons.items() if reason}
+        return {column.name: column.reason for column in self.columns if column.left_out}
+
+    @cached_property
+    def kept(self) -> set[int]:
+        return set(self.source.positions_of(self.roles.keep))
 
     @cached_property
     def schema(self) -> Schema:
@@ -103,77 +113,154 @@ class Dataset:
             return table.columns[table.positions_of(given)[0]]
         if is_dask(given):
             raise InputError(f"Make `{option}` a column of the Dask frame, and give its name.")
-        if not hasattr(given, "__len__") or len(getattr(given, "shape", (0,))) != 1:
+        if not isinstance(given, Sized) or len(getattr(given, "shape", (0,))) != 1:
             raise InputError(f"`{option}` must be a column's name, or hold one value for each row.")
         if len(given) != size:
             raise InputError(f"`{option}` has {len(given):,} values for {size:,} rows.")
-        rows = self.labelled.in_source(self.sample.rows)
-        return as_column(given if len(rows) == size else take_rows(given, rows))
+        return as_column(given if table.n_rows == size else take_rows(given, self.rows))
 
     @cached_property
-    def group_codes(self) -> np.ndarray | None:
-        """A number for each row's group. A row without a group is one of its own."""
-        if self.groups is None:
-            return None
-        codes, values = self.column(self.groups, "groups").levels()
-        keys, codes = _sorted_levels(codes, values)
-        return np.where(codes < 0, len(keys) + np.arange(len(codes)), codes)
+    def groups(self) -> np.ndarray | None:
+        """The `group_codes` of the user's groups, if any."""
+        given = self.roles.groups
+        return (
+            None if given is None or given is False else group_codes(self.column(given, "groups"))
+        )
 
     @cached_property
     def times(self) -> np.ndarray | None:
-        if self.time is None:
+        """The user's time of each row, if any."""
+        if self.roles.time is None or self.roles.time is False:
             return None
-        column = self.column(self.time, "time")
+        column = self.column(self.roles.time, "time")
         is_dated = column.kind in (Kind.CATEGORICAL, Kind.DATETIME)
         times = read_figures(column, "time", DateType() if is_dated else NumberType())
         if blanks := np.count_nonzero(np.isnan(times)):
             raise InputError(f"The time is blank in {counted(int(blanks))}. Fill or drop them.")
         return times
 
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        """How many real cases each row of the sample stands for; None if they are all alike."""
+        weights, given = self.sample.weights[self.labels.codes], self.roles.sample_weight
+        if given is not None and given is not False:
+            weights = weights * read_weights(self.column(given, "sample_weight"))
+        return restored(weights, self.labels.codes == self.positive, self.roles.prevalence)
 
-def _sorted_levels(codes: np.ndarray, values: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """The same numbering in every container, with -1 for blanks."""
+    def without_columns(self, roles: Mapping[int, tuple[str, str]]) -> Self:
+        """`roles` gives a new role and its reason for some positions."""
+        if not roles:
+            return self
+        columns = list(self.columns)
+        for at, (role, reason) in roles.items():
+            columns[at] = replace(columns[at], role=role, reason=reason)
+        narrower = replace(self, columns=_checked(columns))
+        vars(narrower).update(labelled=self.labelled, sample=self.sample)
+        return narrower
+
+    def without_rows(self, rows: np.ndarray, reason: str) -> "Dataset":
+        """Set aside these rows of the source. They have no say in what the columns are, either."""
+        labels = self.source_labels.without(rows)
+        kept = only(self.source, labels.codes >= 0)
+        found = _decide(kept, labels, self.roles, self.seed, self.known)
+        aside = (*self.set_aside, SetAside(len(rows), reason))
+        return replace(found, source=self.source, set_aside=aside, most_rows=self.most_rows)
+
+    def subset(self, rows: np.ndarray | None = None) -> "Dataset":
+        """The sample, or some of the labelled rows, as if that were the whole table."""
+        table, labels = self.sample.table, self.labels
+        if rows is not None:
+            table, labels = (
+                as_table(self.labelled.table.take(rows)),
+                self.labelled.labels.take(rows),
+            )
+        return Dataset(table, labels, self.positive, self.columns, self.seed, Roles(), self.known)
+
+
+def group_codes(column: Column) -> np.ndarray:
+    """A number for each group, the same in every container. A blank is a group of its own."""
+    codes, values = column.levels()
     spelled = [loose_key(value) for value in values]
-    keys = sorted(set(spelled) - {""})
-    places = {key: place for place, key in enumerate(keys)}
-    return keys, np.array([*(places.get(each, -1) for each in spelled), -1])[codes]
+    places = {key: place for place, key in enumerate(sorted(set(spelled) - {""}))}
+    codes = np.array([*(places.get(each, -1) for each in spelled), -1])[codes]
+    return np.unique(
+        np.where(codes < 0, len(places) + np.arange(len(codes)), codes), return_inverse=True
+    )[1]
+
+
+def read_weights(column: Column) -> np.ndarray:
+    weights = read_figures(column, "sample_weight", NumberType())
+    if faults := np.count_nonzero(~(weights >= 0)):
+        raise InputError(f"`sample_weight` is blank or negative in {counted(int(faults))}.")
+    if not weights.any():
+        raise InputError("`sample_weight` is zero in every row.")
+    return np.maximum(weights, 1e-9 * weights.max())  # So that no class or fold weighs nothing.
+
+
+def restored(
+    weights: np.ndarray, is_positive: np.ndarray, prevalence: float | None
+) -> np.ndarray | None:
+    """Weights that give the positive class its real share; None if they are all alike.
+
+    A row of the smaller side weighs 1 on average, as priors and penalties count in such rows.
+    """
+    if prevalence is not None and 0 < is_positive.sum() < len(weights):
+        odds = weights[is_positive].sum() / weights[~is_positive].sum()
+        weights = np.where(is_positive, weights, weights * odds * (1 - prevalence) / prevalence)
+    if not np.ptp(weights):
+        return None
+    is_fewer = 0 < is_positive.mean() <= 0.5 or is_positive.all()
+    return weights / weights[is_positive if is_fewer else ~is_positive].mean()
 
 
 def build_dataset(
-    table: Table,
-    labels: Labels,
-    *,
-    positive: Hashable | None = None,
-    drop: Iterable[str | int] | str | None = None,
-    keep: Iterable[str | int] | str | None = None,
-    groups: Any = None,
-    time: Any = None,
-    random_state: int | np.random.RandomState | None = 0,
-    known: Schema | None = None,
+    table: Table, labels: Labels, known: Schema | None = None, **options: Any
 ) -> Dataset:
-    """`keep` forces in columns that would be left out. `known` is the schema of the file."""
+    """`options` are the fields of `Roles`, and `known` is the schema of the table's file."""
     table, known = with_figures_read(table, known or Schema())
-    dropped, kept = (set(table.positions_of(each)) for each in (drop, keep))
+    roles = Roles(**options)
+    switches: dict[str, Any] = {
+        name: False
+        for name in ("groups", "time", "sample_weight")
+        if is_off(getattr(roles, name), table)
+    }
+    roles = replace(roles, **switches)
+    if isinstance(roles.positive, list | tuple | set):
+        codes = sorted({labels.find(each) for each in roles.positive})
+        labels, positive = labels.merged(codes)
+        roles = replace(roles, positive=positive, merged=tuple(roles.positive) if codes[1:] else ())
+    seed = roles.random_state
+    if not isinstance(seed, int | np.integer):
+        seed = (seed or np.random.RandomState()).randint(2**31)
+    return _decide(table, labels, roles, int(seed), known)
+
+
+def _decide(table: Table, labels: Labels, roles: Roles, seed: int, known: Schema) -> Dataset:
+    dropped, kept = (set(table.positions_of(each)) for each in (roles.drop, roles.keep))
     for at in dropped & kept:
         raise InputError(f"Column {quoted(table.name_of(at))} is in both `drop` and `keep`.")
-    roles = dict.fromkeys(dropped, "dropped")
-    for role, given in (("group", groups), ("time", time)):
-        roles |= dict.fromkeys(table.positions_of(given) if isinstance(given, str) else (), role)
+    if roles.sample_weight is None:
+        roles = replace(roles, sample_weight=weight_column(table, dropped | kept))
+    special = dict.fromkeys(dropped, "dropped")
+    for role, given in (
+        ("group", roles.groups),
+        ("time", roles.time),
+        ("weight", roles.sample_weight),
+    ):
+        special |= dict.fromkeys(table.positions_of(given) if isinstance(given, str) else (), role)
     columns = profile_columns(table)
-    for at, role in roles.items():
-        columns[at] = replace(columns[at], role=role, reason=_REASONS[role])
+    for at, role in special.items():
+        columns[at] = replace(columns[at], role=role, reason=REASONS[role])
     for at in kept:
         columns[at] = ColumnProfile(columns[at].name, table.kinds[at].value, columns[at].missing)
-    _check_some_left(columns)
-    if not isinstance(random_state, int | np.integer):
-        random_state = (random_state or np.random.RandomState()).randint(2**31)
-    code = int(labels.rarest_first[0]) if positive is None else labels.find(positive)
-    return Dataset(table, labels, code, tuple(columns), int(random_state), groups, time, known)
+    code = labels.rarest_first[0] if roles.positive is None else labels.find(roles.positive)
+    return Dataset(table, labels, int(code), _checked(columns), seed, roles, known)
 
 
-def _check_some_left(columns: Sequence[ColumnProfile]) -> None:
+def _checked(columns: list[ColumnProfile]) -> tuple[ColumnProfile, ...]:
     if all(column.left_out for column in columns):
         raise InputError(
             f"No column is left to learn from: {quoted(columns[0].name)} is left out as "
             f"{columns[0].reason}. `keep` forces a column in."
         )
+    return tuple(columns)

@@ -95,6 +95,32 @@ class Labels:
         """The labels of some rows; classes keep their codes, even those left empty."""
         return Labels(self.codes[rows], self.classes)
 
+    def without(self, rows: np.ndarray) -> Labels:
+        """With these rows blank, and without any class that then has none."""
+        codes = self.codes.copy()
+        codes[rows] = BLANK
+        is_used = _count(codes, len(self.classes)) > 0
+        return Labels(
+            np.append(is_used.cumsum() - 1, BLANK).astype(codes.dtype)[codes], self.classes[is_used]
+        )
+
+    def merged(self, codes: list[int]) -> tuple[Labels, Hashable]:
+        """These classes as one, against all the rest; and its label."""
+        if len(codes) == 1:
+            return self, self.label(codes[0])
+        rest = np.delete(self.classes, codes).tolist()
+        if not codes or not rest:
+            raise InputError("`positive` must name some of the classes, and not all.")
+        names = [
+            str(rest[0]) if len(rest) == 1 else "other",
+            " or ".join(map(str, self.classes[codes])),
+        ]
+        places = np.argsort(names).argsort().astype(self.codes.dtype)
+        sides = places[np.isin(np.arange(len(self.classes)), codes).astype(int)]
+        return Labels(
+            np.append(sides, sides.dtype.type(BLANK))[self.codes], np.array(sorted(names), object)
+        ), names[1]
+
     def as_array(self) -> np.ndarray:
         return self.classes[self.codes]
 

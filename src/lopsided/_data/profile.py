@@ -33,7 +33,7 @@ class ColumnProfile:
     """`kind` is numeric, categorical, boolean, datetime, id, text or constant.
 
     `missing` counts blanks. `role` is feature, or else why the column is left out: id, text,
-    constant, group, time or dropped. `reason` says that in words, and is empty for a feature.
+    constant, group, time, weight, leak or dropped. `reason` says so in words, if it is left out.
     """
 
     name: str
@@ -169,14 +169,14 @@ def _may_be_id(probe: np.ndarray) -> Any:
     return ~((np.floor(probe) < probe).any(axis=0) | (np.abs(probe) <= 1).all(axis=0))
 
 
-def _name_words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
 
 
 def _named_as_id(name: str, distinct: int, filled: int) -> Verdict | None:
     if _STORED_INDEX.fullmatch(name):
         return "id", "it is the index that pandas stored"
-    words = _name_words(name)
+    words = name_words(name)
     # Body mass index and price index are measurements.
     clear = words[0] == "id" or (words[-1] in _ID_WORDS and (words[-1] != "index" or not words[1:]))
     if clear and (distinct == filled or distinct >= max(_MANY_LEVELS, filled / 2)):

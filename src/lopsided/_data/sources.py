@@ -87,24 +87,32 @@ class Sampled(NamedTuple):
         return bool((self.weights == 1).all())
 
 
-def hold_sample(table: Table, labels: Labels, seed: int) -> Sampled:
-    """Every row, or of a large table in blocks, all but a random part of the largest class."""
-    weights = np.ones(len(labels.classes))
-    if not isinstance(table, BlockedTable):
-        return Sampled(table, labels, np.arange(table.n_rows), weights)
-    largest, count = int(labels.counts.argmax()), int(labels.counts.max())
-    if table.n_rows * table.row_bytes <= held_bytes():
-        rows = np.arange(table.n_rows)
-    else:
+def hold_sample(table: Table, labels: Labels, seed: int, most_rows: int | None = None) -> Sampled:
+    """Every row, or of a large table a random part of the large classes."""
+    counts, is_blocked = labels.counts, isinstance(table, BlockedTable)
+    sizes, largest = counts.copy(), int(counts.argmax())
+    if isinstance(table, BlockedTable) and table.n_rows * table.row_bytes > held_bytes():
         room = min(_MOST_SAMPLED, int(held_bytes() / 4 / table.row_bytes))
-        size = min(count, max(room, table.n_rows - count + 1))
-        table.check_holds(table.n_rows - count + size)
-        kept = labels.codes != largest
-        drawn = np.random.default_rng(seed).choice(count, size, replace=False)
-        # The i-th row of the largest class lies past as many other rows as precede it.
-        others = np.flatnonzero(kept)
+        sizes[largest] = min(counts[largest], max(room, table.n_rows - counts[largest] + 1))
+    if most_rows is not None and sizes.sum() > most_rows:
+        sizes = np.minimum(sizes, int(class_quota(counts, most_rows)))
+    if not is_blocked and (sizes == counts).all():
+        return Sampled(table, labels, np.arange(table.n_rows), np.ones(len(counts)))
+    kept, random = np.append(sizes == counts, False)[labels.codes], np.random.default_rng(seed)
+    for code in np.flatnonzero(sizes < counts):
+        drawn = random.choice(counts[code], sizes[code], replace=False)
+        # The i-th row of a class lies past as many other rows as precede it.
+        others = np.flatnonzero(labels.codes != code)
         kept[drawn + (others - np.arange(len(others))).searchsorted(drawn, "right")] = True
-        rows, weights[largest] = np.flatnonzero(kept), count / size
-    table.hold(rows)
+    rows = np.flatnonzero(kept)
+    if isinstance(table, BlockedTable):
+        table.check_holds(len(rows))
+        table.hold(rows)
     held = Labels(labels.codes[rows].astype(np.int32), labels.classes)
-    return Sampled(as_table(table.take(rows)), held, rows, weights)
+    return Sampled(as_table(table.take(rows)), held, rows, counts / sizes)
+
+
+def class_quota(counts: np.ndarray, total: int) -> float:
+    """The one limit on every class's rows under which they add up to `total`."""
+    rising = np.sort(counts)
+    return float(np.max((total - (rising.cumsum() - rising)) / np.arange(len(counts), 0, -1)))

@@ -1,23 +1,29 @@
 """Split the rows once, for all candidates."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import islice
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from lopsided._data import Labels
 from lopsided._data.dataset import Dataset
 from lopsided._folds.groups import find_groups
 from lopsided.exceptions import InputError
 
 _FOLDS = 5
+_MOST_OWN_FOLDS = 20
 _JACKKNIFE_BLOCKS = 50
 _PERIODS = 20
 _FIRST_TRAINING_SHARE = 0.3
+_TURNS = 3  # Where subjects span the periods, each period tests one in so many.
 
 
 @dataclass(frozen=True)
 class Folds:
-    """`kind` is stratified, grouped or time."""
+    """`kind` is stratified, grouped, time or custom."""
 
     kind: str
     count: int
@@ -29,7 +35,7 @@ class Fold(NamedTuple):
 
     train: np.ndarray
     test: np.ndarray
-    calibration_folds: tuple[int, ...]
+    calibration_folds: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,41 +51,70 @@ class Split:
         return np.concatenate([self.folds[number].test for number in numbers])
 
 
-def make_split(dataset: Dataset) -> Split:
-    groups = find_groups(dataset.values, dataset.labels.codes, dataset.group_codes)
-    random = np.random.default_rng(dataset.seed)
-    if dataset.times is None:
-        folds = _stratified_group_folds(dataset, groups, random)
-        blocks = random.permutation(groups.max() + 1)[groups] % _JACKKNIFE_BLOCKS
-        kind = "stratified" if dataset.group_codes is None else "grouped"
+def jackknife_blocks(groups: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    return random.permutation(groups.max() + 1)[groups] % _JACKKNIFE_BLOCKS
+
+
+def make_split(
+    dataset: Dataset, subjects: np.ndarray | None, times: np.ndarray | None, cv: Any = None
+) -> Split:
+    """`cv` is a count of folds, or the user's own splitter or splits."""
+    labels, random = dataset.labels, np.random.default_rng(dataset.seed)
+    groups = find_groups(dataset.values, labels.codes, subjects)
+    count = int(cv) if isinstance(cv, Integral) else _FOLDS
+    if cv is not None and not isinstance(cv, Integral):
+        folds = _own_folds(dataset, cv, groups, random)
+        words = f"{len(folds)} folds from your own `cv`, each row tested once at most."
+        if any(np.isin(groups[fold.test], groups[fold.train]).any() for fold in folds):
+            words += " They put rows of one subject, or copies, on both sides, which flatters them."
+        return Split(
+            folds, groups, jackknife_blocks(groups, random), Folds("custom", len(folds), words)
+        )
+    if times is None:
+        folds = stratified_group_folds(labels, groups, count, random)
+        blocks, kind = (
+            jackknife_blocks(groups, random),
+            "stratified" if subjects is None else "grouped",
+        )
         words = f"{len(folds)} folds, each with its share of every class."
+        if not all(_can_learn(labels, fold) for fold in folds):
+            raise InputError(
+                f"Class {labels.label(_scarce_class(labels))!r} has too few "
+                f"{'different rows' if subjects is None else 'groups'} to learn from some and test "
+                "on others. Each class needs at least 2."
+            )
     else:
-        folds = _time_series_folds(dataset, dataset.times, groups)
-        # Neighbours in time share their luck, so whole periods are the jackknife blocks.
-        ranks = np.sort(dataset.times).searchsorted(dataset.times)
-        blocks, kind = ranks * _PERIODS // len(ranks), "time"
+        folds = time_series_folds(labels, times, groups, count, random)
+        # Neighbours in time share their luck, as do the rows of a subject that spans the periods.
+        blocks, kind = np.sort(times).searchsorted(times) * _PERIODS // len(times), "time"
+        blocks = jackknife_blocks(groups, random) if _spans_periods(times, groups) else blocks
         words = (
             f"{len(folds)} periods, each predicted from earlier rows only. The first serves to "
             "calibrate and is not scored."
         )
-    if dataset.group_codes is not None:
+        if len(folds) < 2:
+            apart = "" if subjects is None else ", in different groups"
+            raise InputError(
+                f"To test on later rows, class {labels.label(_scarce_class(labels))!r} must occur "
+                f"at three or more different times{apart}, with other classes before it."
+            )
+    if subjects is not None:
         words += " No group is in both training and test rows."
     elif copies := len(groups) - groups.max() - 1:
         words += f" {copies:,} repeated row(s) are never tested on a model that saw their twin."
     return Split(folds, groups, blocks, Folds(kind, len(folds), words))
 
 
-def _scarce_class(dataset: Dataset) -> int:
+def _scarce_class(labels: Labels) -> int:
     """The class that every fold needs beside the commonest. Rarer ones may be absent from some."""
-    return int(dataset.labels.rarest_first[-2])
+    return int(labels.rarest_first[-2])
 
 
-def _stratified_group_folds(
-    dataset: Dataset, groups: np.ndarray, random: np.random.Generator
+def stratified_group_folds(
+    labels: Labels, groups: np.ndarray, count: int, random: np.random.Generator
 ) -> list[Fold]:
-    labels, n_groups = dataset.labels, groups.max() + 1
-    scarce = _scarce_class(dataset)
-    count = min(_FOLDS, len(np.unique(groups[labels.rows(scarce)])))
+    n_groups = groups.max() + 1
+    count = max(1, min(count, len(np.unique(groups[labels.rows(_scarce_class(labels))]))))
     # A group belongs to the rarest class in it, and weighs the rows that it has of that class.
     rarity = np.argsort(labels.rarest_first)[labels.codes]
     group_class = np.full(n_groups, len(labels.classes))
@@ -89,7 +124,7 @@ def _stratified_group_folds(
     fold_of = np.empty(n_groups, np.intp)
     fold_of[order] = np.arange(n_groups) % count
     tested = fold_of[groups]
-    folds = [
+    return [
         Fold(
             np.flatnonzero(tested != number),
             np.flatnonzero(tested == number),
@@ -97,36 +132,82 @@ def _stratified_group_folds(
         )
         for number in range(count)
     ]
-    if not all(_can_learn(dataset, fold) for fold in folds):
-        what = "different rows" if dataset.group_codes is None else "groups"
-        raise InputError(
-            f"Class {labels.label(scarce)!r} has too few {what} to learn from some and test on "
-            "others. Each class needs at least 2."
-        )
-    return folds
 
 
-def _time_series_folds(dataset: Dataset, times: np.ndarray, groups: np.ndarray) -> list[Fold]:
-    # Periods hold equal numbers of rare rows, and rows of one moment are never parted.
-    scarce = _scarce_class(dataset)
-    rare = np.sort(times[dataset.labels.rows(scarce)])
-    shares = np.linspace(_FIRST_TRAINING_SHARE, 1, _FOLDS, endpoint=False)
+def _spans_periods(times: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether keeping a late period's groups out of training would cost it many of its rows."""
+    is_late = times >= np.quantile(times, 0.8)
+    return bool(
+        not is_late.all() and np.isin(groups[~is_late], groups[is_late]).mean() > 1 / _TURNS
+    )
+
+
+def time_series_folds(
+    labels: Labels, times: np.ndarray, groups: np.ndarray, count: int, random: np.random.Generator
+) -> list[Fold]:
+    """Periods hold equal numbers of rare rows, and rows of one moment are never parted."""
+    rare = np.sort(times[labels.rows(_scarce_class(labels))])
+    shares = np.linspace(_FIRST_TRAINING_SHARE, 1, count, endpoint=False)
     starts = np.unique(rare[(shares * len(rare)).astype(np.intp)])
+    turns = (
+        stratified_group_folds(labels, groups, _TURNS, random)
+        if _spans_periods(times, groups)
+        else []
+    )
     folds: list[Fold] = []
     for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
         test = np.flatnonzero((times >= start) & (times < end))
+        test = np.intersect1d(test, turns[len(folds) % len(turns)].test) if turns else test
         train = np.flatnonzero((times < start) & ~np.isin(groups, groups[test]))
-        fold = Fold(train, test, tuple(range(len(folds))))
-        if _can_learn(dataset, fold):
+        if len(test) and _can_learn(labels, fold := Fold(train, test, tuple(range(len(folds))))):
             folds.append(fold)
-    if len(folds) < 2:
-        apart = "" if dataset.group_codes is None else ", in different groups"
-        raise InputError(
-            f"To test on later rows, class {dataset.labels.label(scarce)!r} must occur at three "
-            f"or more different times{apart}, with other classes before it."
-        )
     return folds
 
 
-def _can_learn(dataset: Dataset, fold: Fold) -> bool:
-    return bool(np.count_nonzero(np.bincount(dataset.labels.codes[fold.train])) >= 2)
+def _own_folds(
+    dataset: Dataset, cv: Any, groups: np.ndarray, random: np.random.Generator
+) -> list[Fold]:
+    """The splitter sees every row that was given, so that its numbers are the user's."""
+    size, labels = dataset.source.n_rows, dataset.labels
+    places, all_groups = np.full(size, -1), np.arange(size) + len(groups)
+    places[dataset.rows], all_groups[dataset.rows] = np.arange(len(groups)), groups
+    if hasattr(cv, "split"):
+        wanted = (
+            {"groups": all_groups}
+            if "Group" in type(cv).__name__ or dataset.groups is not None
+            else {}
+        )
+        cv = cv.split(np.empty((size, 1)), dataset.source_labels.codes, **wanted)
+    if not isinstance(cv, Iterable):
+        raise InputError(
+            "`cv` must be a count of folds, a splitter, or pairs of train and test rows."
+        )
+    is_tested, folds = np.zeros(len(groups), bool), []
+    for pair in islice(cv, _MOST_OWN_FOLDS):
+        train, test = (np.unique(rows[rows >= 0]) for rows in (places[each] for each in pair))
+        if np.isin(test, train).any():
+            raise InputError("A fold of `cv` tests on rows that it trains on.")
+        if len(test := test[~is_tested[test]]) and _can_learn(labels, fold := Fold(train, test)):
+            is_tested[test] = True
+            folds.append(fold)
+    if not folds:
+        raise InputError("No fold of `cv` has two classes to learn from, and rows to test on.")
+    if len(folds) == 1:  # The calibration and the rule need rows of their own.
+        train = folds[0].train
+        inner = stratified_group_folds(
+            labels.take(train), np.unique(groups[train], return_inverse=True)[1], _FOLDS, random
+        )[0]
+        folds.insert(0, Fold(train[inner.train], train[inner.test]))
+    learnt = [
+        tuple(at for at, each in enumerate(folds) if np.isin(each.test, fold.train).all())
+        for fold in folds
+    ]
+    if not any(learnt):
+        learnt = [tuple(at for at in range(len(folds)) if at != own) for own in range(len(folds))]
+    return [
+        fold._replace(calibration_folds=others) for fold, others in zip(folds, learnt, strict=True)
+    ]
+
+
+def _can_learn(labels: Labels, fold: Fold) -> bool:
+    return bool(np.count_nonzero(np.bincount(labels.codes[fold.train], minlength=2)) >= 2)

@@ -1,27 +1,80 @@
 """The arguments of `compare`, from options as people type them."""
 
 import math
-from collections.abc import Hashable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import polars as pl
+
+from lopsided._data.dataset import Dataset
+from lopsided._data.names import Lookup, name_key
+from lopsided._data.schema import NumberType, TextType
 from lopsided._jobs.labelled import LabelledFile
+from lopsided._jobs.predicting import raw_columns, settled_schema
+from lopsided._runtime.typing import Label
 from lopsided.exceptions import InputError
+from lopsided.files import ReadOptions
+from lopsided.files._options import Request
+from lopsided.files._reading import open_file
 
-_SHARES = ("capacity", "min_recall", "min_precision")
+_SHARES = ("capacity", "min_recall", "min_precision", "prevalence")
+_ROLES = {"group": "groups", "time": "time", "weight": "sample_weight"}
 
 
-def decision_arguments(source: LabelledFile, options: dict[str, Any], seed: int) -> dict[str, Any]:
+def decision_arguments(
+    source: LabelledFile, options: dict[str, Any], reading: ReadOptions, seed: int
+) -> dict[str, Any]:
     """`X` is the dataset. `options` are those that were given."""
-    columns = {name: source.column(options.pop(name, None)) for name in ("group", "time")}
-    costs = {
+    roles = {
+        name: _column_or_none(source, options.pop(key))
+        for key, name in _ROLES.items()
+        if key in options
+    }
+    options |= {
         n: _cost(source, options[n]) for n in ("miss_cost", "false_alarm_cost") if n in options
     }
-    shares = {name: _share(name, options[name]) for name in _SHARES if name in options}
+    options |= {name: _share(name, options[name]) for name in _SHARES if name in options}
     if by_class := options.pop("class_cost", None):
         options["class_costs"] = dict(_class_cost(source, each) for each in by_class)
-    named = [each for each in (*columns.values(), *costs.values()) if isinstance(each, str)]
-    dataset = source.dataset(seed, named, groups=columns["group"], time=columns["time"])
-    return options | costs | shares | {"X": dataset, "y": None}
+    dataset = source.dataset(seed, prevalence=options.get("prevalence"), **roles)
+    if "test" in options:
+        options["test"] = _read_like(dataset, options["test"], reading)
+    return options | {"X": dataset, "y": None}
+
+
+def _column_or_none(source: LabelledFile, text: str) -> str | bool:
+    is_off = text.strip().lower() == "none" and text not in source.file.frame.columns
+    return False if is_off else source.column(text)
+
+
+def _read_like(
+    dataset: Dataset, path: Path, options: ReadOptions
+) -> tuple[pl.DataFrame, pl.Series]:
+    """A held-back file's columns and labels, read as those of the dataset's own file were."""
+    table, known, target = dataset.sample.table, dataset.known, str(dataset.known.target)
+    schema = known.for_model(table, range(table.n_columns))
+    file = open_file(
+        path, Request(options, model=replace(schema, types={target: TextType()})), whole=True
+    )
+    if file.parts:
+        raise InputError(f"{path} is too large to hold. Give `test` a sample of it.")
+    names = Lookup(file.frame.columns, name_key)
+    sources = {name: file.column(name) for name in schema.types if names.matches(name)}
+    schema = replace(schema, types={name: schema.types[name] for name in sources})
+    schema, _ = settled_schema(file, sources, schema, options)
+    X = raw_columns(file, sources, schema)
+    figures = (
+        each
+        for each in X
+        if each.dtype == pl.String and not isinstance(schema.types[each.name], TextType)
+    )
+    labels = (file.frame if file.cells is None else file.cells.text)[file.column(target)]
+    label_type = known.types.get(target)
+    if label_type is not None and labels.dtype == pl.String:
+        is_whole = isinstance(label_type, NumberType)
+        labels = (NumberType(missing=label_type.missing) if is_whole else label_type).parse(labels)
+    return X.with_columns(schema.types[each.name].parse(each) for each in figures), labels
 
 
 def _number(text: str) -> float | None:
@@ -47,7 +100,7 @@ def _cost(source: LabelledFile, text: str) -> float | str | None:
     return source.column(text) if number is None else number
 
 
-def _class_cost(source: LabelledFile, text: str) -> tuple[Hashable, float]:
+def _class_cost(source: LabelledFile, text: str) -> tuple[Label, float]:
     label, _, cost = text.rpartition("=")
     number = _number(cost)
     if not label or number is None:

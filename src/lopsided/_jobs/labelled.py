@@ -21,7 +21,7 @@ class LabelledFile:
     columns: list[str]
     labels: Labels
     examples: pl.Series
-    positive: Hashable | None
+    positive: list[Hashable]
     keep: list[str]
 
     @property
@@ -36,25 +36,16 @@ class LabelledFile:
     def X(self) -> Table:
         return table_of(self.file, self.features)
 
-    def dataset(self, seed: int, needed: Sequence[str] = (), **roles: str | None) -> Dataset:
-        """Dropped columns are not read, unless they are `needed` for costs, groups or the time."""
-        drop = sorted(set(needed) - set(self.features))
-        X = table_of(self.file, self.features + drop) if drop else self.X
-        return build_dataset(
-            X,
-            self.labels,
-            positive=self.positive,
-            drop=drop,
-            keep=self.keep,
-            random_state=seed,
-            known=self.file.schema,
-            **roles,
-        )
+    def dataset(self, seed: int, **roles: object) -> Dataset:
+        """Dropped columns stay in it, as they may still tell costs, subjects or the time."""
+        names = [name for name in self.file.frame.columns if name != self.target]
+        drop = [name for name in names if name not in self.features]
+        options = {"positive": self.positive or None, "drop": drop, "keep": self.keep} | roles
+        X = table_of(self.file, names) if drop else self.X
+        return build_dataset(X, self.labels, self.file.schema, random_state=seed, **options)
 
-    def column(self, name: str | None) -> str | None:
+    def column(self, name: str) -> str:
         """The feature that an option names."""
-        if name is None:
-            return None
         found = self.file.column(name)
         if found == self.target:
             raise InputError(f"Column {found!r} is the target, so it can play no other part.")
@@ -62,7 +53,7 @@ class LabelledFile:
 
 
 def with_labels(
-    file: TableFile, drop: Sequence[str], keep: Sequence[str], positive: str | None
+    file: TableFile, drop: Sequence[str], keep: Sequence[str], positive: Sequence[str]
 ) -> LabelledFile:
     assert file.target is not None
     dropped = {column for given in drop for column in _columns_in(given, file)}
@@ -83,7 +74,7 @@ def with_labels(
             f"Column {file.target!r} has {len(labels.classes):,} different values in "
             f"{len(labels):,} rows, so it does not hold classes. Check `target`."
         )
-    chosen = None if positive is None else labels.label(labels.find(positive))
+    chosen = [labels.label(code) for given in positive for code in _classes_in(given, labels)]
     return LabelledFile(file, columns, labels, examples, chosen, kept)
 
 
@@ -93,6 +84,13 @@ def _columns_in(given: str, file: TableFile) -> list[str]:
         return [file.column(given)]
     except InputError:
         return [file.column(name) for name in given.split(",")]
+
+
+def _classes_in(given: str, labels: Labels) -> list[int]:
+    try:
+        return [labels.find(given)]
+    except InputError:
+        return [labels.find(each) for each in given.split(",")]
 
 
 def with_new_columns(frame: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:

@@ -41,12 +41,12 @@ def predict_file(
     model = load_model(model_path)
     file = open_file(path, Request(options, model=model._fitted.schema))
     sources = _sources(file, model._fitted)
-    schema, notes = _settled(file, sources, model._fitted.schema, options)
+    schema, notes = settled_schema(file, sources, model._fitted.schema, options)
     fitted = model._adopt(replace(model._fitted, schema=schema, named=True))._fitted
 
     def scored(number: int) -> Piece:
         block = file.block(number)
-        X = _features(block, sources, schema)
+        X = raw_columns(block, sources, schema)
         probabilities, drift = fitted.probabilities(as_table(X))
         predictions = pl.Series("prediction", model.decide(X, probabilities).tolist())
         scores = [pl.Series("probability", probabilities[:, fitted.positive]), predictions]
@@ -94,7 +94,7 @@ def _by_position(file: TableFile, fitted: Fitted) -> list[str]:
     )
 
 
-def _features(block: TableFile, sources: dict[str, str], schema: Schema) -> pl.DataFrame:
+def raw_columns(block: TableFile, sources: dict[str, str], schema: Schema) -> pl.DataFrame:
     """The model's columns as they came, for its own schema to read."""
     cells = block.cells
 
@@ -123,20 +123,20 @@ def _shows_formats(workbook: Path) -> bool:
     return zipfile.is_zipfile(workbook) and workbook.suffix.lower() not in (".xlsb", ".ods")
 
 
-def _settled(
+def settled_schema(
     file: TableFile, sources: dict[str, str], schema: Schema, options: ReadOptions
 ) -> tuple[Schema, list[str]]:
     """The model's schema for this whole file, so that no score depends on a block."""
     texts = [
         name
-        for name, column in _features(file, sources, schema).to_dict().items()
+        for name, column in raw_columns(file, sources, schema).to_dict().items()
         if column.dtype in (pl.String, pl.Categorical, pl.Enum)
         and not isinstance(schema.types[name], TextType)
     ]
 
     def tallied(number: int) -> list[Tally]:
         block = file.block(number)
-        X = _features(block, {name: sources[name] for name in texts}, schema).cast(pl.String)
+        X = raw_columns(block, {name: sources[name] for name in texts}, schema).cast(pl.String)
         lines = np.zeros(X.height, np.int8) if block.cells is None else block.cells.lines.to_numpy()
         return tally_columns(X.get_columns(), lines, None)[0]
 

@@ -13,6 +13,7 @@ from lopsided._jobs.planned_rows import PlannedRows
 from lopsided._methods import make_sampler
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
+from lopsided._runtime.typing import Label
 from lopsided._sampling import strategy
 from lopsided.exceptions import InputError
 from lopsided.files._writing import write_pieces
@@ -45,7 +46,7 @@ def resample_file(
     notes += [f"Column {each.name!r} is left out of distances: {each.reason}" for each in aside]
     defaults = {"random_state": seed, "scale": True, "passthrough": [each.name for each in aside]}
     sampler = make_sampler(method, parameters, defaults)
-    if ratio is not None or source.positive is not None:
+    if ratio is not None or source.positive:
         sampler.sampling_strategy = _strategy(
             sampler._sampling_type, labels, ratio, source.positive
         )
@@ -62,10 +63,11 @@ def resample_file(
     return Resampled(counts, notes + renamed[0])
 
 
-def _strategy(kind: str, labels: Labels, ratio: float | None, positive: Any) -> Any:
+def _strategy(kind: str, labels: Labels, ratio: float | None, positive: list[Label]) -> Any:
     """`sampling_strategy` for any number of classes: each is taken as one of a pair."""
-    rare = labels.rarest if positive is None else labels.code_of(positive)
-    others = [code for code in range(len(labels.classes)) if code != rare]
+    chosen = [labels.code_of(each) for each in positive] or [labels.rarest]
+    rare = min(chosen, key=labels.counts.__getitem__)
+    others = [code for code in range(len(labels.classes)) if code not in chosen]
     if kind == strategy.CLEAN:
         if ratio is not None:
             raise InputError("`ratio` does not apply: this method removes rows by a rule.")
@@ -75,12 +77,12 @@ def _strategy(kind: str, labels: Labels, ratio: float | None, positive: Any) -> 
         raise InputError(
             f"`ratio` is rare rows per common row, above 0 and at most 1, not {ratio}."
         )
-    if not others[1:] and rare == labels.rarest:
+    if len(labels.classes) == 2 and rare == labels.rarest:
         return ratio
     counts = labels.counts.tolist()
     if kind == strategy.UNDER:
         most = strategy.round_down(counts[rare] / ratio)
         return {labels.label(code): min(counts[code], most) for code in others}
     least = strategy.round_down(max(counts) * ratio)
-    grown = [rare, *others] if positive is None else [rare]
+    grown = chosen if positive else [rare, *others]
     return {labels.label(code): max(counts[code], least) for code in grown}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lopsided._data import as_table
+from lopsided._data import BlockedTable, Labels, as_table
 from lopsided._data.dataset import Dataset
 from lopsided._methods import make_sampler
 from lopsided._plan import Provenance
@@ -113,13 +113,22 @@ def _resampled(dataset: Dataset, comparison: Comparison) -> dict[str, Provenance
             chosen[str(treatment_named(member).method)] = each.name, each.parameters
     chosen.setdefault("smote", ("SMOTE", {}))
     chosen.setdefault("random-under", ("random under-sampling", {}))
-    aside = [at for at, column in enumerate(dataset.columns) if column.left_out]
+    diagnosis = comparison.diagnosis
+    assert diagnosis is not None
+    rows, table = diagnosis.details.rows[diagnosis.class_codes >= 0], dataset.source
+    if len(rows) < table.n_rows or isinstance(table, BlockedTable):
+        table = as_table(table.take(rows))
+    labels = Labels(
+        diagnosis.class_codes[diagnosis.class_codes >= 0],
+        np.array([each.label for each in diagnosis.classes], object),
+    )
+    aside = table.positions_of([each.name for each in comparison.left_out])
     defaults, plans = {"random_state": dataset.seed, "scale": True, "passthrough": aside}, {}
     for method, (name, parameters) in list(chosen.items())[:2]:
         sampler = make_sampler(method, parameters, defaults)
         try:
             with warnings.catch_warnings(action="ignore", category=SamplingWarning):
-                sampler._fit_plan(dataset.sample.table, dataset.labels)
+                sampler._fit_plan(table, labels)
         except InputError:  # Such as SMOTE on a class of one row: that map is not drawn.
             continue
         plans[name] = sampler.provenance_

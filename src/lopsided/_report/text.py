@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from lopsided._report import wording
 from lopsided._report.wording import clipped, estimate, figure, short, signed
-from lopsided.comparison import Comparison
+from lopsided.comparison import Comparison, Promise
 from lopsided.diagnosis import Diagnosis, Finding
 
 _MOST_CLASSES = 30
@@ -25,8 +25,8 @@ def summary(comparison: Comparison) -> str:
     assert diagnosis is not None
     hard = [_finding(each) for each in wording.hard_because(diagnosis) if each.code != "leakage"]
     causes = ["What makes it hard", *hard[:4]] if hard else ["Nothing serious makes it hard."]
-    opening = [[_heading(diagnosis)], _leaks(comparison), causes]
-    return _joined([*opening, *_decision(comparison), _notes(comparison)])
+    opening = [[_heading(comparison)], _leaks(comparison)]
+    return _joined([*opening, *_decision(comparison), causes, _notes(comparison)])
 
 
 def table(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:
@@ -53,11 +53,12 @@ def _wrapped(text: str, first: str = "", rest: int = 0) -> str:
     )
 
 
-def _heading(diagnosis: Diagnosis) -> str:
-    count = next(each.count for each in diagnosis.classes if each.label == diagnosis.positive)
+def _heading(result: Diagnosis | Comparison) -> str:
+    counts = {each.label: each.count for each in result.classes}
     return (
-        f"{diagnosis.rows:,} rows, {count:,} of them in class {clipped(diagnosis.positive)!r}. "
-        f"Imbalance ratio {short(diagnosis.imbalance_ratio)} to 1."
+        f"{result.rows:,} rows, {counts[result.positive]:,} of them in class "
+        f"{clipped(result.positive)!r}. Imbalance ratio "
+        f"{short(max(counts.values()) / min(counts.values()))} to 1."
     )
 
 
@@ -102,27 +103,39 @@ def _leaks(comparison: Comparison) -> list[str]:
     return _bullets(wording.leak_heading(comparison), leaks)
 
 
+def _figures(comparison: Comparison, promise: Promise) -> dict[str, str]:
+    savings = wording.savings(comparison, promise)
+    return {
+        "Average precision": estimate(promise.scores.average_precision),
+        "Flagged in 1,000 rows": estimate(promise.flagged_per_1000, short),
+        "Caught": estimate(promise.caught_per_1000, short),
+        "Missed": estimate(promise.missed_per_1000, short),
+    } | {f"Saved per row, against flagging {whom}": estimate(x, figure) for whom, x in savings}
+
+
 def _decision(comparison: Comparison) -> list[list[str]]:
-    promise = comparison.promise
-    rows = [
-        ("Average precision", estimate(promise.scores.average_precision)),
-        ("Flagged in 1,000 rows", estimate(promise.flagged_per_1000, short)),
-        ("Caught", estimate(promise.caught_per_1000, short)),
-        ("Missed", estimate(promise.missed_per_1000, short)),
-        *(
-            (f"Saved per row, against flagging {whom}", estimate(saving, figure))
-            for whom, saving in wording.savings(comparison)
-        ),
-    ]
+    sentences = comparison.summary, comparison.decision.description, comparison.holds_for
     advice = [
-        wording.VERDICT_TITLES[comparison.verdict],
-        _wrapped(comparison.summary, "  "),
-        _wrapped(comparison.decision.description, "  "),
+        _wrapped(each, "  ") for each in (*sentences, wording.sample_used(comparison)) if each
     ]
-    if sample := wording.sample_used(comparison):
-        advice.append(_wrapped(sample, "  "))
-    left_out = _bullets("Columns left out (`keep` forces one in)", wording.left_out(comparison))
-    return [advice, ["Expect on new rows (95% intervals)", *table(rows, left=2)], left_out]
+    promised = _figures(comparison, comparison.promise)
+    rows: list[tuple[str, ...]] = list(promised.items())
+    if comparison.held_back is not None:
+        found = _figures(comparison, comparison.held_back).values()
+        rows = [
+            ("", "Promised", "Held-back rows"),
+            *zip(promised, promised.values(), found, strict=True),
+        ]
+    sides = [
+        f"{each.description}: {estimate(each.average_precision)}" for each in comparison.side_scores
+    ]
+    return [
+        [comparison.headline, *advice],
+        ["Expect on new rows (95% intervals)", *table(rows, left=3)],
+        _bullets("For comparison, a quick model's average precision", sides),
+        _bullets("Only you can tell", comparison.questions),
+        _bullets("Columns left out (`keep` forces one in)", wording.left_out(comparison)),
+    ]
 
 
 def _comparison(comparison: Comparison) -> list[list[str]]:

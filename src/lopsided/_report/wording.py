@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from lopsided._runtime import messages
-from lopsided.comparison import Comparison, Interval
+from lopsided.comparison import Comparison, Interval, Promise
 from lopsided.diagnosis import Diagnosis, Finding
 
 FACTOR_TITLES = {
@@ -15,11 +15,6 @@ FACTOR_TITLES = {
     "noise": "Label noise",
     "dimensionality": "Dimensions",
     "outliers": "Outliers",
-}
-VERDICT_TITLES = {
-    "treat": "Treat the imbalance: it helps here",
-    "untreated": "Use the table as it is, without resampling",
-    "no_signal": "Do not rely on a model of this table",
 }
 SCORE_TITLES = {
     "average_precision": "Average precision",
@@ -126,14 +121,12 @@ def promised_scores(comparison: Comparison) -> list[tuple[str, str]]:
     ]
 
 
-def savings(comparison: Comparison) -> list[tuple[str, Interval]]:
-    """What the model saves on each row, against each way of doing without one."""
-    promise = comparison.promise
-    both = (
-        ("nobody", promise.saving_against_nobody),
-        ("everybody", promise.saving_against_everybody),
+def savings(comparison: Comparison, promise: Promise | None = None) -> list[tuple[str, Interval]]:
+    """What the model saves on each row, against the cheaper way of doing without one."""
+    whom = comparison.baseline
+    return (
+        [(whom, getattr(promise or comparison.promise, f"saving_against_{whom}"))] if whom else []
     )
-    return [(whom, saving) for whom, saving in both if saving is not None]
 
 
 def sample_used(comparison: Comparison) -> str:
@@ -141,6 +134,6 @@ def sample_used(comparison: Comparison) -> str:
     if comparison.rows_used == comparison.rows:
         return ""
     return (
-        f"Measured on every rare row and a weighted sample of the rest ({comparison.rows_used:,} "
+        f"Measured on a weighted sample ({comparison.rows_used:,} "
         "rows). The figures stand for the whole table."
     )

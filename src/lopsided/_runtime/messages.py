@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 _PARAMETER = re.compile(r"""(?<!\w)(['"]).*?\1(?!\w)|`([a-z_]+)(?:='?([^`']*)'?)?`""")
 _SAME_NAME = """separator decimal encoding header sheet date_order missing text uneven_rows target
-drop keep positive miss_cost false_alarm_cost capacity min_recall min_precision time ratio"""
+drop keep positive miss_cost false_alarm_cost capacity min_recall min_precision time ratio
+prevalence test"""
 _OPTIONS = {name: name.replace("_", "-") for name in _SAME_NAME.split()} | {
     "groups": "group",
     "class_costs": "class-cost",
     "random_state": "seed",
     "n_jobs": "jobs",
     "sampling_strategy": "ratio",
+    "sample_weight": "weight",
 }
 
 

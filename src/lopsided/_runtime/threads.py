@@ -4,12 +4,14 @@ Threads live for one call only. A lasting pool, like numba's own, does not survi
 """
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from math import inf
 from threading import Event
 from typing import TypeVar
 
@@ -18,6 +20,11 @@ Result = TypeVar("Result")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+_deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+
+
+class OutOfTime(Exception):
+    pass
 
 
 class Abandoned(BaseException):
@@ -72,6 +79,18 @@ def end_if_abandoned() -> None:
     """For long work in a pool's thread, which Ctrl-C does not reach."""
     if (abandoned := _abandoned.get()) is not None and abandoned.is_set():
         raise Abandoned
+    if time.time() > _deadline.get():
+        raise OutOfTime
+
+
+@contextmanager
+def until(deadline: float) -> Iterator[None]:
+    """Long work in this thread stops with `OutOfTime` once `time.time` passes the deadline."""
+    token = _deadline.set(deadline)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
 
 
 def _awaited(future: Future[Result]) -> Result:

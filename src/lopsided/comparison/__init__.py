@@ -1,10 +1,10 @@
 """Find by experiment which treatment helps, and end in a decision and a model.
 
-The rows are split once for all candidates (`_candidates`). `_screening` tries each quickly, then
-the promising ones in full (`_trials`), and keeps only their log-odds on unseen rows. All else is
-arithmetic on those: `_out_of_fold` calibrates and decides, `_scorer` scores with `_jackknife`
-intervals, and `_selection` chooses, then replays its choice without each fold to learn what the
-choosing is worth.
+`_guards` first finds what would flatter any model. The rows are then split once for all candidates
+(`_candidates`). `_screening` tries each quickly, then the promising ones in full (`_trials`), and
+keeps only their log-odds on unseen rows. All else is arithmetic on those: `_out_of_fold` calibrates
+and decides, `_scorer` scores with `_jackknife` intervals, and `_selection` chooses, then replays
+its choice without each fold to learn what the choosing is worth.
 """
 
 from lopsided._folds.splits import Folds
@@ -20,10 +20,11 @@ from lopsided.comparison.result import (
     LeftOut,
     Promise,
     Scores,
+    SideScore,
     Treatment,
 )
 
 __all__ = [
     "Candidate", "ClassCount", "Comparison", "Curves", "Decision", "Folds", "Interval", "Leak",
-    "LeftOut", "Promise", "Scores", "Treatment", "compare",
+    "LeftOut", "Promise", "Scores", "SideScore", "Treatment", "compare",
 ]  # fmt: skip

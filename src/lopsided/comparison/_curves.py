@@ -14,7 +14,7 @@ def make_curves(name: str, probabilities: np.ndarray, scorer: Scorer, goal: Goal
     order = np.argsort(-probabilities[:, goal.positive], kind="stable")
     falling, codes = probabilities[order, goal.positive], scorer.codes[order]
     truth = codes == goal.positive
-    weights = goal.weights[codes]
+    weights = goal.weights[scorer.rows[order]]
     prices = goal.costs[scorer.rows[order], codes] * weights / weights.sum()
     return Curves(
         name,

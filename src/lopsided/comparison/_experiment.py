@@ -1,237 +1,203 @@
 """`compare`: from a table to a verdict and a model."""
 
 from collections.abc import Mapping, Sequence
-from math import inf
+from dataclasses import fields, replace
+from math import inf, sqrt
 from time import time as clock
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from lopsided._data import BlockedTable
 from lopsided._data.dataset import Dataset
-from lopsided._folds.splits import Split, make_split
-from lopsided._runtime.parameters import (
-    JOBS,
-    SEED,
-    check_parameters,
-    instance_of,
-    optional,
-    real,
-)
+from lopsided._data.roles import Roles
+from lopsided._folds.splits import make_split
+from lopsided._runtime import parameters as rules
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
-from lopsided._runtime.workers import Cluster, current_cluster, using_cluster
+from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
+from lopsided._runtime.workers import current_cluster, using_cluster
 from lopsided._sources import as_dataset
-from lopsided.comparison import _wording as wording
-from lopsided.comparison._candidates import CandidateGrid, Entry, make_grid
-from lopsided.comparison._curves import make_curves
-from lopsided.comparison._goal import Goal, read_goal
-from lopsided.comparison._leaderboard import Leaderboard
-from lopsided.comparison._out_of_fold import OutOfFold
-from lopsided.comparison._screening import Screening, run_screening
-from lopsided.comparison._selection import Choice, choose_on_all, replay
-from lopsided.comparison.result import ClassCount, Comparison, Leak, LeftOut, Verdict
-from lopsided.diagnosis import Diagnosis, Finding, diagnose
-from lopsided.model import TableClassifier
+from lopsided.comparison._candidates import make_grid
+from lopsided.comparison._conclusion import conclude
+from lopsided.comparison._goal import Cost, read_goal
+from lopsided.comparison._guards.checks import run_checks
+from lopsided.comparison._guards.rows import real_rows
+from lopsided.comparison._held_back import HeldBack
+from lopsided.comparison._screening import run_screening
+from lopsided.comparison.result import Comparison
+from lopsided.diagnosis import Diagnosis, diagnose
 from lopsided.model._members import steady_fitting
-from lopsided.model._rule import Rule
 
-_SCREENING_SHARE = 0.75  # Of a time limit; the rest is for judging and the last fit.
-ROLES = ("positive", "drop", "keep", "groups", "time", "random_state")  # For the dataset.
+ROLES = [each.name for each in fields(Roles) if each.name != "merged"]
 _MOST_CLASSES = 200
-_SHARE = optional(real(0, 1, above=True))
+
+# How a time limit is shared out. The rest of it is for judging and the last fit.
+_SCREENING_SHARE = 0.65
+_CELLS_A_SECOND, _LEAST_ROWS = 100_000, 5_000
+_PAIRS_A_SECOND, _DIAGNOSED_CELLS_A_SECOND = 4e8, 400_000  # Pairs of cells, in the search.
+
+_SHARE = rules.optional(rules.real(0, 1, above=True))
 _RULES = {
-    "capacity": _SHARE,
-    "min_recall": _SHARE,
-    "min_precision": _SHARE,
-    "class_costs": optional(instance_of(Mapping)),
-    "time_limit": optional(real(0, above=True)),
-    "random_state": SEED,
-    "n_jobs": JOBS,
+    **dict.fromkeys(("capacity", "min_recall", "min_precision"), _SHARE),
+    "prevalence": rules.optional(rules.real(0, 0.999999, above=True)),
+    "class_costs": rules.optional(rules.instance_of(Mapping)),
+    "cv": rules.Constraint(lambda cv: not isinstance(cv, int) or cv >= 2, "2 folds or more"),
+    "test": rules.optional(
+        rules.Constraint(
+            lambda test: isinstance(test, tuple | list) and len(test) == 2, "a pair (X, y)"
+        )
+    ),
+    "time_limit": rules.optional(rules.real(0, above=True)),
+    "random_state": rules.SEED,
+    "n_jobs": rules.JOBS,
 }
 
 
 def compare(
-    X: Any,
-    y: Any,
+    X: TableLike | Dataset,
+    y: VectorLike | None,
     *,
-    positive: Any = None,
-    miss_cost: Any = None,
-    false_alarm_cost: Any = None,
+    positive: Label | Sequence[Label] | None = None,
+    miss_cost: Cost | None = None,
+    false_alarm_cost: Cost | None = None,
     capacity: float | None = None,
     min_recall: float | None = None,
     min_precision: float | None = None,
-    class_costs: Mapping[Any, Any] | None = None,
-    groups: Any = None,
-    time: Any = None,
-    drop: Any = None,
-    keep: Any = None,
-    learners: Any = None,
-    samplers: Any = None,
+    class_costs: Mapping[Any, Cost] | None = None,
+    groups: "str | VectorLike | Literal[False] | None" = None,
+    time: "str | VectorLike | Literal[False] | None" = None,
+    sample_weight: "str | VectorLike | Literal[False] | None" = None,
+    prevalence: float | None = None,
+    drop: Columns | None = None,
+    keep: Columns | None = None,
+    cv: object = None,
+    test: tuple[TableLike, VectorLike] | None = None,
+    learners: object = None,
+    samplers: object = None,
     diagnosis: Diagnosis | bool | None = None,
     time_limit: float | None = None,
-    random_state: int | np.random.RandomState | None = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Comparison:
     """Find which treatment and learner suit a table, where to cut, and what to expect.
 
+    Repeated subjects, drift in time, leaks and rows that a sampler added are looked for first, so
+    that the figures hold for rows that the model has yet to meet.
+
+    Parameters
+    ----------
+    X : array-like, sparse matrix, table or Dask collection of shape (n_samples, n_features)
+        Raw columns. Of a large Dask collection, a weighted sample is used.
+    y : array-like of shape (n_samples,)
+        The labels. Rows with a blank one are left out.
+    positive : label or list of labels, optional
+        The class to flag; the rarest by default. Several become one class, against all the rest.
+    miss_cost, false_alarm_cost : float, str or array-like, optional
+        The price of each error: a number, a column's name, or a value for each row. If one differs
+        by row, give the other too. A cost column stays a feature, as it is known when deciding.
+    capacity, min_recall, min_precision : float, optional
+        At most one: the largest share of rows to flag, or the least recall or precision.
+    class_costs : dict, optional
+        For each label, the price of getting one of its rows wrong.
+    groups : str, array-like or "none", optional
+        Keep each group in one fold. By default, repeated subjects are found; "none" does not look.
+    time : str, array-like or "none", optional
+        Test on later rows only. By default that is done where later rows score clearly worse.
+    sample_weight : str, array-like or "none", optional
+        How many real cases each row stands for. By default, a column named as a survey weight.
+    prevalence : float, optional
+        The real share of the positive class, if the table was sampled by class.
+    drop : list of columns, optional
+        Not to be features.
+    keep : list of columns, optional
+        To be features although they look like leaks, ids, free text or constants.
+    cv : int, splitter or iterable of (train, test) rows, optional
+        The count of folds, 5 by default, or your own folds in place of the built-in ones.
+    test : tuple of (X, y), optional
+        Rows that were held back. The final model's scores on them stand beside the promise.
+    learners, samplers : list, or dict by name, optional
+        Built-in names or your own objects, in place of the usual ones. Untreated is always tried.
+    diagnosis : Diagnosis or False, optional
+        The source of further treatments and of doubts. It is made here unless given or False.
+    time_limit : float, optional
+        Seconds for the whole run. A large table is sampled to fit. One learner always finishes.
+    random_state : int, RandomState or None, default=0
+        Without a time limit, a seed gives the same result on any number of cores.
+    n_jobs : int, optional
+        Limits the threads.
+
+    Returns
+    -------
+    Comparison
+        The verdict, what to expect, and the fitted model.
+
+    Examples
+    --------
     >>> from lopsided.datasets import make_example
     >>> X, y = make_example("overlap")
     >>> found = compare(X, y, miss_cost=9, learners=["logistic"], samplers=["smote"])
     >>> found.verdict, found.decision.threshold
     ('untreated', 0.1)
-
-    Parameters
-    ----------
-    X, y
-        Raw columns in any container, and their labels. Rows with a blank label are left out. Of a
-        large Dask collection, every rare row and a weighted sample of the rest are used.
-    positive : label
-        The class to flag; the rarest by default.
-    miss_cost, false_alarm_cost : number, column name, or one value for each row
-        The price of each error. A cost column stays a feature, as it is known when deciding.
-    capacity, min_recall, min_precision : float
-        At most one: the largest share of rows to flag, or the least recall or precision.
-    class_costs : dict
-        For each label, the price of getting one of its rows wrong.
-    groups, time : column name, or one value for each row
-        Keep each group in one fold; test on later rows only. Neither column is a feature.
-    drop : list of columns
-        Not to be features, such as a cost column that would give the label away.
-    keep : list of columns
-        To be features although they look like ids, free text or constants.
-    learners, samplers : list, or dict by name
-        Built-in names or your own objects, in place of the usual ones. Untreated is always tried.
-    diagnosis : Diagnosis or False
-        The source of suspected leaks and further treatments. It is made here unless given or False.
-    time_limit : float
-        Seconds after which the best so far is returned. The first learner always finishes.
-    random_state, n_jobs : int
-        Without a time limit, a seed gives the same result on any number of cores.
     """
-    check_parameters("compare", given := locals(), _RULES)
+    rules.check_parameters("compare", given := locals(), _RULES)
     deadline = inf if time_limit is None else clock() + _SCREENING_SHARE * time_limit
     limits = {"capacity": capacity, "min_recall": min_recall, "min_precision": min_precision}
-    with using_jobs(n_jobs):
+    costs = miss_cost, false_alarm_cost, class_costs
+    with using_jobs(n_jobs), steady_fitting():
         dataset = as_dataset(X, y, **{name: given[name] for name in ROLES})
-    with using_jobs(n_jobs), using_cluster(_cluster_for(dataset)):
         # Every fold should be able to hold a row of the usual class.
-        most = min(_MOST_CLASSES, max(20, len(dataset.labelled.labels) // 5))
+        most = min(_MOST_CLASSES, max(20, int(dataset.source_labels.counts.sum()) // 5))
         dataset.source_labels.check_classes(most, "a comparison of these rows")
-        goal = read_goal(dataset, miss_cost, false_alarm_cost, class_costs, limits)
-        split = make_split(dataset)
+        if time_limit is not None:
+            cells = max(len(dataset.features), 10) * sqrt(len(dataset.source_labels.classes) - 1)
+            dataset = replace(
+                dataset, most_rows=max(_LEAST_ROWS, int(_CELLS_A_SECOND * time_limit / cells))
+            )
+        with step("Looking for subjects, drift and leaks"):
+            dataset = real_rows(dataset)
+            goal = read_goal(dataset, *costs, limits)
+            checked = run_checks(
+                dataset, goal.leaking, finds_time=cv is None or isinstance(cv, int)
+            )
+        dataset, subjects = checked.dataset, checked.subjects
+        split = make_split(dataset, None if subjects is None else subjects.codes, checked.times, cv)
+        held_back = None if test is None else HeldBack(*test, dataset, goal)
         if diagnosis is None or diagnosis is True:
-            diagnosis = diagnose(dataset, None)
+            diagnosis = _diagnosed(dataset, time_limit)
         grid = make_grid(learners, samplers, diagnosis.findings if diagnosis else ())
-        with steady_fitting():
+        # The candidates go where a Dask collection's partitions do, if that is to other processes.
+        remote = dataset.source.remote_cluster if isinstance(dataset.source, BlockedTable) else None
+        with using_cluster(remote or current_cluster()):
             screening = run_screening(dataset, split, grid, deadline)
-            return _conclude(dataset, goal, split, grid, screening, diagnosis or None)
-
-
-def _cluster_for(dataset: Dataset) -> Cluster | None:
-    """The candidates go where a Dask collection's partitions do, if that is to other processes."""
-    source = dataset.source
-    return (
-        source.remote_cluster if isinstance(source, BlockedTable) else None
-    ) or current_cluster()
-
-
-def _leaks(dataset: Dataset, findings: Sequence[Finding]) -> tuple[Leak, ...]:
-    unused = set(dataset.left_out)
-    return tuple(
-        Leak(tuple(each.columns), each.severity, each.message, each.advice)
-        for each in findings
-        if each.code == "leakage" and not (each.columns and unused.issuperset(each.columns))
-    )
-
-
-def _conclude(
-    dataset: Dataset,
-    goal: Goal,
-    split: Split,
-    grid: CandidateGrid,
-    screening: Screening,
-    diagnosis: Diagnosis | None,
-) -> Comparison:
-    labels, positive = dataset.labels, dataset.positive_label
-    comparisons = len(grid.pairs) - 1
-    with step("Judging the candidates"):
-        full = OutOfFold(screening.full, split, labels.codes, goal)
-        quick = OutOfFold(screening.quick, split, labels.codes, goal) if screening.quick else None
-        choice, honest = (
-            choose_on_all(full, screening, comparisons),
-            replay(full, screening, comparisons),
+        found = conclude(checked, goal, split, grid, screening, diagnosis or None)
+        return (
+            found
+            if held_back is None
+            else replace(found, held_back=held_back.promise(found.model, split))
         )
-        verdict: Verdict = "treat" if choice.winner.treated else "untreated"
-        if not full.scorer.finds_signal(honest.probabilities):
-            verdict, choice = "no_signal", Choice(choice.untreated, choice.untreated)
-        candidates = Leaderboard(grid, screening, full, quick, choice, comparisons).candidates()
-        promise, rule = full.scorer.promise(honest), full.rule(choice.winner, full.folds)
-    recipe = _recipe(dataset, goal, grid, full, choice.winner, rule)
-    recipe["random_state"] = dataset.seed
-    with step("Fitting the recommended model"):
-        model = TableClassifier(**recipe)._fit_dataset(dataset, dataset.class_weight)
 
-    counts = dict(
-        zip(labels.classes.tolist(), dataset.labelled.labels.counts.tolist(), strict=True)
+
+def _diagnosed(dataset: Dataset, time_limit: float | None) -> Diagnosis:
+    """Under a time limit, a large table's is of a random part, with the same shares of classes."""
+    whole, width, share = dataset.labelled.labels, max(len(dataset.features), 10), 1.0
+    if time_limit is not None and len(whole) > _LEAST_ROWS:
+        pairs = (len(whole) - whole.counts.max()) * float(len(whole)) * width
+        by_search, by_size = (
+            sqrt(_PAIRS_A_SECOND * time_limit / pairs),
+            _DIAGNOSED_CELLS_A_SECOND * time_limit / len(whole) / width,
+        )
+        share = max(min(by_search, by_size), _LEAST_ROWS / len(whole))
+    if share >= 1:
+        return diagnose(replace(dataset, most_rows=None) if dataset.most_rows else dataset, None)
+    random = np.random.default_rng(dataset.seed)
+    each = (
+        random.permutation(whole.rows(c))[: max(2, round(share * n))]
+        for c, n in enumerate(whole.counts)
     )
-    treatments, chance = grid.describe_treatments(counts, dataset.seed), full.scorer.chance
-    notes = [
-        *wording.rows_left_out(dataset),
-        *goal.notes,
-        *wording.cautions(dataset, goal, promise),
-    ]
-    if screening.out_of_time:
-        notes.append("The time limit ended the search early, so a better candidate may exist.")
-    return Comparison(
-        leaks=_leaks(dataset, diagnosis.findings if diagnosis else ()),
-        verdict=verdict,
-        summary=wording.summarise(verdict, candidates[0], treatments, promise, chance),
-        positive=positive,
-        recommended=choice.winner.name,
-        best_untreated=choice.untreated.name,
-        rows=int(dataset.labelled.labels.counts.sum()),
-        rows_used=len(labels),
-        classes=tuple(
-            ClassCount(labels.label(code), int(dataset.labelled.labels.counts[code]))
-            for code in labels.rarest_first
-        ),
-        chance=chance,
-        decision=wording.describe_decision(goal, rule, positive),
-        promise=promise,
-        candidates=candidates,
-        treatments=treatments,
-        curves=tuple(
-            make_curves(entry.name, full.outcome(entry).probabilities, full.scorer, goal)
-            for entry in dict.fromkeys(choice)
-        ),
-        folds=split.summary,
-        left_out=tuple(LeftOut(*each) for each in dataset.left_out.items()),
-        notes=tuple(notes),
-        recipe=recipe,
-        model=model,
-        diagnosis=diagnosis,
-    )
-
-
-def _recipe(
-    dataset: Dataset,
-    goal: Goal,
-    grid: CandidateGrid,
-    predictions: OutOfFold,
-    winner: Entry,
-    rule: Rule,
-) -> dict[str, Any]:
-    recipe = {
-        "members": [grid.member(pair) for pair in winner.pairs],
-        "calibration": predictions.calibration(winner, predictions.folds).tolist(),
-        "positive": dataset.positive_label,
-        "drop": list(dataset.left_out),
-    }
-    if goal.priced or goal.kind == "balanced":
-        recipe["costs"] = goal.stated
-    if rule.threshold is not None:
-        recipe["threshold"] = rule.threshold
-    if rule.min_saving:
-        recipe["min_saving"] = rule.min_saving
-    return recipe
+    rows = np.sort(np.concatenate(list(each)))
+    found = diagnose(dataset.subset(rows), None)
+    note = f"To keep the time limit, this diagnoses a random {len(rows):,} of {len(whole):,} rows."
+    details = replace(found.details, rows=dataset.labelled.in_source(rows), index=None)
+    details = replace(details, nearest_other=details.rows[details.nearest_other])
+    return replace(found, details=details, notes=(*found.notes, note))

@@ -1,23 +1,33 @@
 """What decisions should achieve, and the rule that achieves it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from lopsided._data.dataset import Dataset
+from lopsided._runtime.messages import quoted
+from lopsided._runtime.typing import VectorLike
+from lopsided.comparison._ranking import ranking_scores
+from lopsided.comparison._thresholds import Ranked, find_cut
 from lopsided.exceptions import InputError
 from lopsided.model._rule import Rule, decide, read_cost, savings, usual_cost
+
+Cost: TypeAlias = float | str | VectorLike
+
+_NEVER = 1e300  # A saving that no row reaches.
+_TELLING_AUC = 0.95
 
 
 @dataclass(frozen=True)
 class Goal:
     """`kind` is that of a `Decision`, and `level` the capacity, recall or precision asked for.
 
-    `costs` is the price of an error for each row and class; it is the user's if `priced`.
-    `stated` gives each class's price as the model takes it: a number or a column's name.
-    `weights` says how many rows of the whole table a row of each class stands for.
+    `costs` is the price of an error for each row and class; it is the user's if `priced`. The rule
+    knows only `known_costs`, where a mean stands in for a cost that gives the label away; the
+    columns of those are `leaking`. `stated` gives each class's known cost as the model takes it: a
+    number or a column's name. `weights` are the rows'.
     """
 
     kind: str
@@ -26,19 +36,36 @@ class Goal:
     priced: bool
     per_row: bool
     costs: np.ndarray
+    known_costs: np.ndarray
     stated: list[float | str]
+    cost_columns: list[str | None]
+    leaking: list[str]
     weights: np.ndarray
     notes: list[str]
 
     def decide(self, probabilities: np.ndarray, rows: np.ndarray, rule: Rule) -> np.ndarray:
         return decide(probabilities, self._costs_of(rows), self.positive, rule)
 
-    def fit_rule(self, probabilities: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> Rule:
-        """The rule for new rows, from the probabilities and classes of `rows`."""
-        if self.priced and (self.per_row or len(self.stated) > 2):
-            saved, _ = savings(probabilities, self._costs_of(rows), self.positive)
-            return Rule(min_saving=self._cut(saved, codes, break_even=0.0))
-        return Rule(self._cut(probabilities[:, self.positive], codes, self.break_even))
+    def ranked(self, probabilities: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> Ranked:
+        priority = probabilities[:, self.positive]
+        if self._ranks_by_saving:
+            priority = savings(probabilities, self._costs_of(rows), self.positive)[0]
+        return Ranked(priority, codes == self.positive, self.weights[rows])
+
+    def fit_rule(self, folds: Sequence[Ranked], *, in_time: bool) -> Rule:
+        return self.rule_at(find_cut(self.kind, self.level, folds, in_time=in_time))
+
+    def rule_at(self, cut: float) -> Rule:
+        """The cheapest rule that meets the limit which `cut` just meets."""
+        break_even = 0.0 if self._ranks_by_saving else self.break_even
+        if break_even is not None:
+            cut = (min if self.kind == "min_recall" else max)(cut, break_even)
+        return (
+            Rule(min_saving=min(cut, _NEVER)) if self._ranks_by_saving else Rule(min(cut, 1 + 1e-9))
+        )
+
+    def flags_nothing(self, rule: Rule) -> bool:
+        return rule.min_saving == _NEVER or (rule.threshold or 0) > 1
 
     @property
     def learns_rule(self) -> bool:
@@ -48,41 +75,32 @@ class Goal:
     @property
     def break_even(self) -> float | None:
         """The probability above which flagging pays, if one serves for all rows."""
-        if not self.priced or self.per_row or len(self.stated) > 2:
+        if not self.priced or self._ranks_by_saving:
             return None
-        return float(self.costs[0, 1 - self.positive] / self.costs[0].sum())
+        return float(self.known_costs[0, 1 - self.positive] / self.known_costs[0].sum())
+
+    @property
+    def _ranks_by_saving(self) -> bool:
+        return self.priced and (self.per_row or len(self.stated) > 2)
 
     def _costs_of(self, rows: np.ndarray) -> np.ndarray:
-        return self.costs[rows] if self.per_row else self.costs[:1]
+        return self.known_costs[rows] if self.per_row else self.known_costs[:1]
 
-    def _cut(self, priority: np.ndarray, codes: np.ndarray, break_even: float | None) -> float:
-        """A level between two rows' priorities, so that equal rows are treated alike."""
-        order = np.argsort(-priority)
-        falling = priority[order]
-        ends = np.append(np.flatnonzero(falling[1:] < falling[:-1]), len(order) - 1)
-        weights, levels = self.weights[codes[order]], falling[ends]
-        flagged = weights.cumsum()[ends]
-        caught = (weights * (codes[order] == self.positive)).cumsum()[ends]
-        cuts = np.append((levels[:-1] + levels[1:]) / 2, np.nextafter(levels[-1], -np.inf))
-        if self.kind == "f1":
-            return float(cuts[np.argmax(caught / (flagged + caught[-1]))])
-        if self.kind == "min_recall":
-            cut = float(cuts[np.argmax(caught >= self.level * caught[-1])])
-            return cut if break_even is None else min(cut, break_even)
-        if self.kind == "capacity":
-            allowed = cuts[flagged <= self.level * flagged[-1]]
-        else:
-            # Rows past the last one caught would only use up the allowance.
-            allowed = cuts[(caught >= self.level * flagged) & (np.diff(caught, prepend=0) > 0)]
-        cut = float(allowed[-1] if len(allowed) else np.nextafter(levels[0], np.inf))
-        return cut if break_even is None else max(cut, break_even)
+
+class _Price(NamedTuple):
+    """One class's cost in each row, what the rule knows of it, and its column if it has one."""
+
+    values: np.ndarray
+    known: np.ndarray
+    stated: float | str
+    column: str | None
 
 
 def read_goal(
     dataset: Dataset,
-    miss_cost: Any,
-    false_alarm_cost: Any,
-    class_costs: Mapping[Any, Any] | None,
+    miss_cost: Cost | None,
+    false_alarm_cost: Cost | None,
+    class_costs: Mapping[Any, Cost] | None,
     limits: Mapping[str, float | None],
 ) -> Goal:
     asked = {kind: level for kind, level in limits.items() if level is not None}
@@ -90,15 +108,16 @@ def read_goal(
         raise InputError(
             f"Give only one of `{'` and `'.join(asked)}`: they may contradict each other."
         )
-    counts, notes = dataset.labelled.labels.counts, list[str]()
+    weights = np.ones(len(dataset.labels)) if dataset.weights is None else dataset.weights
+    counts, notes = np.bincount(dataset.labels.codes, weights), list[str]()
     given = _given_costs(dataset, miss_cost, false_alarm_cost, class_costs, notes)
     default = "cost" if given else "f1" if len(counts) == 2 else "balanced"
     kind, level = next(iter(asked.items()), (default, 0.0))
     unpriced = counts.max() / counts if kind == "balanced" else np.ones(len(counts))
-    prices = [
-        _price(dataset, *each, notes) for each in given or [(x, "") for x in unpriced.tolist()]
-    ]
-    costs = np.column_stack([values for values, _ in prices])
+    named = given or [(each, "") for each in unpriced.tolist()]
+    prices = [_price(dataset, code, *each, notes) for code, each in enumerate(named)]
+    costs = np.column_stack([each.values for each in prices])
+    known = np.column_stack([each.known for each in prices])
     if not costs.any():
         raise InputError("Every cost is 0, so there is nothing to save. Give an error a price.")
     return Goal(
@@ -106,21 +125,24 @@ def read_goal(
         level=float(level),
         positive=dataset.positive,
         priced=bool(given),
-        per_row=bool((costs != costs[0]).any()),
+        per_row=bool((known != known[0]).any()),
         costs=costs,
-        stated=[stated for _, stated in prices],
-        weights=dataset.sample.weights,
+        known_costs=known,
+        stated=[each.stated for each in prices],
+        cost_columns=[each.column for each in prices],
+        leaking=[each.column for each in prices if each.column and each.stated != each.column],
+        weights=weights,
         notes=list(dict.fromkeys(notes)),
     )
 
 
 def _given_costs(
     dataset: Dataset,
-    miss_cost: Any,
-    false_alarm_cost: Any,
-    class_costs: Mapping[Any, Any] | None,
+    miss_cost: Cost | None,
+    false_alarm_cost: Cost | None,
+    class_costs: Mapping[Any, Cost] | None,
     notes: list[str],
-) -> list[tuple[Any, str]]:
+) -> list[tuple[Cost, str]]:
     """For each class, its cost as it was given and the name of that option."""
     codes, pair = range(len(dataset.labels.classes)), (miss_cost, false_alarm_cost)
     if class_costs is not None:
@@ -136,6 +158,11 @@ def _given_costs(
         return []
     if any(cost is None for cost in pair):
         lacking = "a miss" if miss_cost is None else "a false alarm"
+        if any(hasattr(cost, "__len__") for cost in pair):
+            raise InputError(
+                f"One cost differs by row, so {lacking} needs a price in the same unit. Give "
+                f"`{'miss_cost' if miss_cost is None else 'false_alarm_cost'}` too."
+            )
         notes.append(f"No cost was given for {lacking}, so it counts as 1.")
     miss, alarm = (1 if cost is None else cost for cost in pair)
     return [
@@ -144,22 +171,43 @@ def _given_costs(
     ]
 
 
-def _price(
-    dataset: Dataset, given: Any, option: str, notes: list[str]
-) -> tuple[np.ndarray, float | str]:
-    """A cost for each row, and the same as the model will know it."""
-    name = given if isinstance(given, str) else option
-    by_row = not isinstance(given, str) and hasattr(given, "__len__")
-    values = read_cost(
-        dataset.column(given, option) if by_row else given, dataset.sample.table, option
+def _price(dataset: Dataset, code: int, given: Cost, option: str, notes: list[str]) -> _Price:
+    table, column = dataset.sample.table, None
+    if isinstance(given, str):
+        given = column = table.name_of(table.positions_of(given)[0])
+    by_row = column is None and hasattr(given, "__len__")
+    values = read_cost(dataset.column(given, option) if by_row else given, table, option)
+    name, usual, blank = (
+        quoted(column) if column else f"`{option}`",
+        usual_cost(values, column or option),
+        np.isnan(values),
     )
-    usual, blank = usual_cost(values, name), np.isnan(values)
-    if blank.any():
-        notes.append(f"{name!r} is blank in {blank.sum():,} row(s), where {usual:g} stands in.")
-    values = np.where(blank, usual, values)
-    if not isinstance(given, str) and np.ptp(values):
+    is_own, is_kept = (
+        dataset.labels.codes == code,
+        dataset.kept.intersection(table.positions_of(column)),
+    )
+    if not is_kept and _gives_away(np.where(blank, -1, values), is_own):
+        mean = float(np.nanmean(values[is_own])) if not blank[is_own].all() else usual
         notes.append(
-            f"{option} is not a column of the table, so pass it to `model.predict` too. "
+            f"The cost {name} gives the label away, so it cannot be known when deciding. The rule "
+            f"uses its mean, {mean:.4g}, and the savings count each row's own."
+        )
+        return _Price(np.where(blank, mean, values), np.full(len(values), mean), mean, column)
+    if blank.any():
+        notes.append(f"{name} is blank in {blank.sum():,} row(s), where {usual:g} stands in.")
+    values = np.where(blank, usual, values)
+    if by_row and np.ptp(values):
+        notes.append(
+            f"{name} is not a column of the table, so pass it to `model.predict` too. "
             f"Without it the model assumes {usual:g}."
         )
-    return values, given if isinstance(given, str) else usual
+    return _Price(values, values, column or usual, column)
+
+
+def _gives_away(costs: np.ndarray, is_own: np.ndarray) -> bool:
+    """Whether a cost came after the outcome: it sets its class apart, or only that has one."""
+    if not np.ptp(costs) or min(is_own.sum(), (~is_own).sum()) < 5:
+        return False
+    is_set = (costs > 0)[~is_own].mean() < 0.02 and (costs > 0)[is_own].mean() > 0.2
+    area = ranking_scores(costs, is_own if is_own.mean() < 0.5 else ~is_own)[1][0]
+    return bool(is_set or max(area, 1 - area) > _TELLING_AUC)

@@ -49,12 +49,17 @@ class OutOfFold:
     def rule(self, entry: Entry, calibration_folds: FoldSet) -> Rule:
         if not self._goal.learns_rule:
             return Rule()
-        rows = self._split.rows_of(calibration_folds)
-        probabilities = self.probabilities(entry, calibration_folds, calibration_folds)
-        return self._goal.fit_rule(probabilities, self._codes[rows], rows)
+        ranked = []
+        for fold in calibration_folds:
+            rows, given = (
+                self._split.folds[fold].test,
+                self.probabilities(entry, (fold,), calibration_folds),
+            )
+            ranked.append(self._goal.ranked(given, self._codes[rows], rows))
+        return self._goal.fit_rule(ranked, in_time=self._split.summary.kind == "time")
 
     def mixed_outcome(self, entries: dict[int, Entry]) -> Outcome:
-        """The outcome on the judge's rows, where each fold may have another entry."""
+        """The outcome on the scorer's rows, where each fold may have another entry."""
         parts = []
         for fold, calibration_folds in self.calibration_folds.items():
             probabilities = self.probabilities(entries[fold], (fold,), calibration_folds)
@@ -70,8 +75,11 @@ class OutOfFold:
         return self.scorer.ranking(self.outcome(entry).probabilities)[0]
 
     def _calibration(self, entry: Entry, calibration_folds: FoldSet) -> np.ndarray:
-        codes = self._codes[self._split.rows_of(calibration_folds)]
-        return fit_calibration(self._stacked(entry, calibration_folds), codes, self._goal.weights)
+        rows, log_odds = (
+            self._split.rows_of(calibration_folds),
+            self._stacked(entry, calibration_folds),
+        )
+        return fit_calibration(log_odds, self._codes[rows], self._goal.weights[rows])
 
     def _stacked(self, entry: Entry, folds: FoldSet) -> np.ndarray:
         each = [np.concatenate([self._log_odds[pair][at] for at in folds]) for pair in entry.pairs]

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+_TINY = 1e-9  # Weights that were subtracted may leave this much of nothing.
+
 
 def leave_each_out(sums: np.ndarray) -> np.ndarray:
     """From a row of sums for each bucket: their total, then the total without each one."""
@@ -35,8 +37,8 @@ def ranking_scores(
     alarms = others.cumsum(axis=1)
     positives, negatives = hits.sum(axis=1), alarms[:, -1]
     caught, alarms = hits.cumsum(axis=1), alarms[:, 1::2]
-    precision = (hits * caught / np.maximum(caught + alarms, 1)).sum(axis=1)
+    precision = (hits * caught / np.maximum(caught + alarms, _TINY)).sum(axis=1)
     reversed_pairs = (hits * (alarms - others[:, 1::2] / 2)).sum(axis=1)
     pairs = positives * negatives
-    area = np.where(pairs > 0, 1 - reversed_pairs / np.maximum(pairs, 1), 0.5)
-    return precision / np.maximum(positives, 1), area
+    area = np.where(pairs > _TINY, 1 - reversed_pairs / np.maximum(pairs, _TINY), 0.5)
+    return precision / np.maximum(positives, _TINY), area

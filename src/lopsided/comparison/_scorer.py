@@ -25,23 +25,37 @@ class Outcome(NamedTuple):
 class Scorer:
     """Its arguments follow `rows`: the test rows of `folds`, one fold after another."""
 
-    def __init__(self, split: Split, folds: tuple[int, ...], codes: np.ndarray, goal: Goal) -> None:
+    def __init__(
+        self,
+        split: Split,
+        folds: tuple[int, ...],
+        codes: np.ndarray,
+        goal: Goal,
+        *,
+        is_final: bool = False,
+    ) -> None:
         self.rows = split.rows_of(folds)
         self.codes, self._goal = codes[self.rows], goal
         self._blocks = np.unique(split.blocks[self.rows], return_inverse=True)[1]
         self._n_blocks = int(self._blocks.max()) + 1
-        self._weights, self._heaviest = goal.weights[self.codes], float(goal.weights.max())
+        self._weights = weights = goal.weights[self.rows]
+        # The weight of the row behind a usual false alarm, in rare rows.
+        others = weights[self.codes != goal.positive]
+        self._heaviest = max(1.0, float(others @ others / others.sum())) if len(others) else 1.0
         self._size = self._sum(np.ones(len(self.rows)))
         self._prices = goal.costs[self.rows, self.codes]
         several = len(goal.stated) > 2
         self._classes = np.unique(self.codes).tolist() if several else [goal.positive]
 
         groups = split.groups[self.rows]
-        cases = [len(np.bincount(groups[self.codes == c]).nonzero()[0]) for c in self._classes]
+        cases = [_cases(groups[self.codes == c], weights[self.codes == c]) for c in self._classes]
         self._cases = len(cases) ** 2 / sum(1 / max(count, 1) for count in cases)
         self._n_groups = int(np.count_nonzero(np.bincount(groups)))
         degrees = max(1, min(self._n_blocks, round(self._cases), self._n_groups - 1) - 1)
-        tested = len(self.rows) / np.mean([len(split.folds[fold].train) for fold in folds])
+        # The final model is the one that will be used, so it has no luck of training to allow for.
+        tested = (
+            0 if is_final else len(self.rows) / np.mean([len(split.folds[n].train) for n in folds])
+        )
         self._single = Jackknife(degrees, 1 + tested / len(folds))
         # Nadeau and Bengio's correction, as the folds' models share most of their training rows.
         self._paired = Jackknife(degrees, 1 + tested)
@@ -53,7 +67,7 @@ class Scorer:
 
     def ranking(self, probabilities: np.ndarray) -> np.ndarray:
         """Replicates of average precision, and of ROC AUC."""
-        weights = self._weights if self._heaviest > 1 else None
+        weights = self._weights if np.ptp(self._weights) or self._weights[0] != 1 else None
         each = [
             ranking_scores(probabilities[:, code], self.codes == code, self._blocks, weights)
             for code in self._classes
@@ -173,6 +187,13 @@ class Scorer:
         values = self._weights if values is None else values * self._weights
         sums = np.bincount(self._blocks * count + kinds, values, self._n_blocks * count)
         return leave_each_out(sums.reshape(-1, count))
+
+
+def _cases(groups: np.ndarray, weights: np.ndarray) -> float:
+    """How many groups there are; with uneven weights, Kish's effective number."""
+    sizes = np.bincount(groups)
+    means = np.bincount(groups, weights)[sizes > 0] / sizes[sizes > 0]
+    return float(means.sum() ** 2 / (means @ means)) if len(means) else 0.0
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

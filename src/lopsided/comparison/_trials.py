@@ -13,7 +13,7 @@ from lopsided._data import Kind
 from lopsided._data.dataset import Dataset
 from lopsided._folds.splits import Split
 from lopsided._runtime.progress import step
-from lopsided._runtime.threads import in_threads, run_all
+from lopsided._runtime.threads import OutOfTime, in_threads, run_all, until
 from lopsided._runtime.workers import current_cluster
 from lopsided.comparison._candidates import CandidateGrid, Pair
 from lopsided.model._encoding import Encoder
@@ -34,7 +34,7 @@ class Trials:
     """A fold is encoded once, and treated once for all learners. `failures` gives reasons."""
 
     def __init__(self, dataset: Dataset, split: Split, grid: CandidateGrid, seed: int) -> None:
-        codes, weights = dataset.labels.codes, dataset.class_weight
+        codes, weights = dataset.labels.codes, dataset.weights
         self._bench = _Trial(dataset.values, dataset.kinds, codes, weights, split, grid, seed)
         self._cluster = current_cluster()
         if self._cluster is None:
@@ -49,7 +49,7 @@ class Trials:
         budget: Budget,
         deadline: float,
     ) -> LogOdds:
-        """No fit starts after `deadline`, a reading of `time.time`, which machines share."""
+        """No fit goes on past `deadline`, a reading of `time.time`, which machines share."""
         by_treatment: dict[str, list[Pair]] = {}
         results: LogOdds = {pair: {} for pair in pairs if pair not in self.failures}
         for pair in results:
@@ -94,22 +94,25 @@ class _Trial:
     def attempt(
         self, budget: Budget, deadline: float, task: tuple[int, list[Pair]]
     ) -> dict[Pair, np.ndarray | str]:
-        with steady_fitting():
+        with steady_fitting(), until(deadline):
             return dict(self._outcomes(*task, budget, deadline))
 
     def _outcomes(
         self, fold: int, alike: list[Pair], budget: Budget, deadline: float
     ) -> Iterator[tuple[Pair, np.ndarray | str]]:
         train, test, is_one_hot = self.encoded(fold)
-        codes, trainer = self.codes[self.split.folds[fold].train], None
+        rows, trainer = self.split.folds[fold].train, None
+        codes, weights = self.codes[rows], None if self.weights is None else self.weights[rows]
         for pair in alike:
             if time.time() > deadline:
                 break
             learner, treatment = self.candidates.member(pair)
             try:
                 if trainer is None:
-                    treated = treat(treatment, train, codes, is_one_hot, self.seed, self.weights)
+                    treated = treat(treatment, train, codes, is_one_hot, self.seed, weights)
                     trainer = Trainer(treated, self.seed, budget)
                 yield pair, trainer.fit(learner).log_odds(test, int(self.codes.max()) + 1)
+            except OutOfTime:
+                break
             except Exception as error:  # Whatever one candidate does, the others go on.
                 yield pair, f"{type(error).__name__}: {error}".strip().splitlines()[0]

@@ -136,6 +136,19 @@ class Leak:
 
 
 @dataclass(frozen=True)
+class SideScore:
+    """What a quick model scores where the promise does not apply, to be read beside it.
+
+    `kind` is known_subjects, shuffled, with_leak, without or unseen_levels.
+    """
+
+    kind: str
+    description: str
+    columns: tuple[str, ...]
+    average_precision: Interval
+
+
+@dataclass(frozen=True)
 class LeftOut:
     name: str
     reason: str
@@ -151,6 +164,9 @@ class ClassCount:
 class Comparison:
     """The outcome of `compare`.
 
+    `headline` says what decides the case, and `holds_for` which rows the figures are about.
+    `questions` are those that only the user can answer. With costs, `baseline` is the cheaper of
+    flagging "nobody" and "everybody". `held_back` holds the scores on the rows given as `test`.
     `summary` is the verdict in words. `recommended` and `best_untreated` name candidates, which
     come best first. `classes` come rarest first. `chance` is the average precision of guessing.
     `curves` holds the winner's, then the best untreated candidate's if that is another.
@@ -159,6 +175,9 @@ class Comparison:
     `diagnosis` is the one that was made or given, if any.
     """
 
+    headline: str
+    holds_for: str
+    questions: tuple[str, ...]
     leaks: tuple[Leak, ...]
     verdict: Verdict
     summary: str
@@ -167,10 +186,13 @@ class Comparison:
     best_untreated: str
     rows: int
     rows_used: int
+    subjects: int | None
     classes: tuple[ClassCount, ...]
     chance: float
     decision: Decision
     promise: Promise
+    baseline: str | None
+    side_scores: tuple[SideScore, ...]
     candidates: tuple[Candidate, ...]
     treatments: tuple[Treatment, ...]
     curves: tuple[Curves, ...]
@@ -180,6 +202,7 @@ class Comparison:
     recipe: dict[str, Any]
     model: TableClassifier
     diagnosis: Diagnosis | None
+    held_back: Promise | None = None
 
     @property
     def winner(self) -> Candidate:

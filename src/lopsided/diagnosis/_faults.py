@@ -64,7 +64,7 @@ def find_unused(study: Study) -> Iterator[Finding]:
             message = f"Left out of all distances as {description}: {listed(names)}."
             study.note(message)
             yield Finding(f"{kind}_columns", "info", message, advice, columns=names)
-    if blank := study.input_size - len(study.whole.classes):
+    if blank := study.n_unlabelled:
         share = blank / study.input_size
         message = f"Left out for having no label: {counted(blank)} ({rough_percent(share)})."
         advice = "Find out why: if cases of one class go unlabelled more often, the ratio is wrong."

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from lopsided._data.containers import is_from
+from lopsided._data.dataset import Dataset
 from lopsided._runtime import parameters as rules
 from lopsided._runtime.threads import using_jobs
+from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
 from lopsided._sources import as_dataset
 from lopsided.diagnosis._factors import judge_factors
 from lopsided.diagnosis._faults import find_duplicates, find_unused
@@ -27,16 +29,16 @@ _RULES = {
 
 
 def diagnose(
-    X: Any,
-    y: Any,
+    X: TableLike | Dataset,
+    y: VectorLike | None,
     *,
     k: int = 5,
     scale: bool = True,
-    positive: Any = None,
-    drop: Any = None,
-    keep: Any = None,
+    positive: Label | None = None,
+    drop: Columns | None = None,
+    keep: Columns | None = None,
     clusterer: Any = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Diagnosis:
     """Say what makes the rare class of a table hard to learn.
@@ -87,17 +89,19 @@ def diagnose(
             k = study.size - 1
             study.note(f"There are so few rows that k was lowered to {k}.")
         measures = Measures(study, code, int(k), clusterer)
-    given = (dataset.source.data, y)
+    given: tuple[Any, ...] = (dataset.source.data, y)
     indexed = [each for each in given if is_from(each, "pandas", "DataFrame", "Series")]
     return _conclude(measures, indexed[0].index if indexed else None)
 
 
 def _conclude(measures: Measures, index: Any) -> Diagnosis:
     study, verdicts = measures.study, judge_factors(measures)
+    blanks = list(find_telling_blanks(measures))
+    named = {each.columns[0] for each in blanks if each.code == "leakage"}
     # Among equals, a leak comes first as it voids the rest, and the ratio last as it is no news.
     findings = [
-        *find_leaks(measures),
-        *find_telling_blanks(measures),
+        *blanks,
+        *(each for each in find_leaks(measures) if not named.issuperset(each.columns)),
         *(each for each in [*verdicts[1:], verdicts[0]] if each.severity != "none"),
         *find_duplicates(study, measures.copies, measures.positive),
         *find_unused(study),

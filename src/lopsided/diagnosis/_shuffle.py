@@ -1,6 +1,6 @@
 """A random order of the rows that depends on their content alone, and the copies found on the way.
 
-Every sample is the start of this order, so neither row order nor units can change it.
+Every sample is the start of this order, so no order of rows or columns, and no unit, changes it.
 """
 
 from typing import NamedTuple
@@ -29,16 +29,25 @@ def shuffle_by_content(
     random: np.random.Generator,
 ) -> Shuffle:
     """A class whose rows stand for many comes that much sooner, so the start is like the table."""
-    keys = points.numbers @ random.normal(size=points.numbers.shape[1])
-    for codes, names in zip(points.codes.T, level_names, strict=True):
-        salt = int(random.integers(2**32))
-        # The sine breaks the checksum's linearity, which would let sums of levels coincide.
-        keys += np.sin([crc32(name.encode(errors="replace"), salt) for name in names])[codes]
+    # The columns take their random factors in an order that their content sets, too.
+    marks = np.sqrt(classes + 1.0)
+    ranks = np.round(points.numbers.T @ marks, 6).argsort(kind="stable").argsort()
+    keys = points.numbers @ random.normal(size=len(ranks))[ranks]
+    levels = list(zip(points.codes.T, level_names, strict=True))
+    for codes, names in sorted(
+        levels, key=lambda each: round(_salted(each[0], each[1], 0) @ marks, 6)
+    ):
+        keys += _salted(codes, names, int(random.integers(2**32)))
     groups = _equal_rows(points, keys)
     copies = _copy_numbers(groups, classes)
     # Without its number, every copy of a row would enter a sample or miss it together.
     places = (keys * _STRETCH + copies * _GOLDEN + random.random()) % 1
     return Shuffle((places / weights[classes]).argsort(), groups)
+
+
+def _salted(codes: np.ndarray, names: list[str], salt: int) -> np.ndarray:
+    # The sine breaks the checksum's linearity, which would let sums of levels coincide.
+    return np.sin([crc32(name.encode(errors="replace"), salt) for name in names])[codes]
 
 
 def _equal_rows(points: Points, keys: np.ndarray) -> np.ndarray:

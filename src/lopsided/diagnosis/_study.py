@@ -38,6 +38,7 @@ class Study:
 
     def __init__(self, dataset: Dataset, scale: bool) -> None:
         self.input_size, self.profiles = dataset.source.n_rows, dataset.columns
+        self.n_unlabelled = dataset.n_unlabelled
         (table, labels, _), self.in_input = dataset.labelled, dataset.labelled.in_source
         held, ranked = dataset.sample, labels.rarest_first
         self.table, self.weights = held.table, held.weights[ranked]

@@ -32,10 +32,10 @@ def calibrate(log_odds: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
 
 
 def fit_calibration(log_odds: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A row of a class stands for `weights[code]` rows."""
-    outputs, each = log_odds.shape[1], weights[codes]
+    """`weights` are the rows'."""
+    outputs = log_odds.shape[1]
     classes = enumerate([1] if outputs == 1 else range(outputs))
-    return np.array([_fit_one(log_odds[:, at], codes == code, each) for at, code in classes])
+    return np.array([_fit_one(log_odds[:, at], codes == code, weights) for at, code in classes])
 
 
 def _fit_one(log_odds: np.ndarray, truth: np.ndarray, sample_weight: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ _RULES = {
     "costs": optional(_LIST),
     "drop": optional(_LIST),
     "threshold": optional(real(-np.inf)),
+    "prevalence": optional(real(0, 0.999999, above=True)),
     "min_saving": real(-np.inf),
     "random_state": whole(0),
     "n_jobs": JOBS,
@@ -66,14 +67,18 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     calibration : list of lists
         An intercept and a weight for each member's log-odds: one list for two classes, else one for
         each class. None takes their mean.
-    positive : label
-        The class to flag; the rarest by default.
+    positive : label or list of labels
+        The class to flag; the rarest by default. Several become one, against all the rest.
     costs : list
         For each class in sorted order, the price of getting its row wrong: a number or a column.
     threshold, min_saving : float
         Flag from this probability, or if it is None, where flagging saves more than `min_saving`.
     drop : list of names
         Columns to ignore. By default these are ids, free text and constants.
+    weight : str
+        The column that says how many cases each training row stands for.
+    prevalence : float
+        The real share of the positive class, if the training rows were sampled by class.
 
     Attributes
     ----------
@@ -94,6 +99,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         threshold: float | None = None,
         min_saving: float = 0.0,
         drop: Sequence[str] | None = None,
+        weight: str | None = None,
+        prevalence: float | None = None,
         random_state: int = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -104,14 +111,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.threshold = threshold
         self.min_saving = min_saving
         self.drop = drop
+        self.weight = weight
+        self.prevalence = prevalence
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, class_weight: Sequence[float] | np.ndarray | None = None) -> Self:
-        """Learn from the rows whose label is not blank.
-
-        If they are a sample, `class_weight` says for each class how many rows one of it stands for.
-        """
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from the rows whose label is not blank, each standing for `sample_weight` cases."""
         check_parameters(type(self).__name__, vars(self), _RULES)
         table, drop, keep = as_table(X), None, None
         if self.drop is not None:
@@ -119,13 +125,11 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             drop = [at for at, name in enumerate(table.all_names) if name in dropped]
             keep = [at for at, name in enumerate(table.all_names) if name not in dropped]
         labels = read_labels(y, table.n_rows, allow_blank=True)
-        weights = None if class_weight is None else np.asarray(class_weight, float)
-        if weights is not None and (weights.shape != labels.classes.shape or weights.min() <= 0):
-            raise InputError("`class_weight` needs a number above 0 for each class.")
-        dataset = build_dataset(table, labels, positive=self.positive, drop=drop, keep=keep)
-        return self._fit_dataset(dataset, weights)
+        weights = self.weight or False if sample_weight is None else sample_weight
+        roles = {"positive": self.positive, "sample_weight": weights, "prevalence": self.prevalence}
+        return self._fit_dataset(build_dataset(table, labels, drop=drop, keep=keep, **roles))
 
-    def _fit_dataset(self, dataset: Dataset, weights: np.ndarray | None) -> Self:
+    def _fit_dataset(self, dataset: Dataset) -> Self:
         for learner, treatment in self.members:
             check_member(learner, treatment)
         table, labels, values, schema = (
@@ -156,7 +160,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             usual_costs=np.array(usual),
             cost_columns=[None if at is None else table.name_of(at) for at in places],
             rule=Rule(self.threshold, self.min_saving),
-            members=self._fit_members(encoder.transform(values), labels.codes, encoder, weights),
+            members=self._fit_members(
+                encoder.transform(values), labels.codes, encoder, dataset.weights
+            ),
         )
         return self._adopt(fitted)
 

@@ -39,6 +39,7 @@ _RECIPE_KEYS = (
 
 def recipe_from(data: dict[str, Any]) -> dict[str, Any]:
     recipe = {key: data[key] for key in _RECIPE_KEYS}
+    recipe |= {key: data[key] for key in ("weight", "prevalence") if key in data}
     return recipe | {"members": [(learner, treatment) for learner, treatment in data["members"]]}
 
 

@@ -7,6 +7,7 @@ chance, so the loss that a learner minimises is the whole table's, give or take 
 
 import numpy as np
 
+from lopsided._data.sources import class_quota
 from lopsided.model._learners import Sample, fit_logistic
 
 _PILOT_ROWS = 1_000
@@ -32,9 +33,7 @@ def importance_subsample(sample: Sample, most_rows: int | None, seed: int) -> Sa
 def _uniform_chances(sample: Sample, most_rows: int) -> np.ndarray:
     """Each row's chance when all classes have one quota, raised until the total is reached."""
     counts = np.bincount(sample.targets)
-    rising = np.sort(counts)
-    quota = np.max((most_rows - (rising.cumsum() - rising)) / np.arange(len(counts), 0, -1))
-    return np.minimum(quota / counts, 1)[sample.targets]
+    return np.minimum(class_quota(counts, most_rows) / counts, 1)[sample.targets]
 
 
 def _pilot_errors(sample: Sample, random: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What may be done to training rows before a learner sees them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,37 +81,32 @@ def treat(
     codes: np.ndarray,
     is_one_hot: np.ndarray,
     seed: int,
-    class_weight: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> Treated:
     """Apply a built-in treatment by name, or a copy of any object with `fit_resample`.
 
-    If the rows are a sample, one of a class stands for `class_weight[code]` rows. Weights then
-    restore the balance that the treatment would give the whole table.
+    Within a class, rows keep their `weights`. Between classes, weights restore the balance that
+    the treatment would give the cases that the rows stand for.
     """
-
-    def weighted(rows: np.ndarray, classes: np.ndarray, power: float = 1) -> Sample:
-        if class_weight is None or not power:
-            return Sample(rows, classes)
-        return Sample(rows, classes, class_weight[classes] ** power)
-
-    sample, counts = weighted(matrix, codes), np.bincount(codes)
+    sample, counts = Sample(matrix, codes, weights), np.bincount(codes)
     if not isinstance(treatment, str):
-        return Treated([_resample(seeded_copy(treatment, seed), sample, is_one_hot)])
+        return Treated([_resample(seeded_copy(treatment, seed), sample, is_one_hot, 0)])
     built_in = treatment_named(treatment)
     if built_in is TREATMENTS["weights"]:
-        return Treated([Sample(matrix, codes, counts.max() / counts[codes])])
+        own = np.ones(len(codes)) if weights is None else weights
+        return Treated([Sample(matrix, codes, own * counts.max() / np.bincount(codes, own)[codes])])
     if built_in is TREATMENTS["pca"]:
         projection = _principal_axes(matrix, seed)
-        return Treated([weighted(matrix @ projection, codes)], projection)
+        return Treated([Sample(matrix @ projection, codes, weights)], projection)
     if built_in.method is None:
         return Treated([sample])
     sizes = {int(code): int(counts[code]) for code in sample.classes}
     settings = (sampler_parameters(built_in, sizes, seed + bag) for bag in range(built_in.bags))
-    bags = (_resample(make_sampler(built_in.method, each), sample, is_one_hot) for each in settings)
-    return Treated([weighted(bag.matrix, bag.codes, built_in.ratio_power) for bag in bags])
+    samplers = (make_sampler(built_in.method, each) for each in settings)
+    return Treated([_resample(each, sample, is_one_hot, built_in.ratio_power) for each in samplers])
 
 
-def _resample(sampler: Any, sample: Sample, is_one_hot: np.ndarray) -> Sample:
+def _resample(sampler: Any, sample: Sample, is_one_hot: np.ndarray, ratio_power: float) -> Sample:
     # Candidates share the matrix, which another author's sampler might write to.
     ours = type(sampler).__module__.startswith("lopsided.")
     given = (sample.matrix, sample.codes) if ours else (sample.matrix.copy(), sample.codes.copy())
@@ -123,7 +119,15 @@ def _resample(sampler: Any, sample: Sample, is_one_hot: np.ndarray) -> Sample:
     resampled = Sample(matrix, np.asarray(codes, np.intp))
     if len(resampled.classes) < 2:
         raise InputError("Resampling left fewer than two classes.")
-    return resampled
+    if sample.weights is None:
+        return resampled
+    means = np.bincount(sample.codes, sample.weights) / np.maximum(np.bincount(sample.codes), 1)
+    weights = means[resampled.codes] ** ratio_power
+    origin = getattr(sampler, "provenance_", None)
+    bases = getattr(sampler, "sample_indices_", None) if origin is None else origin.base
+    if bases is not None:
+        weights = weights * sample.weights[bases] / means[resampled.codes]
+    return replace(resampled, weights=None if np.allclose(weights, 1) else weights)
 
 
 def _principal_axes(matrix: np.ndarray, seed: int) -> np.ndarray:

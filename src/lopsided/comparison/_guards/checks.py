@@ -1,0 +1,219 @@
+"""Take out leaks, find subjects and time, and measure what the table would promise without that."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lopsided._data import Kind
+from lopsided._data.dataset import Dataset
+from lopsided._data.profile import name_words
+from lopsided._data.roles import REASONS
+from lopsided._folds.dating import dating_columns
+from lopsided._folds.groups import find_groups
+from lopsided._folds.resampled import provenance_columns
+from lopsided._folds.splits import time_series_folds
+from lopsided._folds.subjects import Subjects, find_subjects
+from lopsided._runtime.messages import listed, quoted
+from lopsided.comparison._guards.dependence import later_is_worse, share_their_luck
+from lopsided.comparison._guards.quick import QuickModel, Trial
+from lopsided.comparison._guards.reliance import load_bearing
+from lopsided.comparison.result import SideScore
+from lopsided.diagnosis._giveaways import find_giveaways
+from lopsided.diagnosis._single_columns import measure_columns
+from lopsided.diagnosis._study import Study
+
+_FEWEST_RARE_ROWS = 10
+_MOST_TRIED = 3
+_MANY_LEVELS = 50
+
+
+@dataclass
+class Checked:
+    """The dataset to compare on, its `subjects` and `times`, and what the first screen must say."""
+
+    dataset: Dataset
+    subjects: Subjects | None = None
+    times: np.ndarray | None = None
+    why_forward: str = ""
+    side_scores: list[SideScore] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)
+
+
+def run_checks(dataset: Dataset, leaking_costs: list[str], *, finds_time: bool) -> Checked:
+    costs = set(dataset.source.positions_of(leaking_costs)).intersection(dataset.features)
+    dataset = dataset.without_columns(
+        dict.fromkeys(costs, ("leak", "it is a cost that gives the label away"))
+    )
+    found = Checked(dataset, times=dataset.times, questions=list(_questions(dataset)))
+    if dataset.groups is not None:
+        given = dataset.roles.groups
+        found.subjects = Subjects(
+            dataset.groups, quoted(given) if isinstance(given, str) else "your groups"
+        )
+    if np.sort(dataset.labels.counts)[-2] < _FEWEST_RARE_ROWS:
+        certain = (each for each in find_subjects(dataset, []) if each.is_certain)
+        found.subjects = found.subjects or (
+            next(certain, None) if dataset.roles.groups is None else None
+        )
+        found.dataset = dataset.without_columns(_id_role(dataset, found.subjects))
+        return found
+    _Checks(found).run(finds_time)
+    return found
+
+
+def _id_role(dataset: Dataset, subjects: Subjects | None) -> dict[int, tuple[str, str]]:
+    at = None if subjects is None else subjects.id_position
+    if at is None or dataset.features == [at]:
+        return {}
+    return {at: ("group", "it names the subjects, and the figures are for new ones")}
+
+
+class _Checks:
+    """`_trial` is the quick model's, by `_groups` and without the columns `_unused`."""
+
+    def __init__(self, found: Checked) -> None:
+        self._found, self._dataset = found, found.dataset
+        self._quick, self._roles = QuickModel(found.dataset), dict[int, tuple[str, str]]()
+        self._groups = self._copies = self._grouped(None)
+
+    @property
+    def _unused(self) -> list[int]:
+        return [place for place, at in enumerate(self._dataset.features) if at in self._roles]
+
+    def run(self, finds_time: bool) -> None:
+        found, leaks = self._found, self._leaks()
+        self._roles = dict(leaks)
+        self._trial = self._quick.by_groups(self._groups, self._unused)
+        self._subjects()
+        if leaks:
+            others = [place for place in self._unused if self._dataset.features[place] not in leaks]
+            names = self._names(leaks)
+            words = f"With {listed(names)}, which would be a leak"
+            self._beside("with_leak", words, self._quick.by_groups(self._groups, others), names)
+        self._unseen_levels()
+        self._reliance()
+        if found.times is None and finds_time and self._dataset.roles.time is None:
+            self._time()
+        if found.times is not None:
+            self._beside("shuffled", "With the rows shuffled in time", self._trial)
+        found.dataset = self._dataset.without_columns(self._roles)
+
+    def _names(self, positions: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self._dataset.columns[at].name for at in positions)
+
+    def _grouped(self, subjects: np.ndarray | None) -> np.ndarray:
+        rows, values = self._quick.rows, self._dataset.values
+        own = None if subjects is None else self._quick.own(subjects)
+        return find_groups(values[rows], self._quick.labels.codes, own)
+
+    def _beside(self, kind: str, words: str, trial: Trial, columns: tuple[str, ...] = ()) -> None:
+        score = self._quick.score(trial, self._groups)
+        self._found.side_scores.append(SideScore(kind, words, columns, score))
+
+    def _leaks(self) -> dict[int, tuple[str, str]]:
+        dataset, roles = self._dataset, dict[int, tuple[str, str]]()
+        study = Study(dataset.subset(), scale=True)
+        positive = dataset.labels.rarest_first.tolist().index(dataset.positive)
+        for each in find_giveaways(study, measure_columns(study), positive):
+            if each.is_leak:
+                roles |= {
+                    at: ("leak", each.reason) for at in each.positions if at not in dataset.kept
+                }
+        return {} if set(dataset.features) <= set(roles) else roles
+
+    def _subjects(self) -> None:
+        dataset, found, quick, known = self._dataset, self._found, self._quick, self._trial
+        candidates: Iterable[Subjects] = [found.subjects] if found.subjects else []
+        if dataset.roles.groups is None:
+            candidates = find_subjects(dataset, np.argsort(-known.gains)[:4].tolist())
+        for _, subjects in zip(range(_MOST_TRIED), candidates, strict=False):
+            roles = _id_role(dataset, subjects)
+            unused = self._unused + [p for p, at in enumerate(dataset.features) if at in roles]
+            groups = self._grouped(subjects.codes)
+            trial = quick.by_groups(groups, unused)
+            if (
+                subjects is found.subjects
+                or subjects.is_certain
+                or share_their_luck(quick, trial, groups)
+            ):
+                found.subjects, self._groups, self._trial = subjects, groups, trial
+                self._roles |= roles
+                self._beside(
+                    "known_subjects", "On further rows of subjects that it has seen", known
+                )
+                return
+
+    def _unseen_levels(self) -> None:
+        """For the category of many levels that the quick model uses most, if it uses any much."""
+        dataset, gains = self._dataset, self._trial.gains
+        levels = [len(getattr(each, "levels", ())) for each in dataset.schema.types.values()]
+        place = int(np.where(np.array(levels) > _MANY_LEVELS, gains, 0).argmax())
+        if levels[place] > _MANY_LEVELS and gains[place] > 0.15:
+            codes = self._quick.own(dataset.values[:, place])
+            trial, names = (
+                self._quick.by_groups(codes, self._unused),
+                self._names([dataset.features[place]]),
+            )
+            if self._quick.gain_in_errors(self._trial, trial, self._groups) > 2:
+                self._beside(
+                    "unseen_levels",
+                    f"On levels of {listed(names)} that it has not seen",
+                    trial,
+                    names,
+                )
+
+    def _reliance(self) -> None:
+        if found := load_bearing(self._quick, self._trial, self._groups, self._unused):
+            names = self._names(self._dataset.features[place] for place in found[0])
+            self._beside("without", f"Without {listed(names)}", found[1], names)
+            it_is = "Are they" if names[1:] else "Is it"
+            self._found.questions.append(
+                f"Much of the score rests on {listed(names)}. {it_is} known when the decision is "
+                "made? If not, use `drop` and run again."
+            )
+
+    def _time(self) -> None:
+        dataset, found, quick = self._dataset, self._found, self._quick
+        subjects = None if found.subjects is None else found.subjects.codes
+        free = (each for each in dating_columns(dataset) if each[0] not in self._roles)
+        for _, (at, times) in zip(range(2), free, strict=False):
+            why = later_is_worse(quick, times[quick.rows], self._groups, self._unused)
+            groups = find_groups(dataset.values, dataset.labels.codes, subjects) if why else None
+            if (
+                groups is not None
+                and time_series_folds(dataset.labels, times, groups, 5, quick.random())[1:]
+            ):
+                found.times, found.why_forward = (
+                    times,
+                    f"by {quoted(dataset.columns[at].name)}, {why}",
+                )
+                if at not in dataset.kept and len(dataset.features) > len(self._unused) + 1:
+                    self._roles[at] = "time", REASONS["time"]
+                return
+
+
+def _questions(dataset: Dataset) -> Iterable[str]:
+    counts, roles = dataset.labelled.labels.counts, dataset.roles
+    is_thinned = False
+    if marks := provenance_columns(dataset):
+        sources = dataset.sample.table.columns[marks[1]].values().as_floats()
+        is_thinned = np.nanmax(sources) > 1.1 * counts.sum()
+    if dataset.weights is None and roles.prevalence is None and (is_thinned or not np.ptp(counts)):
+        sign = (
+            "The table was under-sampled" if is_thinned else "The classes are exactly equal in size"
+        )
+        yield (
+            f"{sign}, and every figure here is for its shares. What is the real share of class "
+            f"{quoted(dataset.positive_label)}? Give it as `prevalence`."
+        )
+    for place, (name, kind) in enumerate(dataset.schema.types.items()):
+        is_named = name_words(name)[-1] in ("weight", "wt", "wgt") and kind.kind is Kind.NUMERIC
+        values = dataset.values[:, place]
+        if (
+            is_named
+            and roles.sample_weight is None
+            and values.min() >= 0
+            and values.std() > values.mean()
+        ):
+            yield f"Is {quoted(name)} a survey weight? If so, give it as `sample_weight`."
