@@ -158,13 +158,17 @@ class Dataset:
         vars(narrower).update(labelled=self.labelled, sample=self.sample)
         return narrower
 
-    def without_rows(self, rows: np.ndarray, reason: str) -> "Dataset":
-        """Set aside these rows of the source. They have no say in what the columns are, either."""
-        labels = self.source_labels.without(rows)
-        kept = only(self.source, labels.codes >= 0)
-        found = _decide(kept, labels, self.roles, self.seed, self.known)
+    def setting_aside(self, rows: np.ndarray, reason: str) -> Self:
+        """Without these rows of the source."""
         aside = (*self.set_aside, SetAside(len(rows), reason))
-        return replace(found, source=self.source, set_aside=aside, most_rows=self.most_rows)
+        return replace(self, source_labels=self.source_labels.without(rows), set_aside=aside)
+
+    def without_rows(self, rows: np.ndarray, reason: str) -> Self:
+        """Set aside rows that are no real cases. They have no say in what the columns are."""
+        fewer = self.setting_aside(rows, reason)
+        kept = only(self.source, fewer.source_labels.codes >= 0)
+        found = _decide(kept, fewer.source_labels, self.roles, self.seed, self.known)
+        return replace(fewer, positive=found.positive, columns=found.columns, roles=found.roles)
 
     def subset(self, rows: np.ndarray | None = None) -> "Dataset":
         """The sample, or some of the labelled rows, as if that were the whole table."""

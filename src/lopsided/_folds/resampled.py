@@ -4,23 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lopsided._data import Kind, Points
+from lopsided._data import Kind
 from lopsided._data.dataset import Dataset
 from lopsided._data.hashes import row_hashes
-from lopsided._neighbors import nearest_among
+from lopsided._folds.lines import Lines
 from lopsided._runtime.messages import quoted
-from lopsided._runtime.threads import in_threads, spans
 from lopsided.exceptions import InputError
 
 PROVENANCE = ("synthetic", "source_row", "neighbor_row")
 
+_BETWEEN = "made between other rows, as by SMOTE"
 _LEAST_ROWS = 30
 _LEAST_COPIES, _LEAST_BETWEEN = 0.3, 0.15  # Of a class. Fewer such rows are no sampler's work.
-_MOST_MISTAKEN = 0.08  # Of real rows, that may pass for synthetic ones.
+_MISTAKEN = 0.01  # Of real rows, that may pass for synthetic ones in a round.
 _BEYOND_LUCK = 9.0  # The log of the odds against a row's lying on a line by chance.
-_NEIGHBORS, _ENDS, _PROBE = 24, 3, 400
-_MOST_COLUMNS = 12
-_FINE_STEPS = 20  # A column's deviation must span so many of its steps to show a line.
+_PROBE, _LEAST_REFERENCE, _PART = 400, 3000, 10_000
 
 
 class Added(NamedTuple):
@@ -53,22 +51,53 @@ def find_added(dataset: Dataset) -> Added | None:
     least = max(_LEAST_ROWS, labels.counts.max() / 10 * (len(labels.classes) > 2))
     codes = [code for code in labels.rarest_first[::-1][:12] if labels.counts[code] >= least]
     classes = [labels.rows(code) for code in codes]
-    for what, find in (
-        ("copies", _copies),
-        ("made between other rows, as by SMOTE", _interpolated),
-    ):
+    for what, find in ((_BETWEEN, _unrounded), (_BETWEEN, _interpolated), ("copies", _copies)):
         if classes[1:] and len(rows := find(dataset, classes)):
             found.append(Added(rows, what))
+            classes = [np.setdiff1d(each, rows) for each in classes]
     if not found:
         return None
     rows = np.unique(np.concatenate([each.rows for each in found]))
-    return Added(rows, " or ".join(each.what for each in found))
+    return Added(rows, " or ".join(dict.fromkeys(each.what for each in found)))
+
+
+def _untold(dataset: Dataset, rows: np.ndarray, sign: str) -> InputError:
+    label = dataset.labels.label(dataset.labels.codes[rows[0]])
+    return InputError(
+        f"Class {quoted(label)} looks over-sampled: {sign}. The real rows cannot all be told, and "
+        "scores on such a table are far too good. Give the table as it was before resampling."
+    )
 
 
 def _untouched(classes: list[np.ndarray], shares: np.ndarray) -> int:
     """Sampling leaves the largest class as it was, which shows what real rows look like."""
-    is_largest = np.array([len(rows) >= 0.8 * len(classes[0]) for rows in classes])
+    is_largest = np.array([len(rows) >= 0.4 * max(map(len, classes)) for rows in classes])
     return int(np.where(is_largest, shares, np.inf).argmin())
+
+
+def _unrounded(dataset: Dataset, classes: list[np.ndarray]) -> np.ndarray:
+    """Rows with endless decimals in several columns that real rows have rounded."""
+
+    def is_off(cells: np.ndarray, decimals: int) -> np.ndarray:
+        slack = np.where(cells == cells.astype(np.float32), 1e-7, 1e-13)
+        return np.abs(cells - cells.round(decimals)) > slack * np.abs(cells)
+
+    values, found = dataset.values, [np.empty(0, np.intp)]
+    probes = [
+        values[rows[:: len(rows) // _LEAST_REFERENCE + 1]].clip(-1e9, 1e9) for rows in classes
+    ]
+    shares = np.array([is_off(each, 5).mean(axis=0) for each in probes])
+    real = probes[_untouched(classes, shares.sum(axis=1))]
+    is_rounded = ~is_off(real, 4).any(axis=0) & (real != real[0]).any(axis=0)
+    for rows, own in zip(classes, shares, strict=True):
+        if np.count_nonzero(own[is_rounded] > 0.03) >= 2:
+            cells = values[np.ix_(rows, np.flatnonzero(is_rounded))].clip(-1e9, 1e9)
+            is_made = is_off(cells, 4).any(axis=1)
+            # A filled-in mean is one value many times, and another source leaves no row rounded.
+            is_varied = len(np.unique(cells[is_off(cells, 4)])) > 0.8 * is_made.sum()
+            if is_varied and _LEAST_BETWEEN * len(rows) < is_made.sum() < len(rows) - 5:
+                found.append(rows[is_made])
+    return np.concatenate(found)
 
 
 def _copies(dataset: Dataset, classes: list[np.ndarray]) -> np.ndarray:
@@ -79,8 +108,18 @@ def _copies(dataset: Dataset, classes: list[np.ndarray]) -> np.ndarray:
         shares.append(len(repeats[-1]) / len(rows))
     found, usual = [np.empty(0, np.intp)], shares[_untouched(classes, np.array(shares))]
     for rows, extra, share in zip(classes, repeats, shares, strict=True):
-        if share > max(_LEAST_COPIES, 3 * usual) and _distinct_by_chance(dataset, rows) > 0.9:
+        if share <= max(_LEAST_COPIES, 3 * usual) or _distinct_by_chance(dataset, rows) <= 0.9:
+            continue
+        # A sampler draws every row as often, so the chance that it missed one is known.
+        counts = np.unique(hashes[rows], return_counts=True)[1]
+        if np.mean(counts == 1) < np.exp(1 - counts.mean()) + 0.2:
             found.append(extra)
+        elif any(
+            abs(len(each) - len(rows)) < len(rows) / 50 for each in classes if each is not rows
+        ):
+            raise _untold(
+                dataset, rows, f"{share:.0%} of its rows are copies, and others may be made up"
+            )
     return np.concatenate(found)
 
 
@@ -91,72 +130,45 @@ def _distinct_by_chance(dataset: Dataset, rows: np.ndarray) -> float:
 
 
 def _interpolated(dataset: Dataset, classes: list[np.ndarray]) -> np.ndarray:
-    scaled, steps = _fine_columns(dataset)
-    found, random = [np.empty(0, np.intp)], np.random.default_rng(0)
-    if len(steps) < 2:
+    lines, found, random = Lines(dataset), [np.empty(0, np.intp)], np.random.default_rng(0)
+    if not lines.can_show:
         return found[0]
-    distinct = [rows[np.unique(row_hashes(scaled[rows]), return_index=True)[1]] for rows in classes]
-    shares, sure = np.zeros((2, len(classes)))
-    for at, rows in enumerate(distinct):
-        queries = np.sort(random.permutation(len(rows))[:_PROBE])
-        odds = _between(scaled[rows], steps, queries)
-        shares[at], sure[at] = np.mean(odds >= 0), np.mean(odds > _BEYOND_LUCK)
-    real = _untouched(classes, sure)
-    for rows, own, share in zip(classes, distinct, sure, strict=True):
-        if share < _LEAST_BETWEEN + 3 * sure[real]:
+    hashes = row_hashes(dataset.values)
+    distinct = [rows[np.unique(hashes[rows], return_index=True)[1]] for rows in classes]
+    distinct = [random.permutation(rows) for rows in distinct]
+    most = max(_LEAST_REFERENCE, sorted(map(len, distinct))[-2])
+    shares = np.array(
+        [np.mean(lines.odds(rows[:most], _PROBE) > _BEYOND_LUCK) for rows in distinct]
+    )
+    real = _untouched(classes, shares)
+    for rows, own, share in zip(classes, distinct, shares, strict=True):
+        if share < _LEAST_BETWEEN + 3 * shares[real]:
             continue
-        if shares[real] > _MOST_MISTAKEN:
-            label = dataset.labels.label(dataset.labels.codes[rows[0]])
-            raise InputError(
-                f"Class {quoted(label)} looks over-sampled: {share:.0%} of its rows lie on lines "
-                "between others, and they cannot be told from the real ones. Scores on such a "
-                "table are far too good. Give the table as it was before resampling."
-            )
-        # With the rows near it gone, a synthetic row's parents are among its neighbours.
-        while (between := _between(scaled[own], steps, np.arange(len(own))) >= 0).any():
-            own = own[~between]
-        found.append(rows[~np.isin(row_hashes(scaled[rows]), row_hashes(scaled[own]))])
+        if (parents := _parents(lines, own, distinct[real])) is None:
+            raise _untold(dataset, rows, f"{share:.0%} of its rows lie on lines between others")
+        found.append(np.setdiff1d(rows, parents))
     return np.concatenate(found)
 
 
-def _fine_columns(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """The scaled numbers that are rounded least, and the step that each is rounded to."""
-    is_usable = np.fmax.reduce(np.abs(dataset.values), axis=0) < 1e100  # Squares must not overflow.
-    places = np.flatnonzero(is_usable & (np.array(dataset.kinds) != Kind.CATEGORICAL))[:500]
-    probe = np.sort(dataset.values[:: len(dataset.values) // 3000 + 1, places], axis=0)
-    gaps, filled = np.diff(probe, axis=0), ~np.isnan(probe).any(axis=0)
-    spread = np.where(filled, np.nan_to_num(probe).std(axis=0), 0)
-    steps = np.where(gaps > 0, gaps, np.inf).min(axis=0) / np.where(spread > 0, spread, 1e-300)
-    steps[(gaps > 0).sum(axis=0) < _FINE_STEPS] = np.inf
-    chosen = [at for at in np.argsort(steps)[:_MOST_COLUMNS] if steps[at] < 1 / _FINE_STEPS]
-    scaled = (dataset.values[:, places[chosen]] - probe[len(probe) // 2, chosen]) / spread[chosen]
-    # A float32 copy of a table is rounded too.
-    return np.ascontiguousarray(np.nan_to_num(scaled)), np.maximum(steps[chosen], 1e-5)
+def _parents(lines: Lines, rows: np.ndarray, real: np.ndarray) -> np.ndarray | None:
+    """Peel off the rows between others. None if more than luck would leave are still on a line.
 
-
-def _between(points: np.ndarray, steps: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """-1 unless a row is on the line between two neighbours, give or take the rounding.
-
-    If it is, the log of the odds against that: one column sets its place, and the others agree.
+    As many `real` rows, of another class, show what luck does.
     """
-    if len(points) < 4:
-        return np.full(len(queries), -1.0)
-    found = nearest_among(Points.of_numbers(points), min(_NEIGHBORS, len(points) - 1), queries).rows
-
-    def on_a_line(span: slice) -> np.ndarray:
-        # In steps, from the row: one end is among the nearest few, and the other may be any.
-        offsets = (points[found[span]] - points[queries[span], None]) / steps
-        near, lengths = offsets[:, :_ENDS], np.einsum("rkc,rkc->rk", offsets, offsets)
-        dots = near @ offsets.transpose(0, 2, 1)
-        one, other = lengths[:, :_ENDS, None], lengths[:, None, :]
-        line = one + other - 2 * dots
-        off_line = (one * other - dots**2) / np.maximum(line, 1)
-        # On a short line, rounding alone would put a row.
-        is_on = (dots < 0) & (off_line < len(steps) / 3 + 1e-12 * line) & (line > 9 * len(steps))
-        rows, ends, others = np.nonzero(is_on)
-        widths = np.log(np.maximum(np.abs(offsets[rows, ends] - offsets[rows, others]) / 2, 1))
-        odds = np.full(len(offsets), -1.0)
-        np.maximum.at(odds, rows, np.maximum(widths.sum(axis=1) - widths.max(axis=1), 0))
-        return odds
-
-    return np.concatenate(list(in_threads(on_a_line, spans(len(queries), 2048))))
+    while len(rows) > 2 * _PART:  # Most go by the lines within a part, at far less cost.
+        parts = np.array_split(rows, len(rows) // _PART)
+        kept = np.concatenate([each[lines.odds(each, len(each)) <= _BEYOND_LUCK] for each in parts])
+        rows, before = kept, len(rows)
+        if len(rows) > 0.8 * before:
+            break
+    # The surest go first: a real row that went too soon would leave its lines without an end.
+    for is_wide, least in ((False, _BEYOND_LUCK), (True, _BEYOND_LUCK), (True, -1)):
+        luck = lines.odds(real[: len(rows)], _PROBE, is_wide)
+        while True:
+            odds = lines.odds(rows, len(rows), is_wide)
+            is_between = odds > max(least, min(np.quantile(luck, 1 - _MISTAKEN), _BEYOND_LUCK))
+            rows = rows[~is_between]
+            if is_between.mean() <= 3 * _MISTAKEN:
+                break
+    excess = np.mean(odds >= 0) - np.mean(luck >= 0)
+    return rows if excess < _LEAST_BETWEEN and np.mean(luck >= 0) < 0.5 else None

@@ -91,10 +91,12 @@ def find_subjects(dataset: Dataset, telling: list[int]) -> Iterator[Subjects]:
     for found in sorted(others, key=lambda each: -each.codes.max())[:_STARTS]:
         if found.codes.max() >= len(found.codes) / 60 and probe.has_traits(found):
             yield found
-    yield from probe.by_steady_columns()
+    unnamed = list(probe.by_steady_columns())
     measured = [at for at in probe.columns if probe.is_measured[at]]
     for places in dict.fromkeys(map(tuple, (measured, [at for at in measured if at in telling]))):
-        yield from _near_copies(dataset.values, list(places))
+        unnamed += _near_copies(dataset.values, list(places))
+    # Rounded near-copies also agree in some columns, which joins only part of a subject's rows.
+    yield from sorted(unnamed, key=lambda each: each.codes.max())
 
 
 class _Probe:

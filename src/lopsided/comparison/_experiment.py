@@ -160,6 +160,8 @@ def compare(
             checked = run_checks(
                 dataset, goal.leaking, finds_time=cv is None or isinstance(cv, int)
             )
+            if checked.dataset.set_aside != dataset.set_aside:
+                goal = read_goal(checked.dataset, *costs, limits)
         dataset, subjects = checked.dataset, checked.subjects
         split = make_split(dataset, None if subjects is None else subjects.codes, checked.times, cv)
         held_back = None if test is None else HeldBack(*test, dataset, goal)

@@ -14,8 +14,8 @@ from lopsided._folds.groups import find_groups
 from lopsided._folds.resampled import provenance_columns
 from lopsided._folds.splits import time_series_folds
 from lopsided._folds.subjects import Subjects, find_subjects
-from lopsided._runtime.messages import listed, quoted
-from lopsided.comparison._guards.dependence import later_is_worse, share_their_luck
+from lopsided._runtime.messages import counted, listed, quoted
+from lopsided.comparison._guards.dependence import later_is_worse, share_their_luck, stale_before
 from lopsided.comparison._guards.quick import QuickModel, Trial
 from lopsided.comparison._guards.reliance import load_bearing
 from lopsided.comparison.result import SideScore
@@ -98,6 +98,22 @@ class _Checks:
         if found.times is not None:
             self._beside("shuffled", "With the rows shuffled in time", self._trial)
         found.dataset = self._dataset.without_columns(self._roles)
+        if found.times is not None and finds_time and found.dataset.sample.is_whole:
+            self._without_stale_rows(found.times)
+
+    def _without_stale_rows(self, times: np.ndarray) -> None:
+        found, quick = self._found, self._quick
+        if (start := stale_before(quick, times[quick.rows], self._groups, self._unused)) is None:
+            return
+        is_kept, labels = times >= start, found.dataset.labels
+        if np.bincount(labels.codes[is_kept], minlength=len(labels.classes)).min() < 5:
+            return
+        old = found.dataset.rows[~is_kept]
+        reason = f"The oldest {counted(len(old))} no longer help a model, and are set aside."
+        found.dataset, found.times = found.dataset.setting_aside(old, reason), times[is_kept]
+        if found.subjects is not None:
+            codes = np.unique(found.subjects.codes[is_kept], return_inverse=True)[1]
+            found.subjects = found.subjects._replace(codes=codes)
 
     def _names(self, positions: Iterable[int]) -> tuple[str, ...]:
         return tuple(self._dataset.columns[at].name for at in positions)
@@ -178,7 +194,8 @@ class _Checks:
         subjects = None if found.subjects is None else found.subjects.codes
         free = (each for each in dating_columns(dataset) if each[0] not in self._roles)
         for _, (at, times) in zip(range(2), free, strict=False):
-            why = later_is_worse(quick, times[quick.rows], self._groups, self._unused)
+            own = [place for place, each in enumerate(dataset.features) if each == at]
+            why = later_is_worse(quick, times[quick.rows], self._groups, self._unused + own)
             groups = find_groups(dataset.values, dataset.labels.codes, subjects) if why else None
             if (
                 groups is not None

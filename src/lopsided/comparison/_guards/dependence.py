@@ -1,7 +1,8 @@
 """Test whether subjects and time, where a table seems to have them, matter to its score."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtri
+from scipy.stats import rankdata
 
 from lopsided._folds.splits import Fold, time_series_folds
 from lopsided.comparison._guards.quick import QuickModel, Trial
@@ -11,13 +12,20 @@ _LEAST_CORRELATION = 0.04
 _LEAST_LOSS = 0.05  # Of average precision, as a share of it.
 _CLEARLY = 2.5  # Standard errors.
 _PERIODS = 3
+_FEWEST_TO_HALVE = 150  # Rare rows.
+_MOST_TRENDS, _FALSE_ALARMS = 12, 0.02
+_LEAST_TREND = 0.08  # As a correlation.
+
+
+def _errors(quick: QuickModel, trial: Trial) -> np.ndarray:
+    log_odds = trial.log_odds[:, None, None]
+    coefficients = fit_calibration(log_odds, quick.labels.codes, np.ones(len(log_odds)))
+    return quick.truth - calibrate(log_odds, coefficients)[:, 1]
 
 
 def share_their_luck(quick: QuickModel, trial: Trial, groups: np.ndarray) -> bool:
     """Whether the errors on a new group's rows are correlated, so that knowing it would help."""
-    log_odds = trial.log_odds[:, None, None]
-    coefficients = fit_calibration(log_odds, quick.labels.codes, np.ones(len(groups)))
-    errors = quick.truth - calibrate(log_odds, coefficients)[:, 1]
+    errors = _errors(quick, trial)
     sizes, sums, squares = (np.bincount(groups, each) for each in (None, errors, errors**2))
     repeated = sizes > 1
     products = (sums**2 - squares)[repeated] / (sizes[repeated] - 1)
@@ -28,9 +36,14 @@ def share_their_luck(quick: QuickModel, trial: Trial, groups: np.ndarray) -> boo
 def later_is_worse(
     quick: QuickModel, times: np.ndarray, groups: np.ndarray, without: list[int]
 ) -> str:
-    """How later rows differ from shuffled ones, or "" if they do not clearly."""
+    """How later rows differ from shuffled ones, or "" if they do not clearly.
+
+    `without` holds the columns not in use, and the one that gives the times.
+    """
     if _rate_moves(quick, times, groups):
         return "the rare class's share moves with time"
+    if _signs_move(quick, quick.by_groups(groups, without), times, groups):
+        return "the signs of the rare class change with time"
     forward = time_series_folds(quick.labels, times, groups, _PERIODS, quick.random())
     if not forward:
         return ""
@@ -55,6 +68,44 @@ def later_is_worse(
     by_loss = saved.sum() / (np.sqrt(saved @ saved) + 1e-12)
     is_clear = max(quick.gain_in_errors(shuffled, later, groups), by_loss / 1.3) > _CLEARLY
     return "later rows score clearly worse" * bool(is_clear and behind < (1 - _LEAST_LOSS) * ahead)
+
+
+def stale_before(
+    quick: QuickModel, times: np.ndarray, groups: np.ndarray, without: list[int]
+) -> float | None:
+    """The time before which rows do a model more harm than good, if there is one.
+
+    Such rows would flatter the promise too: no fold's are as old as the final model's would be.
+    """
+    rare = times[quick.labels.rows(quick.labels.rarest)]
+    if len(rare) < _FEWEST_TO_HALVE:
+        return None
+    if not _signs_move(quick, quick.by_groups(groups, without), times, groups):
+        return None
+    start = float(np.quantile(rare, 0.5, method="higher"))
+    folds = time_series_folds(quick.labels, times, groups, 5, quick.random())[-2:]
+    recent = [Fold(fold.train[times[fold.train] >= start], fold.test) for fold in folds]
+    if len(np.unique(rare[rare >= start])) < 6 or not all(len(fold.train) for fold in recent):
+        return None
+    gain = quick.gain_in_errors(quick.run(recent, without), quick.run(folds, without), groups)
+    return start if gain > -0.5 else None  # The final model has twice the recent rows.
+
+
+def _signs_move(quick: QuickModel, trial: Trial, times: np.ndarray, groups: np.ndarray) -> bool:
+    """A score test of whether the effect of a leading column, or of the whole model, has a trend.
+
+    It sees drift that is lost in the noise of comparing two scores.
+    """
+    leading = [at for at in np.argsort(-trial.gains)[:_MOST_TRENDS] if trial.gains[at] > 0]
+    errors, ranks = _errors(quick, trial), quick.ranks(leading)
+    columns = np.column_stack([ranks, trial.log_odds, rankdata(times)])
+    columns -= np.average(columns, axis=0, weights=errors**2 + 1e-12)
+    terms = columns[:, :-1] * (errors * columns[:, -1])[:, None]
+    sums = np.array([np.bincount(groups, each) for each in terms.T])
+    scores = np.abs(sums.sum(axis=1)) / (np.linalg.norm(sums, axis=1) + 1e-12)
+    cases = min(quick.truth.sum(), (~quick.truth).sum())
+    least = max(-ndtri(_FALSE_ALARMS / 2 / len(scores)), _LEAST_TREND * np.sqrt(cases))
+    return bool(scores.max() > least)
 
 
 def _rate_moves(quick: QuickModel, times: np.ndarray, groups: np.ndarray) -> bool:

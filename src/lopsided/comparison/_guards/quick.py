@@ -86,10 +86,13 @@ class QuickModel:
         """The groups of the sample's rows, for its own rows."""
         return np.unique(groups[self.rows], return_inverse=True)[1]
 
+    def ranks(self, columns: Sequence[int]) -> np.ndarray:
+        """Blanks rank last."""
+        return rankdata(np.nan_to_num(self._matrix[:, columns], nan=np.inf), axis=0)
+
     def correlation(self, one: int, other: int) -> float:
-        """The size of Spearman's, between two columns. Blanks rank last."""
-        ranks = rankdata(np.nan_to_num(self._matrix[:, [one, other]], nan=np.inf), axis=0)
-        return abs(float(np.corrcoef(ranks.T)[0, 1]))
+        """The size of Spearman's, between two columns."""
+        return abs(float(np.corrcoef(self.ranks([one, other]).T)[0, 1]))
 
     def by_groups(self, groups: np.ndarray, without: Iterable[int] = ()) -> Trial:
         return self.run(stratified_group_folds(self.labels, groups, _FOLDS, self.random()), without)
