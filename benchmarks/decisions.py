@@ -55,7 +55,8 @@ def _cheapest_threshold(y, probabilities):
 def contenders(X, y, new, with_flaml):
     """Each method's probabilities and flags for the new rows."""
     start = time.monotonic()
-    model = compare(X, y, positive=1, miss_cost=MISS, false_alarm_cost=1).model
+    shuffled = {"groups": "none", "time": "none"}  # As the outer folds are.
+    model = compare(X, y, positive=1, miss_cost=MISS, false_alarm_cost=1, **shuffled).model
     seconds = time.monotonic() - start
     yield "Lopsided", model.predict_proba(new)[:, 1], model.predict(new)
 

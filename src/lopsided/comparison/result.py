@@ -139,7 +139,8 @@ class Leak:
 class SideScore:
     """What a quick model scores where the promise does not apply, to be read beside it.
 
-    `kind` is known_subjects, shuffled, with_leak, without or unseen_levels.
+    `kind` is known_subjects, with_leak, without or unseen_levels. The last one, shuffled or
+    as_promised, is the same model's score to compare them with.
     """
 
     kind: str

@@ -97,6 +97,8 @@ class _Checks:
             self._time()
         if found.times is not None:
             self._beside("shuffled", "With the rows shuffled in time", self._trial)
+        elif found.side_scores:
+            self._beside("as_promised", "Tested as the promise is", self._trial)
         found.dataset = self._dataset.without_columns(self._roles)
         if found.times is not None and finds_time and found.dataset.sample.is_whole:
             self._without_stale_rows(found.times)

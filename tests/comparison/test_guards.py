@@ -1,0 +1,146 @@
+"""With no options, the promise is for rows that the model has yet to meet."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.traps import make_trap
+from lopsided import compare, diagnose
+from lopsided.exceptions import InputError
+from lopsided.over_sampling import SMOTE, RandomOverSampler
+
+QUICK = {"learners": "logistic", "samplers": [], "diagnosis": False}
+
+
+def trap(kind, seed=0):
+    return make_trap(kind, seed, rows=3000, fresh_rows=100)[:2]
+
+
+def left_out(found):
+    return [each.name for each in found.left_out]
+
+
+def beside(found):
+    return {each.kind: each for each in found.side_scores}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", ["independent", "recurring levels"])
+def test_no_guard_acts_on_independent_rows(kind, seed):
+    found = compare(*trap(kind, seed), **QUICK)
+    assert (found.folds.kind, found.left_out, found.rows) == ("stratified", (), 3000)
+
+
+@pytest.mark.parametrize("spell", [lambda ids: ids, lambda ids: ids.map("P-{}".format)])
+@pytest.mark.parametrize("drop", [[], ["patient_id"]])
+def test_an_id_of_any_type_groups_the_rows_even_if_dropped(spell, drop):
+    X, y = trap("subjects by id")
+    found = compare(X.assign(patient_id=spell(X.patient_id)), y, drop=drop, **QUICK)
+    assert found.subjects == X.patient_id.nunique() and left_out(found) == ["patient_id"]
+    assert "new subjects" in found.holds_for and "known_subjects" in beside(found)
+
+
+def test_subjects_are_found_without_their_id():
+    X, y = trap("subjects by id")
+    found = compare(X.drop(columns="patient_id"), y, **QUICK)
+    assert found.subjects == pytest.approx(X.patient_id.nunique(), abs=2)
+    assert compare(X, y, groups="none", **QUICK).subjects is None
+
+
+def test_near_copies_are_one_subject():
+    assert compare(*trap("near-copies"), **QUICK).subjects < 800
+
+
+def test_a_recurring_category_stays_and_its_unseen_levels_are_scored():
+    rng = np.random.default_rng(0)
+    shop = rng.integers(0, 100, 5000)
+    X = pd.DataFrame({"merchant": [f"m{at}" for at in shop], "amount": rng.normal(size=5000)})
+    found = compare(X, rng.random(5000) < np.where(shop < 8, 0.6, 0.02), **QUICK)
+    assert found.folds.kind == "stratified" and not found.left_out
+    assert beside(found)["unseen_levels"].average_precision.value < 0.15
+
+
+def test_drift_is_tested_forward_unless_the_date_is_of_birth():
+    X, y = trap("drift")
+    found = compare(X, y, **QUICK)
+    assert found.folds.kind == "time" and left_out(found) == ["opened"]
+    assert "later rows" in found.holds_for and "shuffled" in beside(found)
+    assert compare(X, y, time="none", **QUICK).folds.kind == "stratified"
+    born = X.rename(columns={"opened": "date_of_birth"})
+    assert compare(born, y, **QUICK).folds.kind == "stratified"
+
+
+def test_old_rows_that_mislead_are_set_aside():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=4000), "week": np.arange(4000) // 40})
+    y = np.where(X.week < 50, -X.x, X.x) + rng.logistic(size=4000) / 3 > 1.5
+    found = compare(X, y, **QUICK)
+    assert 1700 < found.rows < 2300 and "oldest" in found.holds_for
+    assert found.model.predict(pd.DataFrame({"x": [-3.0, 3.0]})).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"), [("leak", ["recovered"]), ("flags", ["code_0", "code_1", "code_2"])]
+)
+def test_leaks_are_left_out_with_their_score_beside(kind, names):
+    X, y = trap(kind)
+    found = compare(X, y, **QUICK)
+    assert left_out(found) == names and not found.leaks
+    leaky = beside(found)["with_leak"].average_precision
+    assert leaky.low > found.promise.scores.average_precision.high
+    assert not compare(X, y, keep=names, **QUICK).left_out
+
+
+def test_a_counter_that_restarts_in_each_class_is_a_leak():
+    X, y = trap("independent")
+    X["patch"] = X.groupby(y).cumcount()
+    assert left_out(compare(X, y, **QUICK)) == ["patch"]
+    assert ("patch",) in [each.columns for each in diagnose(X, y).findings]
+
+
+def test_columns_that_stand_in_for_each_other_are_asked_about_together():
+    X, y = trap("independent")
+    noise = np.random.default_rng(0).normal(size=(3, len(y)))
+    paid = noise[0] - 2 * y
+    found = compare(X.assign(paid=paid + noise[1] / 9, paid_total=paid + noise[2] / 2), y, **QUICK)
+    assert set(beside(found)["without"].columns) == {"paid", "paid_total"}
+    assert "known when" in found.questions[0] and not found.left_out
+
+
+@pytest.mark.parametrize("decimals", [3, None])
+@pytest.mark.parametrize("sampler", [SMOTE, RandomOverSampler])
+def test_a_samplers_rows_are_set_aside(sampler, decimals):
+    X, y = trap("independent")
+    more, labels = sampler(random_state=0).fit_resample(X.drop(columns="opened"), y)
+    found = compare(more.round(decimals) if decimals else more, labels, positive=1, **QUICK)
+    assert found.classes[0].count == pytest.approx(y.sum(), rel=0.05)
+    assert found.classes[1].count == len(y) - y.sum() and "resampled" in found.holds_for
+
+
+def test_a_resampled_table_whose_real_rows_cannot_be_told_is_refused():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 6, (3000, 10)), np.arange(3000) < 60
+    X = np.vstack([X, X[rng.integers(0, 60, 1880)], rng.integers(0, 6, (1000, 10))])
+    with pytest.raises(InputError, match="over-sampled"):
+        compare(X, np.append(y, [True] * 2880), **QUICK)
+
+
+def test_equal_classes_prompt_for_the_real_share():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    y = X[:, 0].argsort().argsort() % 2
+    assert "prevalence" in compare(X, y, **QUICK).questions[0]
+    assert not compare(X, y, prevalence=0.1, **QUICK).questions
+
+
+def test_a_mistyped_label_is_set_aside_by_name():
+    X, y = trap("independent")
+    found = compare(X, ["okk", *np.where(y, "fraud", "ok")[1:]], **QUICK)
+    assert (found.positive, len(found.classes)) == ("fraud", 2) and "'okk'" in found.holds_for
+
+
+def test_a_cost_that_carries_the_label_does_not_reach_the_rule():
+    rng = np.random.default_rng(0)
+    y = np.arange(1000) < 80
+    X = pd.DataFrame({"noise": rng.normal(size=1000), "loss": y * rng.lognormal(7, 1, 1000)})
+    found = compare(X, y, miss_cost="loss", false_alarm_cost=10, drop=["loss"], **QUICK)
+    assert found.promise.scores.precision.value < 0.2
