@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.promises import acted
 from benchmarks.traps import make_trap
 from lopsided import compare, diagnose
 from lopsided.exceptions import InputError
@@ -24,11 +25,9 @@ def beside(found):
     return {each.kind: each for each in found.side_scores}
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", ["independent", "recurring levels"])
-def test_no_guard_acts_on_independent_rows(kind, seed):
-    found = compare(*trap(kind, seed), **QUICK)
-    assert (found.folds.kind, found.left_out, found.rows) == ("stratified", (), 3000)
+def test_a_guard_acts_on_one_table_of_independent_rows_in_twenty_at_most(kind):
+    assert sum(acted(compare(*trap(kind, seed), **QUICK), 3000) for seed in range(20)) <= 1
 
 
 @pytest.mark.parametrize("spell", [lambda ids: ids, lambda ids: ids.map("P-{}".format)])
@@ -45,6 +44,14 @@ def test_subjects_are_found_without_their_id():
     found = compare(X.drop(columns="patient_id"), y, **QUICK)
     assert found.subjects == pytest.approx(X.patient_id.nunique(), abs=2)
     assert compare(X, y, groups="none", **QUICK).subjects is None
+
+
+def test_an_id_is_found_under_any_name():
+    rng = np.random.default_rng(0)
+    who = np.arange(4000) // 10
+    X = pd.DataFrame({"x": rng.normal(size=4000), "Kunde": rng.permutation(9000)[who]})
+    y = X.x + 3 * rng.normal(size=400)[who] + rng.logistic(size=4000) > 5
+    assert compare(X, y, **QUICK).subjects == 400
 
 
 def test_near_copies_are_one_subject():
@@ -70,6 +77,14 @@ def test_drift_is_tested_forward_unless_the_date_is_of_birth():
     assert compare(born, y, **QUICK).folds.kind == "stratified"
 
 
+def test_bursts_are_tested_forward():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=5000), "day": rng.integers(0, 900, 5000)})
+    y = X.x + 3 * (X.day // 30 % 5 == 2) + rng.logistic(size=5000) > 4
+    found = compare(X, y, **QUICK)
+    assert found.folds.kind == "time" and "'day'" not in "".join(found.questions)
+
+
 def test_old_rows_that_mislead_are_set_aside():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"x": rng.normal(size=4000), "week": np.arange(4000) // 40})
@@ -89,6 +104,13 @@ def test_leaks_are_left_out_with_their_score_beside(kind, names):
     leaky = beside(found)["with_leak"].average_precision
     assert leaky.low > found.promise.scores.average_precision.high
     assert not compare(X, y, keep=names, **QUICK).left_out
+
+
+def test_two_columns_that_part_only_in_rare_rows_are_a_leak():
+    X, y = trap("independent")
+    billed = np.random.default_rng(0).lognormal(6, 1, len(y)).round(2)
+    found = compare(X.assign(billed=billed, paid=billed * (1 - y / 5)), y, **QUICK)
+    assert left_out(found) == ["billed", "paid"]
 
 
 def test_a_counter_that_restarts_in_each_class_is_a_leak():

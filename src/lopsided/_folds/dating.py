@@ -14,6 +14,7 @@ _OTHER_DATES = """birth birthday birthdate dob born built veh vehicle model manu
 construction earliest first since expiry expires expiration expire due maturity hire hired"""
 _YEAR_WORDS = ("year", "yr", "vintage", "cohort")
 _CLOCK_WORDS = "time timestamp date datetime dt ts period step month week day"
+_CYCLES = {"day": 31, "week": 53, "month": 12}
 _MOST_BLANKS = 0.05
 _LONGEST_YEARS = 45
 
@@ -66,7 +67,7 @@ def _dates_rows(dataset: Dataset, days: np.ndarray, cells: np.ndarray) -> bool:
 
 
 def _counts_time(values: np.ndarray, words: list[str], is_year: bool) -> bool:
-    """Years, months or days as digits, Unix time, or a bare clock that rises down the table."""
+    """Years, months or days as digits, Unix time, or a bare clock that never starts again."""
     low, high = values.min(), values.max()
     spans = [(1950, 2100)] * is_year + [
         (195_001, 210_012),
@@ -79,4 +80,7 @@ def _counts_time(values: np.ndarray, words: list[str], is_year: bool) -> bool:
     is_bare = len(words) == 1 or words[-1] in ("dt", "timestamp")
     # A day of the month rises too, but starts again and again.
     rises = np.maximum(-np.diff(values), 0).sum() < 2.5 * (high - low)
-    return is_bare and bool(rises or words[0] in ("period", "step"))
+    counts_on = words[0] in _CYCLES and words[1:] in ([], ["index"], ["number"], ["no"], ["num"])
+    return (counts_on and high > _CYCLES[words[0]]) or (
+        is_bare and bool(rises or words[0] in ("period", "step"))
+    )

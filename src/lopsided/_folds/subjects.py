@@ -28,7 +28,7 @@ _ID = "id|ids|no|nr|nbr|num|number|key|ref|code|hash|uuid|name"
 _ANY = "|".join(_SUBJECTS.split())
 _LONG = "|".join(word for word in _SUBJECTS.split() if len(word) > 4)  # No other word ends so.
 _SUBJECT_NAME = re.compile(rf"(id ?)?({_ANY})|((.* )?({_ANY})|.*({_LONG})) ?({_ID})")
-_LEAST_SUBJECTS = 20
+_LEAST_SUBJECTS, _LEAST_NUMBERED = 20, 100
 _PROBE_ROWS, _PROBE_COLUMNS, _PAIRS, _STARTS = 60_000, 60, 3000, 10
 _LEAST_SHARE = 0.3  # Of the rows that have a companion, where no id vouches for the groups.
 _NEIGHBORS, _QUERIES = 40, 300
@@ -91,7 +91,7 @@ def find_subjects(dataset: Dataset, telling: list[int]) -> Iterator[Subjects]:
     for found in sorted(others, key=lambda each: -each.codes.max())[:_STARTS]:
         if found.codes.max() >= len(found.codes) / 60 and probe.has_traits(found):
             yield found
-    unnamed = list(probe.by_steady_columns())
+    unnamed = [*probe.by_steady_columns(), *_numbered(dataset, telling)]
     measured = [at for at in probe.columns if probe.is_measured[at]]
     for places in dict.fromkeys(map(tuple, (measured, [at for at in measured if at in telling]))):
         unnamed += _near_copies(dataset.values, list(places))
@@ -189,6 +189,24 @@ class _Probe:
             both = key * len(key) + self._codes[:, chosen[-1]]
             key = np.unique(both, return_inverse=True)[1]
         return tuple(sorted(steady))
+
+
+def _numbered(dataset: Dataset, places: list[int]) -> Iterator[Subjects]:
+    """Whole numbers that repeat and are evenly spread, as ids are and measurements seldom.
+
+    The column stays a feature, so that an effect of its size is not taken for shared luck.
+    """
+    for place in places:
+        name, cells = dataset.columns[dataset.features[place]].name, dataset.values[:, place]
+        is_free = dataset.features[place] not in dataset.kept and not is_recurring(name)
+        if is_free and not is_clock(name) and dataset.kinds[place] is Kind.NUMERIC:
+            values, codes = np.unique(cells, return_inverse=True)
+            if len(values) < _LEAST_NUMBERED or (values % 1).any():
+                continue
+            shares = np.bincount(codes).cumsum() / len(codes)
+            is_even = np.abs(shares - (values - values[0]) / np.ptp(values)).max() < 0.12
+            if is_even and _can_be_subjects(codes, 0.5):
+                yield Subjects(codes, repr(name))
 
 
 def _without_crowds(codes: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Columns that give a class away: by their values, as flags, by being blank, or as counters."""
+"""Columns that give a class away: by their values or blanks, as flags or counters, or in pairs."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,6 +14,7 @@ _LEAST_ROWS = 10
 _PURE, _ALL_BUT_PURE = 0.95, 0.985
 _FEW_LEVELS = 30
 _MOST_RESTARTS = 20
+_PAIRED_COLUMNS, _MOST_PAIRS = 400, 50
 
 
 class Giveaway(NamedTuple):
@@ -35,7 +36,7 @@ def find_giveaways(study: Study, power: ColumnPower, positive: int) -> Iterator[
         each for code in large for each in _by_values(study, power, code, code == positive)
     ]
     rare = [code for code in large if code == positive or len(large) > 2][:3]
-    others = (find(study, power, code) for code in rare for find in (_flags, _counters))
+    others = (find(study, power, code) for code in rare for find in (_flags, _counters, _pairs))
     found = [*by_values, *(each for each in others if each.positions)]
     for each in sorted(found, key=lambda each: not each.is_leak):
         if positions := [at for at in each.positions if at not in named]:
@@ -168,3 +169,25 @@ def _counters(study: Study, power: ColumnPower, code: int) -> Giveaway:
     return Giveaway(
         found, code, what, "it is a counter that starts again, and tells the class by that"
     )
+
+
+def _pairs(study: Study, power: ColumnPower, code: int) -> Giveaway:
+    """Two columns that are in step but for one class, as what was billed and what was paid."""
+    numbers = study.numbers(power.sample)[:, : min(len(study.numeric), _PAIRED_COLUMNS)]
+    is_own, found = study.classes[power.sample] == code, list[int]()
+    others = numbers[~is_own] - numbers[~is_own].mean(axis=0)
+    sizes = np.linalg.norm(others, axis=0) + 1e-300
+    likeness = np.triu(np.abs((others / sizes).T @ (others / sizes)), 1)
+    for place in np.argsort(-likeness, axis=None)[: min(_MOST_PAIRS, np.sum(likeness > 0.9))]:
+        one, other = divmod(int(place), len(sizes))
+        a, b = numbers[:, one], numbers[:, other]
+        if len(np.unique(a[~is_own])) < _FEW_LEVELS:
+            continue
+        # Medians, so that a few exceptions do not tilt the line.
+        rises, runs = np.diff(b[~is_own]), np.diff(a[~is_own])
+        gaps = b - a * np.median(rises[runs != 0] / runs[runs != 0])
+        is_off = np.abs(gaps - np.median(gaps[~is_own])) > 1e-3 * b.std()
+        if is_off[is_own].mean() > 0.8 and is_off[~is_own].mean() < 0.02:
+            found += [power.positions[one], power.positions[other]]
+    what = f"keeps in step with another column, except in class {study.labels[code]!r}"
+    return Giveaway(list(dict.fromkeys(found)), code, what, f"it {what}, as a leak does")

@@ -86,17 +86,18 @@ class _Checks:
         self._roles = dict(leaks)
         self._trial = self._quick.by_groups(self._groups, self._unused)
         self._subjects()
+        shuffled = self._trial
         if leaks:
             others = [place for place in self._unused if self._dataset.features[place] not in leaks]
             names = self._names(leaks)
             words = f"With {listed(names)}, which would be a leak"
             self._beside("with_leak", words, self._quick.by_groups(self._groups, others), names)
-        self._unseen_levels()
-        self._reliance()
         if found.times is None and finds_time and self._dataset.roles.time is None:
             self._time()
+        self._unseen_levels()
+        self._reliance()
         if found.times is not None:
-            self._beside("shuffled", "With the rows shuffled in time", self._trial)
+            self._beside("shuffled", "With the rows shuffled in time", shuffled)
         elif found.side_scores:
             self._beside("as_promised", "Tested as the promise is", self._trial)
         found.dataset = self._dataset.without_columns(self._roles)
@@ -197,7 +198,7 @@ class _Checks:
         free = (each for each in dating_columns(dataset) if each[0] not in self._roles)
         for _, (at, times) in zip(range(2), free, strict=False):
             own = [place for place, each in enumerate(dataset.features) if each == at]
-            why = later_is_worse(quick, times[quick.rows], self._groups, self._unused + own)
+            why = later_is_worse(quick, times[quick.rows], self._groups, self._unused, own)
             groups = find_groups(dataset.values, dataset.labels.codes, subjects) if why else None
             if (
                 groups is not None
@@ -209,6 +210,7 @@ class _Checks:
                 )
                 if at not in dataset.kept and len(dataset.features) > len(self._unused) + 1:
                     self._roles[at] = "time", REASONS["time"]
+                    self._trial = quick.by_groups(self._groups, self._unused)
                 return
 
 

@@ -1,7 +1,7 @@
 """Test whether subjects and time, where a table seems to have them, matter to its score."""
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import chdtrc, expit, ndtri
 from scipy.stats import rankdata
 
 from lopsided._folds.splits import Fold, time_series_folds
@@ -13,7 +13,8 @@ _LEAST_LOSS = 0.05  # Of average precision, as a share of it.
 _CLEARLY = 2.5  # Standard errors.
 _PERIODS = 3
 _FEWEST_TO_HALVE = 150  # Rare rows.
-_MOST_TRENDS, _FALSE_ALARMS = 12, 0.02
+_MOST_TRENDS, _FALSE_ALARMS = 12, 0.01
+_MOST_BURSTS, _LEAST_BURST = 40, 0.25  # The deviation of the periods' rare shares, relative.
 _LEAST_TREND = 0.08  # As a correlation.
 
 
@@ -30,20 +31,28 @@ def share_their_luck(quick: QuickModel, trial: Trial, groups: np.ndarray) -> boo
     repeated = sizes > 1
     products = (sums**2 - squares)[repeated] / (sizes[repeated] - 1)
     is_large = products.sum() > _LEAST_CORRELATION * squares[repeated].sum()
-    return bool(is_large and products.sum() > _CLEARLY * np.sqrt(products @ products))
+    # A few large groups make the observed spread wide, so that under independence counts too.
+    fourths = np.bincount(groups, errors**4)
+    unrelated = 2 * ((squares**2 - fourths)[repeated] / (sizes[repeated] - 1) ** 2).sum()
+    return bool(
+        is_large and products.sum() > _CLEARLY * np.sqrt(min(products @ products, 4 * unrelated))
+    )
 
 
 def later_is_worse(
-    quick: QuickModel, times: np.ndarray, groups: np.ndarray, without: list[int]
+    quick: QuickModel, times: np.ndarray, groups: np.ndarray, without: list[int], own: list[int]
 ) -> str:
     """How later rows differ from shuffled ones, or "" if they do not clearly.
 
-    `without` holds the columns not in use, and the one that gives the times.
+    `without` holds the columns not in use, and `own` the one that gives the times, if it is.
     """
     if _rate_moves(quick, times, groups):
         return "the rare class's share moves with time"
-    if _signs_move(quick, quick.by_groups(groups, without), times, groups):
+    timeless = quick.by_groups(groups, without + own)
+    if _signs_move(quick, timeless, times, groups):
         return "the signs of the rare class change with time"
+    if _comes_in_bursts(quick, timeless, times, groups):
+        return "the rare class comes in bursts"
     forward = time_series_folds(quick.labels, times, groups, _PERIODS, quick.random())
     if not forward:
         return ""
@@ -106,6 +115,21 @@ def _signs_move(quick: QuickModel, trial: Trial, times: np.ndarray, groups: np.n
     cases = min(quick.truth.sum(), (~quick.truth).sum())
     least = max(-ndtri(_FALSE_ALARMS / 2 / len(scores)), _LEAST_TREND * np.sqrt(cases))
     return bool(scores.max() > least)
+
+
+def _comes_in_bursts(
+    quick: QuickModel, trial: Trial, times: np.ndarray, groups: np.ndarray
+) -> bool:
+    """Whether short periods have more or fewer rare rows than the model and chance explain."""
+    errors, cases = _errors(quick, trial), min(quick.truth.sum(), (~quick.truth).sum())
+    count = int(np.clip(cases // 8, 2, _MOST_BURSTS))
+    periods = np.sort(times).searchsorted(times) * count // len(times)
+    cells = np.unique(periods * len(times) + groups, return_inverse=True)[1]
+    variance = np.sum(np.bincount(cells, errors) ** 2) / len(times)  # For each row.
+    sizes = np.bincount(periods)
+    squares = np.bincount(periods, errors)[sizes > 0] ** 2 / (variance * sizes[sizes > 0] + 1e-12)
+    is_large = len(squares) >= 8 and squares.sum() - len(squares) > _LEAST_BURST**2 * cases
+    return bool(is_large and chdtrc(len(squares), squares.sum()) < _FALSE_ALARMS / 5)
 
 
 def _rate_moves(quick: QuickModel, times: np.ndarray, groups: np.ndarray) -> bool:
