@@ -163,7 +163,8 @@ def compare(
             if checked.dataset.set_aside != dataset.set_aside:
                 goal = read_goal(checked.dataset, *costs, limits)
         dataset, subjects = checked.dataset, checked.subjects
-        split = make_split(dataset, None if subjects is None else subjects.codes, checked.times, cv)
+        codes = None if subjects is None else subjects.codes
+        split = make_split(dataset, codes, checked.times, cv, gap=checked.goes_stale)
         held_back = None if test is None else HeldBack(*test, dataset, goal)
         if diagnosis is None or diagnosis is True:
             diagnosis = _diagnosed(dataset, time_limit)

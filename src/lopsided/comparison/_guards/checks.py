@@ -36,6 +36,7 @@ class Checked:
     subjects: Subjects | None = None
     times: np.ndarray | None = None
     why_forward: str = ""
+    goes_stale: bool = False
     side_scores: list[SideScore] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
 
@@ -114,6 +115,7 @@ class _Checks:
         old = found.dataset.rows[~is_kept]
         reason = f"The oldest {counted(len(old))} no longer help a model, and are set aside."
         found.dataset, found.times = found.dataset.setting_aside(old, reason), times[is_kept]
+        found.goes_stale = True
         if found.subjects is not None:
             codes = np.unique(found.subjects.codes[is_kept], return_inverse=True)[1]
             found.subjects = found.subjects._replace(codes=codes)
