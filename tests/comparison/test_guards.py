@@ -7,6 +7,8 @@ import pytest
 from benchmarks.promises import acted
 from benchmarks.traps import make_trap
 from lopsided import compare, diagnose
+from lopsided._folds.dating import dating_columns
+from lopsided._sources import as_dataset
 from lopsided.exceptions import InputError
 from lopsided.over_sampling import SMOTE, RandomOverSampler
 
@@ -75,6 +77,15 @@ def test_drift_is_tested_forward_unless_the_date_is_of_birth():
     assert compare(X, y, time="none", **QUICK).folds.kind == "stratified"
     born = X.rename(columns={"opened": "date_of_birth"})
     assert compare(born, y, **QUICK).folds.kind == "stratified"
+
+
+@pytest.mark.parametrize("spelling", ["%b", "%m"])
+def test_a_year_and_a_month_date_the_rows_together(spelling):
+    X, y = trap("drift")
+    X, y = X[X.opened.dt.year > 2021], y[X.opened.dt.year > 2021]
+    X = X.assign(year=X.opened.dt.year, month=X.opened.dt.strftime(spelling)).drop(columns="opened")
+    ((_, times),) = dating_columns(as_dataset(X, y))
+    assert len(np.unique(times)) == len(X[["year", "month"]].drop_duplicates())
 
 
 def test_bursts_are_tested_forward():

@@ -15,6 +15,8 @@ construction earliest first since expiry expires expiration expire due maturity 
 _YEAR_WORDS = ("year", "yr", "vintage", "cohort")
 _CLOCK_WORDS = "time timestamp date datetime dt ts period step month week day"
 _CYCLES = {"day": 31, "week": 53, "month": 12}
+_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTHS = {key: at for at, name in enumerate(_MONTH_NAMES.split()) for key in (name, str(at + 1))}
 _MOST_BLANKS = 0.05
 _LONGEST_YEARS = 45
 
@@ -39,6 +41,8 @@ def dating_columns(dataset: Dataset) -> Iterator[tuple[int, np.ndarray]]:
             continue
         cells = dataset.sample.table.columns[at].values()
         times = cells.as_floats()
+        if is_named and is_year:
+            times = times + _part_of_year(dataset)
         filled = times[np.isfinite(times)]
         if len(filled) < (1 - _MOST_BLANKS) * len(times) or len(np.unique(filled)) < 3:
             continue
@@ -50,6 +54,17 @@ def dating_columns(dataset: Dataset) -> Iterator[tuple[int, np.ndarray]]:
             found.append((is_named, at, np.where(np.isfinite(times), times, filled.min())))
     for _, at, times in sorted(found, key=lambda each: each[:2]):
         yield at, times
+
+
+def _part_of_year(dataset: Dataset) -> np.ndarray | float:
+    """From a column of months, by name or number, if the table has one."""
+    for at, column in enumerate(dataset.columns):
+        if name_words(column.name) == ["month"]:
+            codes, levels = dataset.sample.table.columns[at].levels()
+            spelled = [str(each).strip().lower()[:3].lstrip("0") for each in levels]
+            spelled = [each.partition(".")[0] for each in spelled]
+            return np.array([*(_MONTHS.get(each, 0) for each in spelled), 0])[codes] / 12
+    return 0.0
 
 
 def _dates_rows(dataset: Dataset, days: np.ndarray, cells: np.ndarray) -> bool:
