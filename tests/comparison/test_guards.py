@@ -88,6 +88,14 @@ def test_a_year_and_a_month_date_the_rows_together(spelling):
     assert len(np.unique(times)) == len(X[["year", "month"]].drop_duplicates())
 
 
+def test_classes_that_never_overlap_show_no_drift():
+    def drifts(rng):
+        X = pd.DataFrame({"x": rng.normal(size=1000), "day": rng.integers(0, 300, 1000)})
+        return compare(X, X.x > 0.85, **QUICK).folds.kind == "time"
+
+    assert sum(drifts(np.random.default_rng(seed)) for seed in range(20)) <= 1
+
+
 def test_bursts_are_tested_forward():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"x": rng.normal(size=5000), "day": rng.integers(0, 900, 5000)})

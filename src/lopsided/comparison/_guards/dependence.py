@@ -107,9 +107,10 @@ def _signs_move(quick: QuickModel, trial: Trial, times: np.ndarray, groups: np.n
     """
     leading = [at for at in np.argsort(-trial.gains)[:_MOST_TRENDS] if trial.gains[at] > 0]
     errors, ranks = _errors(quick, trial), quick.ranks(leading)
-    columns = np.column_stack([ranks, trial.log_odds, rankdata(times)])
-    columns -= np.average(columns, axis=0, weights=errors**2 + 1e-12)
-    terms = columns[:, :-1] * (errors * columns[:, -1])[:, None]
+    columns, order = np.column_stack([ranks, trial.log_odds]), rankdata(times)
+    terms = (columns - np.average(columns, axis=0, weights=errors**2 + 1e-12)) * errors[:, None]
+    # Both sides are centred, so that a model that errs alike at all times shows no trend.
+    terms = (terms - terms.mean(axis=0)) * (order - order.mean())[:, None]
     sums = np.array([np.bincount(groups, each) for each in terms.T])
     scores = np.abs(sums.sum(axis=1)) / (np.linalg.norm(sums, axis=1) + 1e-12)
     cases = min(quick.truth.sum(), (~quick.truth).sum())
