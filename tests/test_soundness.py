@@ -24,7 +24,9 @@ from lopsided.combine import SMOTEENN
 from lopsided.ensemble import BalancedRandomForestClassifier
 from lopsided.exceptions import InputError
 from lopsided.files._text import unpacked_blocks
-from lopsided.model._learners import Sample, fit_learner
+from lopsided.model._learners.boosting import Boosting
+from lopsided.model._learners.forest import fit_forest
+from lopsided.model._rows import Sample
 from lopsided.over_sampling import ADASYN, SMOTE, RandomOverSampler
 from lopsided.pipeline import make_pipeline
 from lopsided.under_sampling import NearMiss
@@ -192,7 +194,9 @@ def test_a_fit_in_a_thread_ends_once_its_result_is_unwanted(learner):
 
     def endless():
         started.set()
-        fit_learner(learner, sample, 0, budget=1000)
+        if learner == "forest":
+            fit_forest(sample, 0, trees=10**6, leaf=1)
+        Boosting(sample, 0, rounds=10**6, rate=0.1, leaves=4).predictor()
 
     with thread_pool(1, 1) as pool:
         fit = pool.submit(endless)

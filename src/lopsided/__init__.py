@@ -8,6 +8,7 @@ from lopsided._version import __version__ as __version__
 __getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)
 # A star import must not load the modules, as `keras` brings in its backend.
 __all__ = [
+    "AutoClassifier",
     "FunctionSampler",
     "compare",
     "diagnose",

@@ -21,6 +21,7 @@ from ._report.reporting import report as report
 from ._runtime.environment import show_versions as show_versions
 from ._version import __version__ as __version__
 from .base import FunctionSampler as FunctionSampler
+from .comparison import AutoClassifier as AutoClassifier
 from .comparison import compare as compare
 from .diagnosis import diagnose as diagnose
 from .files import read_table as read_table

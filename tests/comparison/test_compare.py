@@ -40,11 +40,9 @@ def test_the_usual_field_gives_one_result_on_any_number_of_cores():
     assert one.to_dict() == other.to_dict()
     assert one.verdict == "untreated"
     tried = {(each.learner, each.treatment) for each in one.candidates if each.scores}
-    assert tried >= {
-        (learner, treatment)
-        for learner in ("logistic", "boosting", "forest")
-        for treatment in ("none", "weights", "random-under", "smote", "enn", "under-ensemble")
-    }
+    treatments = ("none", "weights", "random-under", "smote", "enn", "under-ensemble")
+    assert tried >= {("boosting-quick", treatment) for treatment in treatments}
+    assert tried >= {(learner, "none") for learner in ("logistic", "boosting", "forest", "blend")}
 
 
 class NeedsBalance(ClassifierMixin, BaseEstimator):

@@ -104,12 +104,13 @@ def test_bursts_are_tested_forward():
     assert found.folds.kind == "time" and "'day'" not in "".join(found.questions)
 
 
-def test_old_rows_that_mislead_are_set_aside():
+def test_old_rows_that_mislead_count_for_little():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"x": rng.normal(size=4000), "week": np.arange(4000) // 40})
     y = np.where(X.week < 50, -X.x, X.x) + rng.logistic(size=4000) / 3 > 1.5
     found = compare(X, y, **QUICK)
-    assert 1700 < found.rows < 2300 and "oldest" in found.holds_for
+    assert found.recipe["half_life"] < 700 and "half as much" in found.holds_for
+    assert found.promise.scores.average_precision.value > 0.6
     assert found.model.predict(pd.DataFrame({"x": [-3.0, 3.0]})).tolist() == [False, True]
 
 

@@ -15,6 +15,7 @@ from lopsided.comparison._jackknife import Jackknife
 from lopsided.comparison._out_of_fold import OutOfFold
 from lopsided.comparison._scorer import Outcome, Scorer
 from lopsided.comparison._selection import choose
+from lopsided.comparison._trials import Tried
 from lopsided.model._calibration import calibrate, fit_calibration
 
 SIZE, FOLDS = 3000, tuple(range(5))
@@ -125,7 +126,7 @@ def test_the_simplest_wins_unless_another_is_better(noises, winner):
 
 def test_a_folds_labels_never_shape_its_own_probabilities():
     (split, goal), one = setting(), entry("logistic")
-    log_odds = {one.pairs[0]: {at: SIGNAL[split.folds[at].test, None] for at in FOLDS}}
+    log_odds = {one.pairs[0]: Tried([SIGNAL[fold.test, None] for fold in split.folds], None)}
     own, flipped = split.folds[0].test, Y.copy()
     flipped[own] = 1 - Y[own]
     before, after = (OutOfFold(log_odds, split, y, goal).outcome(one)[0] for y in (Y, flipped))

@@ -3,7 +3,6 @@ import json
 import pickle
 import warnings
 
-import lightgbm
 import numpy as np
 import polars as pl
 import pytest
@@ -17,8 +16,6 @@ from lopsided.datasets import make_loans
 from lopsided.exceptions import InputError
 from lopsided.model import DriftWarning, TableClassifier
 from lopsided.model._file import sealed
-from lopsided.model._learners import boosted_trees
-from lopsided.model._predictors import Trees
 from lopsided.model._treatments import TREATMENTS
 
 LOANS = make_loans(800)
@@ -29,17 +26,6 @@ X, Y = LOANS.drop("status"), LOANS["status"]
 def model():
     members = [("logistic", "pca"), ("boosting-shallow", "smote"), ("forest-smooth", "none")]
     return TableClassifier(members, costs=["amount", "interest"]).fit(X, Y)
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-def test_our_trees_score_as_lightgbm_does(classes):
-    rng = np.random.default_rng(0)
-    matrix, y = rng.normal(size=(500, 5)).astype(np.float32), rng.integers(0, classes, 500)
-    theirs = lightgbm.LGBMClassifier(n_estimators=10, verbose=-1, n_jobs=1).fit(matrix, y)
-    width = 1 if classes == 2 else classes
-    ours = Trees.join(boosted_trees(theirs.booster_, width), np.zeros(width), boosted=True)
-    expected = theirs.booster_.predict(matrix).reshape(500, -1)
-    np.testing.assert_allclose(ours.predict_proba(matrix)[:, -width:], expected)
 
 
 @pytest.mark.parametrize("treatment", TREATMENTS)

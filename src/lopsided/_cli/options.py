@@ -72,6 +72,16 @@ class Decision:
     ] = None
     weight: Annotated[str | None, _text("COL|none", "The cases that each row stands for.")] = None
     prevalence: Annotated[str | None, _text("SHARE", "The real share of the rare class.")] = None
+    increasing: Annotated[
+        list[str] | None, _text("COL", "The risk never falls as it rises; repeatable.")
+    ] = None
+    decreasing: Annotated[
+        list[str] | None, _text("COL", "The risk never rises as it rises; repeatable.")
+    ] = None
+    learners: Annotated[
+        str | None,
+        _text("NAMES", "Such as logistic, or additive for a scorecard.  [default: a blend]"),
+    ] = None
     test: Annotated[Path | None, _text("FILE", "Held-back rows to score the model on.")] = None
     time_limit: Annotated[float | None, _text("SECONDS", "For the whole run.")] = None
 

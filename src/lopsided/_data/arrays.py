@@ -26,9 +26,11 @@ _KINDS = {"b": Kind.BOOLEAN, "m": Kind.DATETIME, "M": Kind.DATETIME} | dict.from
 )
 
 
-def _is_blank(cell: Any) -> bool:
+def is_blank(cell: Any) -> bool:
     # pandas' NA refuses to be compared, and pandas may not be installed.
-    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+    if cell is None or type(cell).__name__ == "NAType":
+        return True
+    return not isinstance(cell, np.ndarray) and bool(cell != cell)
 
 
 def _without_zone(cell: object) -> object:
@@ -45,7 +47,7 @@ def _object_levels(cells: list[Any]) -> Levels:
         codes = dict.fromkeys(cells, -1)
     except TypeError:  # Lists and the like can be carried along, each as a level of its own.
         return Levels(np.arange(len(cells), dtype=np.int32), np.fromiter(cells, object, len(cells)))
-    filled = [cell for cell in codes if not _is_blank(cell)]
+    filled = [cell for cell in codes if not is_blank(cell)]
     codes.update(zip(filled, range(len(filled)), strict=True))
     coded = np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
     return Levels(coded, np.fromiter(filled, object, len(filled)))
@@ -113,10 +115,10 @@ class ObjectColumn(ArrayColumn):
 
     def __init__(self, cells: np.ndarray) -> None:
         self.cells, self.kind = cells, Kind.CATEGORICAL
-        self._example = next((cell for cell in cells if not _is_blank(cell)), "")
+        self._example = next((cell for cell in cells if not is_blank(cell)), "")
         if isinstance(self._example, str):
             return
-        blank = np.fromiter(map(_is_blank, cells), bool, len(cells))
+        blank = np.fromiter(map(is_blank, cells), bool, len(cells))
         types = set(map(type, cells[~blank]))
         if all(issubclass(each, dt.datetime | dt.time) for each in types):
             cells = np.fromiter(map(_without_zone, cells), object, len(cells))
@@ -196,7 +198,13 @@ class _SparseColumns(Sequence[Column]):
         return int(self._matrix.shape[1])
 
     def __getitem__(self, position: Any) -> Any:
-        return ArrayColumn(self._matrix[:, [position]].toarray().ravel())
+        matrix, position = self._matrix, range(len(self))[position]
+        cells, stored = (
+            np.zeros(matrix.shape[0], matrix.dtype),
+            slice(*matrix.indptr[position:][:2]),
+        )
+        cells[matrix.indices[stored]] = matrix.data[stored]
+        return ArrayColumn(cells)
 
 
 class SparseTable(Table):
@@ -213,6 +221,9 @@ class SparseTable(Table):
 
     def take(self, rows: np.ndarray) -> Any:
         return self.from_matrix(self.matrix[rows])
+
+    def select(self, positions: list[int]) -> Any:
+        return self.from_matrix(self.matrix[:, positions])
 
     def assemble(self, columns: Sequence[Any]) -> Any:
         return self.from_matrix(np.column_stack(columns))

@@ -57,6 +57,9 @@ class ArrowTable(Table):
     def take(self, rows: np.ndarray) -> Any:
         return self.assemble([take_cells(array, rows) for array in self.data.columns])
 
+    def select(self, positions: list[int]) -> Any:
+        return self.data.select(positions)
+
     def assemble(self, columns: Sequence[Any]) -> Any:
         if isinstance(self.data, pa.RecordBatch):
             columns = [

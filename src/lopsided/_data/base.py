@@ -105,6 +105,10 @@ class Table(ABC):
     def assemble(self, columns: Sequence[Any]) -> Any:
         """The caller's container from gathered or plain columns."""
 
+    def select(self, positions: list[int]) -> Any:
+        """These columns, in the caller's container."""
+        return self.data[:, positions]
+
     def visit(self, work: Callable[["Table", Any], Any]) -> Iterator[Any]:
         """Yield `work(block, its first row)` for each block. A table in memory is one block."""
         yield work(self, 0)

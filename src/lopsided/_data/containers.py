@@ -1,12 +1,13 @@
 """Recognise the caller's container."""
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from lopsided._data.arrays import ArrayTable, SparseTable, array_column
+from lopsided._data.arrays import ArrayTable, SparseTable, array_column, is_blank
 from lopsided._data.base import Column, Table
 from lopsided.exceptions import InputError
 
@@ -63,6 +64,9 @@ def _recognise(data: Any) -> Table:
         return ArrowTable(data)
     if is_from(data, "polars", "LazyFrame"):
         raise InputError("A polars LazyFrame must be collected first: pass `X.collect()`.")
+    first = next(iter(data), None) if isinstance(data, list | tuple) else data
+    if isinstance(first, Mapping) and not sparse.issparse(first):
+        return _recognise(_from_dicts(data))
     matrix = data if sparse.issparse(data) else as_array(data)
     if matrix.ndim != 2:
         raise InputError(
@@ -76,8 +80,26 @@ def _recognise(data: Any) -> Table:
     return ArrayTable(matrix, as_list=isinstance(data, list))
 
 
+def _from_dicts(data: Any) -> Any:
+    """From one row as a dict, a list of such rows, or a dict of columns."""
+    import polars as pl
+
+    if isinstance(data, Mapping) and all(np.ndim(cells) for cells in data.values()):
+        columns = {name: list(cells) for name, cells in data.items()}
+    else:
+        rows = [data] if isinstance(data, Mapping) else data
+        names = dict.fromkeys(name for row in rows for name in row)
+        columns = {name: [row.get(name) for row in rows] for name in names}
+    if len({len(cells) for cells in columns.values()}) > 1:
+        raise InputError("The columns of X differ in length.")
+    return pl.DataFrame(
+        pl.Series(str(name), [None if is_blank(each) else each for each in cells], strict=False)
+        for name, cells in columns.items()
+    )
+
+
 def as_table(data: Any) -> Table:
-    """NumPy, a list of rows, SciPy sparse, pandas, polars or Arrow as a table, without a copy."""
+    """NumPy, lists, dicts, SciPy sparse, pandas, polars or Arrow as a table, seldom with a copy."""
     table = _recognise(data)
     if not table.n_rows:
         raise InputError("The table has no rows.")
@@ -87,6 +109,15 @@ def as_table(data: Any) -> Table:
             "required."
         )
     return table
+
+
+def frame_of(data: Any, *, in_pandas: bool) -> Any:
+    """From a dict of columns or a list of rows. Only a caller who gave pandas gets it back."""
+    if in_pandas:
+        return sys.modules["pandas"].DataFrame(data)
+    import polars as pl
+
+    return pl.DataFrame(data, infer_schema_length=None)
 
 
 def as_column(data: Any) -> Column:

@@ -18,6 +18,7 @@ from lopsided._data.schema import DateType, NumberType, Schema
 from lopsided._data.schema.schema import read_figures
 from lopsided._data.sources import Labelled, Sampled, hold_sample, labelled_part
 from lopsided._data.text_columns import with_figures_read
+from lopsided._data.wide import EMBEDDING, SPARSE, TEXT, Wide, dense_part, fingerprints, read_wide
 from lopsided._runtime.messages import counted, quoted
 from lopsided._runtime.typing import Label
 from lopsided.exceptions import InputError
@@ -37,6 +38,7 @@ class Dataset:
     `labelled` leaves out the rows without a label and those `set_aside`. `sample` is what is held
     of it: all, or of a large table a weighted part, of `most_rows` if that is given. `positive` is
     a class's code, `roles` are the user's options, and `known` is the schema of the table's file.
+    `tilt` is a further weight for each row of the sample.
     """
 
     source: Table
@@ -48,6 +50,7 @@ class Dataset:
     known: Schema
     set_aside: tuple[SetAside, ...] = ()
     most_rows: int | None = None
+    tilt: np.ndarray | None = None
 
     @cached_property
     def labelled(self) -> Labelled:
@@ -78,12 +81,40 @@ class Dataset:
 
     @cached_property
     def features(self) -> list[int]:
-        """The positions of the columns that are learned from."""
-        return [at for at, column in enumerate(self.columns) if not column.left_out]
+        """The positions of the columns that are learned from one by one."""
+        return dense_part(self.source, self.with_role("feature"))
+
+    def with_role(self, *roles: str) -> list[int]:
+        return [at for at, column in enumerate(self.columns) if column.role in roles]
+
+    @cached_property
+    def wide(self) -> dict[Wide, Any]:
+        """The sample's other inputs to a model, as `read_wide` gives them."""
+        table = self.sample.table
+        found = {
+            (each := Wide(self.columns[at].name, self.columns[at].role)): read_wide(
+                each, table.columns[at]
+            )
+            for at in self.with_role(TEXT, EMBEDDING)
+        }
+        if len(usable := self.with_role("feature")) > len(self.features):
+            whole = read_wide(Wide("", SPARSE), table)
+            whole.data[~np.isin(whole.indices, usable)] = 0
+            whole.eliminate_zeros()
+            found[Wide("", SPARSE)] = whole
+        return found
+
+    @cached_property
+    def identities(self) -> np.ndarray:
+        """`values`, and a number for each wide input, so that only copies are equal in all."""
+        sums = list(map(fingerprints, self.wide.values()))
+        return np.column_stack([self.values, *sums]) if sums else self.values
 
     @property
     def left_out(self) -> dict[str, str]:
-        return {column.name: column.reason for column in self.columns if column.left_out}
+        """The columns that no model uses, and why."""
+        used = ("feature", TEXT, EMBEDDING)
+        return {each.name: each.reason for each in self.columns if each.role not in used}
 
     @cached_property
     def kept(self) -> set[int]:
@@ -113,6 +144,8 @@ class Dataset:
             return table.columns[table.positions_of(given)[0]]
         if is_dask(given):
             raise InputError(f"Make `{option}` a column of the Dask frame, and give its name.")
+        if not isinstance(given, Sized) and hasattr(given, "__array__"):
+            given = np.asarray(given)
         if not isinstance(given, Sized) or len(getattr(given, "shape", (0,))) != 1:
             raise InputError(f"`{option}` must be a column's name, or hold one value for each row.")
         if len(given) != size:
@@ -130,9 +163,11 @@ class Dataset:
     @cached_property
     def times(self) -> np.ndarray | None:
         """The user's time of each row, if any."""
-        if self.roles.time is None or self.roles.time is False:
-            return None
-        column = self.column(self.roles.time, "time")
+        given = self.roles.time
+        return None if given is None or given is False else self.read_times(given)
+
+    def read_times(self, given: Any) -> np.ndarray:
+        column = self.column(given, "time")
         is_dated = column.kind in (Kind.CATEGORICAL, Kind.DATETIME)
         times = read_figures(column, "time", DateType() if is_dated else NumberType())
         if blanks := np.count_nonzero(np.isnan(times)):
@@ -143,6 +178,7 @@ class Dataset:
     def weights(self) -> np.ndarray | None:
         """How many real cases each row of the sample stands for; None if they are all alike."""
         weights, given = self.sample.weights[self.labels.codes], self.roles.sample_weight
+        weights = weights if self.tilt is None else weights * self.tilt
         if given is not None and given is not False:
             weights = weights * read_weights(self.column(given, "sample_weight"))
         return restored(weights, self.labels.codes == self.positive, self.roles.prevalence)
@@ -158,14 +194,15 @@ class Dataset:
         vars(narrower).update(labelled=self.labelled, sample=self.sample)
         return narrower
 
-    def setting_aside(self, rows: np.ndarray, reason: str) -> Self:
-        """Without these rows of the source."""
-        aside = (*self.set_aside, SetAside(len(rows), reason))
-        return replace(self, source_labels=self.source_labels.without(rows), set_aside=aside)
+    def tilted(self, tilt: np.ndarray) -> Self:
+        other = replace(self, tilt=tilt)
+        vars(other).update(labelled=self.labelled, sample=self.sample, values=self.values)
+        return other
 
     def without_rows(self, rows: np.ndarray, reason: str) -> Self:
         """Set aside rows that are no real cases. They have no say in what the columns are."""
-        fewer = self.setting_aside(rows, reason)
+        aside = (*self.set_aside, SetAside(len(rows), reason))
+        fewer = replace(self, source_labels=self.source_labels.without(rows), set_aside=aside)
         kept = only(self.source, fewer.source_labels.codes >= 0)
         found = _decide(kept, fewer.source_labels, self.roles, self.seed, self.known)
         return replace(fewer, positive=found.positive, columns=found.columns, roles=found.roles)
@@ -255,14 +292,14 @@ def _decide(table: Table, labels: Labels, roles: Roles, seed: int, known: Schema
     columns = profile_columns(table)
     for at, role in special.items():
         columns[at] = replace(columns[at], role=role, reason=REASONS[role])
-    for at in kept:
+    for at in kept.difference(at for at, each in enumerate(columns) if each.role == EMBEDDING):
         columns[at] = ColumnProfile(columns[at].name, table.kinds[at].value, columns[at].missing)
     code = labels.rarest_first[0] if roles.positive is None else labels.find(roles.positive)
     return Dataset(table, labels, int(code), _checked(columns), seed, roles, known)
 
 
 def _checked(columns: list[ColumnProfile]) -> tuple[ColumnProfile, ...]:
-    if all(column.left_out for column in columns):
+    if not any(column.role in ("feature", TEXT, EMBEDDING) for column in columns):
         raise InputError(
             f"No column is left to learn from: {quoted(columns[0].name)} is left out as "
             f"{columns[0].reason}. `keep` forces a column in."

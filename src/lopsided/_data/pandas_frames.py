@@ -104,6 +104,9 @@ class PandasTable(Table):
     def take(self, rows: np.ndarray) -> pd.DataFrame:
         return self.data.take(rows)
 
+    def select(self, positions: list[int]) -> pd.DataFrame:
+        return self.data.iloc[:, positions]
+
     def assemble(self, columns: Sequence[Any]) -> pd.DataFrame:
         # pandas would read a bare array of objects as strings or dates.
         cells = [

@@ -14,6 +14,7 @@ from scipy import sparse
 from lopsided._data.base import Column, Kind, Table, Values
 from lopsided._data.blocked import BlockedTable
 from lopsided._data.containers import as_table
+from lopsided._data.vectors import are_vectors
 
 _ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "unnamed"}
 # These also end the names of counts and measurements, so they need every value to differ.
@@ -30,10 +31,10 @@ Verdict = tuple[str, str]  # A kind, and the reason for leaving it out.
 
 @dataclass(frozen=True)
 class ColumnProfile:
-    """`kind` is numeric, categorical, boolean, datetime, id, text or constant.
+    """`kind` is numeric, categorical, boolean, datetime, id, text, embedding or constant.
 
     `missing` counts blanks. `role` is feature, or else why the column is left out: id, text,
-    constant, group, time, weight, leak or dropped. `reason` says so in words, if it is left out.
+    embedding, constant, group, time, weight, leak or dropped. `reason` says so in words.
     """
 
     name: str
@@ -75,7 +76,11 @@ def ids_and_text(table: Table) -> list[ColumnProfile]:
         head = as_table(table.take(np.arange(min(_PROBE_ROWS, table.n_rows))))
         if not any(map(_may_be_named, head.columns)):
             return []
-    return [each for each in _profile_all(_judged_rows(table)) if each.kind in ("id", "text")]
+    return [
+        each
+        for each in _profile_all(_judged_rows(table))
+        if each.kind in ("id", "text", "embedding")
+    ]
 
 
 def _may_be_named(column: Column) -> bool:
@@ -205,6 +210,8 @@ def _numeric_id(name: str, filled: np.ndarray) -> Verdict | None:
 
 def _id_or_text(name: str, values: np.ndarray, filled: int) -> Verdict | None:
     distinct = len(values)
+    if distinct > _MANY_LEVELS and are_vectors(values[:_MANY_LEVELS]):
+        return "embedding", "its cells are vectors"
     if distinct >= 3 and (named := _named_as_id(name, distinct, filled)):
         return named
     unique = filled >= _LEAST_ROWS and distinct >= 0.9 * filled

@@ -116,3 +116,10 @@ def class_quota(counts: np.ndarray, total: int) -> float:
     """The one limit on every class's rows under which they add up to `total`."""
     rising = np.sort(counts)
     return float(np.max((total - (rising.cumsum() - rising)) / np.arange(len(counts), 0, -1)))
+
+
+def quota_rows(codes: np.ndarray, most_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """About `most_rows` rows or fewer, and each row's chance, when all classes have one quota."""
+    counts = np.bincount(codes, minlength=1)
+    chances = np.minimum(class_quota(counts, most_rows) / np.maximum(counts, 1), 1)[codes]
+    return np.flatnonzero(np.random.default_rng(seed).random(len(codes)) < chances), chances

@@ -8,6 +8,7 @@ from lopsided._data import Kind
 from lopsided._data.dataset import Dataset
 from lopsided._data.profile import name_words
 from lopsided._data.schema import DateType
+from lopsided._data.schema.dates import MONTHS
 
 # These date a person or a thing, or lie ahead. They do not date the row.
 _OTHER_DATES = """birth birthday birthdate dob born built veh vehicle model manufacture manufactured
@@ -15,8 +16,7 @@ construction earliest first since expiry expires expiration expire due maturity 
 _YEAR_WORDS = ("year", "yr", "vintage", "cohort")
 _CLOCK_WORDS = "time timestamp date datetime dt ts period step month week day"
 _CYCLES = {"day": 31, "week": 53, "month": 12}
-_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTHS = {key: at for at, name in enumerate(_MONTH_NAMES.split()) for key in (name, str(at + 1))}
+_MONTHS = {key: at for at, name in enumerate(MONTHS) for key in (name, str(at + 1))}
 _MOST_BLANKS = 0.05
 _LONGEST_YEARS = 45
 
@@ -54,6 +54,13 @@ def dating_columns(dataset: Dataset) -> Iterator[tuple[int, np.ndarray]]:
             found.append((is_named, at, np.where(np.isfinite(times), times, filled.min())))
     for _, at, times in sorted(found, key=lambda each: each[:2]):
         yield at, times
+
+
+def times_of(dataset: Dataset, name: str) -> np.ndarray:
+    """As `dating_columns` gives them, or else as the user's own `time` is read."""
+    wanted = dataset.source.positions_of(name)
+    found = next((times for at, times in dating_columns(dataset) if at in wanted), None)
+    return dataset.read_times(name) if found is None else found
 
 
 def _part_of_year(dataset: Dataset) -> np.ndarray | float:

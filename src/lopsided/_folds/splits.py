@@ -60,12 +60,10 @@ def make_split(
     subjects: np.ndarray | None,
     times: np.ndarray | None,
     cv: Any = None,
-    *,
-    gap: bool = False,
 ) -> Split:
     """`cv` is a count of folds, or the user's own splitter or splits."""
     labels, random = dataset.labels, np.random.default_rng(dataset.seed)
-    groups = find_groups(dataset.values, labels.codes, subjects)
+    groups = find_groups(dataset.identities, labels.codes, subjects)
     count = int(cv) if isinstance(cv, Integral) else _FOLDS
     if cv is not None and not isinstance(cv, Integral):
         folds = _own_folds(dataset, cv, groups, random)
@@ -89,7 +87,7 @@ def make_split(
                 "on others. Each class needs at least 2."
             )
     else:
-        folds = time_series_folds(labels, times, groups, count, random, gap=gap)
+        folds = time_series_folds(labels, times, groups, count, random)
         # Neighbours in time share their luck, as do the rows of a subject that spans the periods.
         blocks, kind = np.sort(times).searchsorted(times) * _PERIODS // len(times), "time"
         blocks = jackknife_blocks(groups, random) if _spans_periods(times, groups) else blocks
@@ -153,14 +151,8 @@ def time_series_folds(
     groups: np.ndarray,
     count: int,
     random: np.random.Generator,
-    *,
-    gap: bool = False,
 ) -> list[Fold]:
-    """Periods hold equal numbers of rare rows, and rows of one moment are never parted.
-
-    With a `gap`, a period's model does not see the period before it. Its rows are then about as old
-    as the final model's will be, which matters where drift goes on.
-    """
+    """Periods hold equal numbers of rare rows, and rows of one moment are never parted."""
     rare = np.sort(times[labels.rows(_scarce_class(labels))])
     shares = np.linspace(_FIRST_TRAINING_SHARE, 1, count, endpoint=False)
     starts = np.unique(rare[(shares * len(rare)).astype(np.intp)])
@@ -170,11 +162,10 @@ def time_series_folds(
         else []
     )
     folds: list[Fold] = []
-    stops = [starts[0], *starts[:-1]] if gap else starts
-    for stop, start, end in zip(stops, starts, [*starts[1:], np.inf], strict=True):
+    for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
         test = np.flatnonzero((times >= start) & (times < end))
         test = np.intersect1d(test, turns[len(folds) % len(turns)].test) if turns else test
-        train = np.flatnonzero((times < stop) & ~np.isin(groups, groups[test]))
+        train = np.flatnonzero((times < start) & ~np.isin(groups, groups[test]))
         if len(test) and _can_learn(labels, fold := Fold(train, test, tuple(range(len(folds))))):
             folds.append(fold)
     return folds

@@ -1,7 +1,7 @@
 """Find rows that come from one subject: by an id, by steady columns, or as near-copies."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,13 +39,15 @@ class Subjects(NamedTuple):
     """`codes` numbers each row's subject. `how` says what showed them, to follow "told by".
 
     `id_position` is the column that names them, if any. Unless `is_certain`, they count only if
-    their rows also share their labels' luck.
+    their rows also share their labels' luck. `subjects_by` finds them again from their `columns`.
     """
 
     codes: np.ndarray
     how: str
     id_position: int | None = None
     is_certain: bool = False
+    columns: tuple[str, ...] = ()
+    are_near: bool = False
 
 
 def is_recurring(name: str) -> bool:
@@ -56,6 +58,16 @@ def is_recurring(name: str) -> bool:
 
 def _names_subjects(name: str) -> bool:
     return _SUBJECT_NAME.fullmatch(" ".join(name_words(name))) is not None
+
+
+def subjects_by(dataset: Dataset, names: Sequence[str], *, are_near: bool) -> np.ndarray | None:
+    """A number for each set of rows that are equal in these columns, or nearly so."""
+    if not names[1:]:
+        return group_codes(dataset.column(names[0], "groups"))
+    places = [dataset.features.index(at) for at in dataset.source.positions_of(names)]
+    if are_near:
+        return next((each.codes for each in _near_copies(dataset, places)), None)
+    return _without_crowds(np.unique(row_hashes(dataset.values[:, places]), return_inverse=True)[1])
 
 
 def _repeated_share(codes: np.ndarray) -> float:
@@ -82,10 +94,14 @@ def find_subjects(dataset: Dataset, telling: list[int]) -> Iterator[Subjects]:
             if _repeated_share(cells.levels().codes + 1) and _can_be_subjects(
                 codes := group_codes(cells), 0.02
             ):
-                found = Subjects(codes, repr(column.name), at, is_named or column.kind == "id")
+                found = Subjects(
+                    codes, repr(column.name), at, is_named or column.kind == "id", (column.name,)
+                )
                 (named if found.is_certain else others).append(found)
     if named:  # A household holds its people, and a customer their accounts.
         yield min(named, key=lambda each: each.codes.max())
+        return
+    if not dataset.features:
         return
     probe = _Probe(dataset)
     for found in sorted(others, key=lambda each: -each.codes.max())[:_STARTS]:
@@ -94,7 +110,7 @@ def find_subjects(dataset: Dataset, telling: list[int]) -> Iterator[Subjects]:
     unnamed = [*probe.by_steady_columns(), *_numbered(dataset, telling)]
     measured = [at for at in probe.columns if probe.is_measured[at]]
     for places in dict.fromkeys(map(tuple, (measured, [at for at in measured if at in telling]))):
-        unnamed += _near_copies(dataset.values, list(places))
+        unnamed += _near_copies(dataset, list(places))
     # Rounded near-copies also agree in some columns, which joins only part of a subject's rows.
     yield from sorted(unnamed, key=lambda each: each.codes.max())
 
@@ -172,7 +188,9 @@ class _Probe:
             )
             codes = _without_crowds(codes)
             if not is_category and _can_be_subjects(codes[self._rows], self._least_share):
-                yield Subjects(codes, f"their equal {', '.join(map(repr, names[:6]))}")
+                yield Subjects(
+                    codes, f"their equal {', '.join(map(repr, names[:6]))}", columns=tuple(names)
+                )
 
     def _steady_with(self, start: int) -> tuple[int, ...]:
         """Narrow the key by the column that agrees most, until those left do not agree at all."""
@@ -206,7 +224,7 @@ def _numbered(dataset: Dataset, places: list[int]) -> Iterator[Subjects]:
             shares = np.bincount(codes).cumsum() / len(codes)
             is_even = np.abs(shares - (values - values[0]) / np.ptp(values)).max() < 0.12
             if is_even and _can_be_subjects(codes, 0.5):
-                yield Subjects(codes, repr(name))
+                yield Subjects(codes, repr(name), columns=(name,))
 
 
 def _without_crowds(codes: np.ndarray) -> np.ndarray:
@@ -216,8 +234,9 @@ def _without_crowds(codes: np.ndarray) -> np.ndarray:
     return np.unique(alone, return_inverse=True)[1]
 
 
-def _near_copies(values: np.ndarray, places: list[int]) -> Iterator[Subjects]:
+def _near_copies(dataset: Dataset, places: list[int]) -> Iterator[Subjects]:
     """Rows in tight clumps: a row's distances to its neighbours have a gap."""
+    values = dataset.values
     if len(places) < 2 or len(values) < 4 * _NEIGHBORS:
         return
     cells = values[:, places]
@@ -244,4 +263,5 @@ def _near_copies(values: np.ndarray, places: list[int]) -> Iterator[Subjects]:
     links = sparse.coo_array((np.ones(len(one)), (one, other)), (len(firsts), len(firsts)))
     codes = _without_crowds(connected_components(links, directed=False)[1][copies])
     if _can_be_subjects(codes, _LEAST_SHARE):
-        yield Subjects(codes, "being near-copies of each other")
+        names = tuple(dataset.columns[dataset.features[at]].name for at in places)
+        yield Subjects(codes, "being near-copies of each other", columns=names, are_near=True)

@@ -10,7 +10,7 @@ import polars as pl
 from lopsided._data.dataset import Dataset
 from lopsided._data.names import Lookup, name_key
 from lopsided._data.schema import NumberType, TextType
-from lopsided._jobs.labelled import LabelledFile
+from lopsided._jobs.labelled import LabelledFile, columns_in
 from lopsided._jobs.predicting import raw_columns, settled_schema
 from lopsided._runtime.typing import Label
 from lopsided.exceptions import InputError
@@ -35,6 +35,10 @@ def decision_arguments(
         n: _cost(source, options[n]) for n in ("miss_cost", "false_alarm_cost") if n in options
     }
     options |= {name: _share(name, options[name]) for name in _SHARES if name in options}
+    for name in {"increasing", "decreasing"} & options.keys():
+        options[name] = [each for given in options[name] for each in columns_in(given, source.file)]
+    if "learners" in options:
+        options["learners"] = options["learners"].lower().replace(",", " ").split()
     if by_class := options.pop("class_cost", None):
         options["class_costs"] = dict(_class_cost(source, each) for each in by_class)
     dataset = source.dataset(seed, prevalence=options.get("prevalence"), **roles)

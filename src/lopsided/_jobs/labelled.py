@@ -56,8 +56,8 @@ def with_labels(
     file: TableFile, drop: Sequence[str], keep: Sequence[str], positive: Sequence[str]
 ) -> LabelledFile:
     assert file.target is not None
-    dropped = {column for given in drop for column in _columns_in(given, file)}
-    kept = [column for given in keep for column in _columns_in(given, file)]
+    dropped = {column for given in drop for column in columns_in(given, file)}
+    kept = [column for given in keep for column in columns_in(given, file)]
     if file.target in (*dropped, *kept):
         raise InputError(f"Column {file.target!r} is the target, so it can play no other part.")
     for name in dropped.intersection(kept):
@@ -78,7 +78,7 @@ def with_labels(
     return LabelledFile(file, columns, labels, examples, chosen, kept)
 
 
-def _columns_in(given: str, file: TableFile) -> list[str]:
+def columns_in(given: str, file: TableFile) -> list[str]:
     """One column, or a list of them with commas between."""
     try:
         return [file.column(given)]

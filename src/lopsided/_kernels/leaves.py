@@ -12,7 +12,10 @@ _SMALL_TREE = 100  # Nodes.
 
 
 class Nodes(NamedTuple):
-    """`roots` ends with the count of nodes. At a leaf, `left` is a row of `values`."""
+    """`roots` ends with the count of nodes. At a leaf, `left` is a row of `values`.
+
+    `used` lists the columns that any split looks at.
+    """
 
     roots: np.ndarray
     outputs: np.ndarray
@@ -21,6 +24,7 @@ class Nodes(NamedTuple):
     left: np.ndarray
     right: np.ndarray
     values: np.ndarray
+    used: np.ndarray
 
 
 @inlined
@@ -31,23 +35,34 @@ def _sieve(nodes: Nodes, tree: int, columns: np.ndarray, reached: np.ndarray) ->
     for node in range(nodes.roots[tree], nodes.roots[tree + 1]):
         if nodes.feature[node] != LEAF:
             cells, limit = columns[nodes.feature[node]], nodes.threshold[node]
-            here, left, right = np.int32(node), nodes.left[node], nodes.right[node]
+            here = np.int32(node)
+            left, right = np.int32(nodes.left[node] - here), np.int32(nodes.right[node] - here)
             for row in range(len(reached)):
-                child = left if cells[row] <= limit else right
-                reached[row] = child if reached[row] == here else reached[row]
+                # A sum, since a choice would be compiled to masked stores, which are slow.
+                step = left if cells[row] <= limit else right
+                reached[row] += step if reached[row] == here else np.int32(0)
 
 
 @inlined
-def _descend(nodes: Nodes, tree: int, block: np.ndarray, reached: np.ndarray) -> None:
+def _descend(
+    nodes: Nodes, tree: int, block: np.ndarray, reached: np.ndarray, walking: np.ndarray
+) -> None:
+    """Take all rows down one level at a time, so that none waits for a branch or for memory."""
     for row in range(len(reached)):
-        # Unsigned positions spare numba its test for negative ones.
-        node = np.uint32(nodes.roots[tree])
-        while nodes.feature[node] != LEAF:
-            if block[row, np.uint32(nodes.feature[node])] <= nodes.threshold[node]:
-                node = np.uint32(nodes.left[node])
-            else:
-                node = np.uint32(nodes.right[node])
-        reached[row] = node
+        reached[row], walking[row] = nodes.roots[tree], row
+    count = len(reached)
+    while count:
+        kept = 0
+        for at in range(count):
+            # Unsigned positions spare numba its test for negative ones.
+            own = np.uint32(walking[at])
+            node = np.uint32(reached[own])
+            left, right = nodes.left[node], nodes.right[node]
+            goes_left = block[own, np.uint32(nodes.feature[node])] <= nodes.threshold[node]
+            reached[own] = child = right + goes_left * (left - right)
+            walking[np.uint32(kept)] = own
+            kept += nodes.feature[np.uint32(child)] != LEAF
+        count = kept
 
 
 @kernel
@@ -58,14 +73,15 @@ def add_leaves(
     for start in range(0, len(matrix), BLOCK_ROWS):
         block = matrix[start : start + BLOCK_ROWS]
         reached = places[: len(block)]
-        for row in range(len(block)):
-            for column in range(block.shape[1]):
+        for column in nodes.used:
+            for row in range(len(block)):
                 columns[column, row] = block[row, column]
         for tree in range(len(nodes.outputs)):
-            if nodes.roots[tree + 1] - nodes.roots[tree] <= _SMALL_TREE:
+            size = nodes.roots[tree + 1] - nodes.roots[tree]
+            if size <= _SMALL_TREE or nodes.feature[nodes.roots[tree]] == LEAF:
                 _sieve(nodes, tree, columns, reached)
             else:
-                _descend(nodes, tree, block, reached)
+                _descend(nodes, tree, block, reached, places[BLOCK_ROWS:])
             for output in range(nodes.values.shape[1]):
                 line = sums[nodes.outputs[tree] + output, start:]
                 for row in range(len(reached)):

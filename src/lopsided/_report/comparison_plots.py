@@ -15,7 +15,6 @@ _STATUS_MARKS = {
     "recommended": ("recommended", VERMILION, "D"),
     "tied": ("tied", BLUE, "o"),
     "worse": ("worse", INK, "v"),
-    "dropped": ("dropped early", GREY, "s"),
 }
 _LINES = (VERMILION, "o"), (BLUE, "s")
 _PERCENT = FuncFormatter(lambda share, _: percent(share))

@@ -11,6 +11,7 @@ import numpy as np
 
 from lopsided._data import BlockedTable, Labels, as_table
 from lopsided._data.dataset import Dataset
+from lopsided._data.wide import EMBEDDING, TEXT
 from lopsided._methods import make_sampler
 from lopsided._plan import Provenance
 from lopsided._report.page import Run, report_html
@@ -78,7 +79,10 @@ def write_report(
     origin: Origin | None = None,
 ) -> None:
     diagnosis, file = comparison.diagnosis, origin and origin.file
-    assert diagnosis is not None
+    if diagnosis is None:
+        raise InputError(
+            "A report needs a column of numbers or categories to diagnose. `compare` does not."
+        )
     with step("Drawing the report"):
         run = Run(
             title=file.path.name if file else Path(path).stem,
@@ -122,7 +126,8 @@ def _resampled(dataset: Dataset, comparison: Comparison) -> dict[str, Provenance
         diagnosis.class_codes[diagnosis.class_codes >= 0],
         np.array([each.label for each in diagnosis.classes], object),
     )
-    aside = table.positions_of([each.name for each in comparison.left_out])
+    unused = [each.name for each in comparison.left_out]
+    aside = table.positions_of(unused) + dataset.with_role(TEXT, EMBEDDING)
     defaults, plans = {"random_state": dataset.seed, "scale": True, "passthrough": aside}, {}
     for method, (name, parameters) in list(chosen.items())[:2]:
         sampler = make_sampler(method, parameters, defaults)

@@ -148,14 +148,55 @@ def _comparison(comparison: Comparison) -> list[list[str]]:
                 estimate(each.average_precision),
                 estimate(each.difference, signed),
             )
-            for each in comparison.candidates
+            for each in wording.models(comparison)
         ],
         left=4,
     )
-    return [_leaks(comparison), *_decision(comparison), candidates, _notes(comparison)]
+    details = candidates, _resampling(comparison), _scorecard(comparison), _notes(comparison)
+    return [_leaks(comparison), *_decision(comparison), *details]
+
+
+def _resampling(comparison: Comparison) -> list[str]:
+    shown = wording.resampled(comparison)
+    learners = {each.learner for each in shown}
+    lines = [
+        (
+            each.name if len(learners) > 1 else each.treatment,
+            wording.score(each.average_precision.value),
+            estimate(each.treatment_effect, signed),
+            wording.outcome(each.at_half),
+            wording.outcome(each.at_own_threshold),
+        )
+        for each in shown
+        if each.average_precision
+    ]
+    titles = [
+        ("", "Average", "", "At 0.5:", "Own threshold:"),
+        ("Treatment", "precision", "Effect", *[wording.outcome_title(comparison)] * 2),
+    ]
+    heading = "Does resampling help?" + (
+        f" With the learner {min(learners)}" if len(learners) == 1 else ""
+    )
+    return (
+        [heading, *table(titles + lines, left=5), _wrapped(wording.RESAMPLING_NOTE, "  ")]
+        if lines
+        else []
+    )
+
+
+def _scorecard(comparison: Comparison) -> list[str]:
+    lines = [
+        (clipped(column), clipped(value, 60), points)
+        for column, value, points in wording.scorecard(comparison)
+    ]
+    titles = ("Column", "Value", "Points")
+    return (
+        ["Scorecard", *table([titles, *lines], left=2), _wrapped(wording.SCORECARD_NOTE, "  ")]
+        if lines
+        else []
+    )
 
 
 def _notes(comparison: Comparison) -> list[str]:
-    failed = (each for each in comparison.candidates if each.status == "failed")
-    failures = [f"{each.name} failed: {each.reason}" for each in failed]
+    failures = wording.failures(comparison)
     return _bullets("Notes", [comparison.folds.description, *failures, *comparison.notes])

@@ -4,8 +4,10 @@ import math
 from collections.abc import Callable
 
 from lopsided._runtime import messages
-from lopsided.comparison import Comparison, Interval, Promise
+from lopsided.comparison import Candidate, Comparison, Counts, Interval, Promise
+from lopsided.comparison._candidates import BLEND, PROBE
 from lopsided.diagnosis import Diagnosis, Finding
+from lopsided.model._treatments import UNTREATED
 
 FACTOR_TITLES = {
     "imbalance": "Imbalance",
@@ -16,6 +18,9 @@ FACTOR_TITLES = {
     "dimensionality": "Dimensions",
     "outliers": "Outliers",
 }
+SCORECARD_NOTE = (
+    "Add the base and one line of each column. 0 is even odds, and 20 more double them."
+)
 SCORE_TITLES = {
     "average_precision": "Average precision",
     "roc_auc": "ROC AUC",
@@ -127,6 +132,54 @@ def savings(comparison: Comparison, promise: Promise | None = None) -> list[tupl
     return (
         [(whom, getattr(promise or comparison.promise, f"saving_against_{whom}"))] if whom else []
     )
+
+
+RESAMPLING_NOTE = (
+    "Resampling raises every probability, so at 0.5 it flags more, as a lower threshold would. "
+    "It helps only if it also ranks the rows better, which the effect on average precision shows."
+)
+
+
+def resampled(comparison: Comparison) -> list[Candidate]:
+    """The treated candidates that have scores, each after its own learner untreated."""
+    order = [each.name for each in comparison.treatments]
+    scored = [each for each in comparison.candidates if each.at_half and each.learner != BLEND]
+    learners = sorted({each.learner for each in scored if each.treatment != UNTREATED})
+    chosen = [each for each in scored if each.learner in learners]
+    return sorted(chosen, key=lambda each: (each.learner, order.index(each.treatment)))
+
+
+def models(comparison: Comparison) -> list[Candidate]:
+    """The candidates that might have been recommended."""
+    return [
+        each
+        for each in comparison.candidates
+        if each.status == "recommended"
+        or (each.treatment == UNTREATED and each.learner != PROBE)
+        or (each.scores and each.learner == BLEND)
+    ]
+
+
+def failures(comparison: Comparison) -> list[str]:
+    return [f"{x.name} failed: {x.reason}" for x in comparison.candidates if x.status == "failed"]
+
+
+def outcome_title(comparison: Comparison) -> str:
+    return "recall, cost" if comparison.baseline else "recall, F1"
+
+
+def outcome(counts: Counts | None) -> str:
+    if counts is None:
+        return "–"
+    return (
+        f"{counts.recall:.0%}, {score(counts.f1) if counts.cost is None else figure(counts.cost)}"
+    )
+
+
+def scorecard(comparison: Comparison) -> list[tuple[str, str, str]]:
+    """Empty unless the model is additive."""
+    lines = comparison.model.scorecard().rows() if comparison.model._is_scorecard else []
+    return [(column, value, f"{points:+.1f}") for column, value, points, _ in lines]
 
 
 def sample_used(comparison: Comparison) -> str:

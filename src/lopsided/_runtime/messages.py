@@ -6,7 +6,7 @@ from collections.abc import Sequence
 _PARAMETER = re.compile(r"""(?<!\w)(['"]).*?\1(?!\w)|`([a-z_]+)(?:='?([^`']*)'?)?`""")
 _SAME_NAME = """separator decimal encoding header sheet date_order missing text uneven_rows target
 drop keep positive miss_cost false_alarm_cost capacity min_recall min_precision time ratio
-prevalence test"""
+prevalence test increasing decreasing learners"""
 _OPTIONS = {name: name.replace("_", "-") for name in _SAME_NAME.split()} | {
     "groups": "group",
     "class_costs": "class-cost",

@@ -1,18 +1,20 @@
 """Find by experiment which treatment helps, and end in a decision and a model.
 
 `_guards` first finds what would flatter any model. The rows are then split once for all candidates
-(`_candidates`). `_screening` tries each quickly, then the promising ones in full (`_trials`), and
+(`_candidates`). `_screening` has each tried on every fold (`_trials`), and
 keeps only their log-odds on unseen rows. All else is arithmetic on those: `_out_of_fold` calibrates
 and decides, `_scorer` scores with `_jackknife` intervals, and `_selection` chooses, then replays
 its choice without each fold to learn what the choosing is worth.
 """
 
 from lopsided._folds.splits import Folds
+from lopsided.comparison._estimator import AutoClassifier
 from lopsided.comparison._experiment import compare
 from lopsided.comparison.result import (
     Candidate,
     ClassCount,
     Comparison,
+    Counts,
     Curves,
     Decision,
     Interval,
@@ -25,6 +27,7 @@ from lopsided.comparison.result import (
 )
 
 __all__ = [
-    "Candidate", "ClassCount", "Comparison", "Curves", "Decision", "Folds", "Interval", "Leak",
-    "LeftOut", "Promise", "Scores", "SideScore", "Treatment", "compare",
+    "AutoClassifier", "Candidate", "ClassCount", "Comparison", "Counts", "Curves", "Decision",
+    "Folds", "Interval", "Leak", "LeftOut", "Promise", "Scores", "SideScore", "Treatment",
+    "compare",
 ]  # fmt: skip

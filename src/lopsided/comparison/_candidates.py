@@ -1,27 +1,27 @@
 """The candidates: which learners meet which treatments."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from lopsided._methods import make_sampler
 from lopsided.comparison.result import Treatment
 from lopsided.diagnosis import Finding
 from lopsided.exceptions import InputError
-from lopsided.model._learners import LEARNERS
+from lopsided.model._learners.own import RawColumns, needs_raw_columns, unwrapped
+from lopsided.model._learners.registry import LEARNERS
 from lopsided.model._members import check_member
+from lopsided.model._rows import Task
 from lopsided.model._treatments import TREATMENTS, UNTREATED, sampler_parameters, treatment_named
 
 BLEND = "blend"
 
-# Other settings of a learner, which go on only if they beat it in the quick round.
-_VARIANTS = {
-    "logistic-loose": "logistic",
-    "boosting-shallow": "boosting",
-    "forest-smooth": "forest",
-}
-# These seldom win alone, but err differently from the others, which is what a blend needs.
-_FOR_THE_BLEND = ("boosting-deep", "kernel")
+# They err in different ways, as a blend needs. Under a time limit they run in this order.
+_USUAL = ("logistic", "boosting", "boosting-random", "logistic-loose", "forest")
+PROBE, PROMOTED = "boosting-quick", "boosting"
+# These two come first, so that a time limit spares them.
+_HABITS = ("random-under", "smote")
 
 # Treatments that are tried only on a finding of the diagnosis.
 _SUGGESTED = {"dimensionality": "pca", "overlap": "borderline-smote"}
@@ -54,59 +54,73 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class CandidateGrid:
-    """Learners and treatments by name, simplest first. A built-in one maps to its own name.
+    """Learners and treatments by name. A built-in one maps to its own name.
 
-    `variants` maps each further setting of a learner to that learner. The learners in
-    `untreated_only` meet no treatment.
+    Learners that the user chose meet every treatment. Otherwise, where it `has_probes`, a quick
+    learner meets the built-in ones, and one of the usual learners any others.
     """
 
     learners: dict[str, Any]
     treatments: dict[str, Any]
-    variants: dict[str, str]
-    untreated_only: frozenset[str]
+    has_probes: bool
 
-    @property
+    @cached_property
     def pairs(self) -> list[Pair]:
-        return [
-            Pair(learner, treatment)
-            for treatment in self.treatments
-            for learner in self.learners
-            if treatment == UNTREATED or learner not in self.untreated_only
-        ]
+        treated = [name for name in self.treatments if name != UNTREATED]
+        if not self.has_probes:
+            return [Pair(each, name) for name in (UNTREATED, *treated) for each in self.learners]
+        own = [Pair(PROMOTED, name) for name in treated if Pair(PROBE, name) not in self.probes]
+        return [*self.baselines, *self.probes, *own]
 
     @property
     def baselines(self) -> list[Pair]:
-        return [Pair(name, UNTREATED) for name in self.learners if name not in self.variants]
+        return [Pair(name, UNTREATED) for name in self.learners]
+
+    @cached_property
+    def probes(self) -> list[Pair]:
+        names = [name for name, each in self.treatments.items() if isinstance(each, str)]
+        names.sort(key=lambda name: name not in (UNTREATED, *_HABITS))
+        return [Pair(PROBE, name) for name in names] if self.has_probes and names[1:] else []
+
+    @property
+    def needs_raw(self) -> bool:
+        return any(isinstance(each, RawColumns) for each in self.learners.values())
 
     def is_own(self, pair: Pair) -> bool:
         """Whether the user supplied the learner or the sampler."""
         return not all(isinstance(part, str) for part in self.member(pair))
 
     def member(self, pair: Pair) -> tuple[Any, Any]:
-        return self.learners[pair.learner], self.treatments[pair.treatment]
+        return self.learners.get(pair.learner, pair.learner), self.treatments[pair.treatment]
 
     def describe_treatments(self, counts: dict[Any, int], seed: int) -> tuple[Treatment, ...]:
         return tuple(_describe(*each, counts, seed) for each in self.treatments.items())
 
 
-def make_grid(learners: Any, samplers: Any, findings: Iterable[Finding]) -> CandidateGrid:
-    variants, untreated_only = {}, frozenset[str]()
-    if learners is None:
-        learners, variants = list(LEARNERS), _VARIANTS
-        untreated_only = frozenset([*_VARIANTS, *_FOR_THE_BLEND])
+def make_grid(
+    learners: Any, samplers: Any, findings: Iterable[Finding], task: Task
+) -> CandidateGrid:
     if samplers is None:
         found = {finding.code for finding in findings if finding.severity != "info"}
         unwanted = [name for code, name in _SUGGESTED.items() if code not in found]
+        unwanted += ["pca"] * bool(task.signs.any())
         samplers = [name for name in TREATMENTS if name not in unwanted]
+    usual = [name for name in _USUAL if LEARNERS[name].keeps_directions or not task.signs.any()]
     treatments = {UNTREATED: UNTREATED} | _by_name(samplers)
-    grid = CandidateGrid(_by_name(learners), treatments, variants, untreated_only)
+    grid = CandidateGrid(
+        _by_name(usual if learners is None else learners), treatments, learners is None
+    )
     if not grid.learners:
         raise InputError("`learners` is empty. Name at least one, such as 'boosting'.")
     if BLEND in grid.learners or grid.treatments[UNTREATED] != UNTREATED:
         raise InputError(f"The names {BLEND!r} and {UNTREATED!r} are taken. Choose another.")
     for pair in grid.pairs:
-        check_member(*grid.member(pair))
-    return grid
+        check_member(*grid.member(pair), task)
+    marked = {
+        name: RawColumns(each) if needs_raw_columns(each, len(task.kinds)) else each
+        for name, each in grid.learners.items()
+    }
+    return replace(grid, learners=marked)
 
 
 def _by_name(given: Any) -> dict[str, Any]:
@@ -114,7 +128,7 @@ def _by_name(given: Any) -> dict[str, Any]:
         return {str(name): each for name, each in given.items()}
     named: dict[str, Any] = {}
     for each in given if isinstance(given, list | tuple) else [given]:
-        name = each if isinstance(each, str) else type(each).__name__
+        name = each if isinstance(each, str) else type(unwrapped(each)).__name__
         repeats = name in named and not isinstance(each, str)
         named[f"{name} {len(named) + 1}" if repeats else name] = each
     return named

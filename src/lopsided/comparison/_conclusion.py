@@ -1,20 +1,23 @@
 """From the candidates' out-of-fold predictions to the verdict, the model and the result."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from lopsided._data.containers import is_from
 from lopsided._data.dataset import Dataset
+from lopsided._data.wide import TEXT
 from lopsided._folds.splits import Split
 from lopsided._runtime.progress import step
 from lopsided.comparison import _wording as wording
 from lopsided.comparison._candidates import CandidateGrid, Entry
 from lopsided.comparison._curves import make_curves
+from lopsided.comparison._frames import Tested
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._guards.checks import Checked
 from lopsided.comparison._leaderboard import Leaderboard
 from lopsided.comparison._out_of_fold import OutOfFold
+from lopsided.comparison._scorer import Outcome
 from lopsided.comparison._screening import Screening
 from lopsided.comparison._selection import Choice, choose_on_all, replay
 from lopsided.comparison._thresholds import exact_cut, has_large_ties
@@ -22,6 +25,8 @@ from lopsided.comparison.result import ClassCount, Comparison, Leak, LeftOut, Ve
 from lopsided.diagnosis import Diagnosis
 from lopsided.model import TableClassifier
 from lopsided.model._rule import Rule
+
+_IDLE = 0.03  # A member's share of a blend's weight.
 
 
 def conclude(
@@ -31,27 +36,30 @@ def conclude(
     grid: CandidateGrid,
     screening: Screening,
     diagnosis: Diagnosis | None,
+    directions: dict[str, list[str]],
 ) -> Comparison:
     dataset, comparisons, late = checked.dataset, len(grid.pairs) - 1, screening.out_of_time
     labels, whole = dataset.labels, dataset.labelled.labels
     with step("Judging the candidates"):
-        full = OutOfFold(screening.full, split, labels.codes, goal)
-        quick = OutOfFold(screening.quick, split, labels.codes, goal) if screening.quick else None
+        full = OutOfFold(screening.tried, split, labels.codes, goal)
         choice = choose_on_all(full, screening, comparisons)
         honest = replay(full, screening, comparisons)
         verdict: Verdict = "treat" if choice.winner.treated else "untreated"
         if not full.scorer.finds_signal(honest.probabilities):
             verdict, choice = "no_signal", Choice(choice.untreated, choice.untreated)
-        candidates = Leaderboard(grid, screening, full, quick, choice, comparisons).candidates()
+        candidates = Leaderboard(grid, screening, full, choice, comparisons).candidates()
         promise = full.scorer.promise(honest)
-    recipe = _recipe(dataset, goal, grid, full, choice.winner)
+    final = _without_idle_members(choice.winner, full)
+    recipe: dict[str, Any] = (
+        _members(grid, screening, full, final) | _roles(checked, goal) | directions
+    )
     with step("Fitting the recommended model"):
-        model = TableClassifier(**recipe)._fit_dataset(dataset)
-        rule, is_tied = _final_rule(model, dataset, goal, full.rule(choice.winner, full.folds))
+        model = TableClassifier(**recipe)._fit_dataset(dataset, split.groups, checked.times)
+        rule, is_tied = _final_rule(model, dataset, goal, full.rule(final, full.folds))
     limits = {
         name: value for name, value in rule._asdict().items() if value != Rule._field_defaults[name]
     }
-    model.set_params(**limits)._adopt(replace(model._fitted, rule=rule))
+    model.set_params(**limits)
 
     counts = dict(zip(labels.classes.tolist(), whole.counts.tolist(), strict=True))
     treatments, chance = grid.describe_treatments(counts, dataset.seed), full.scorer.chance
@@ -90,6 +98,7 @@ def conclude(
         recipe=recipe | limits,
         model=model,
         diagnosis=diagnosis,
+        _tested=_tested(dataset, split, full, honest),
     )
 
 
@@ -120,20 +129,58 @@ def _leaks(dataset: Dataset, diagnosis: Diagnosis | None) -> tuple[Leak, ...]:
     )
 
 
-def _recipe(
-    dataset: Dataset, goal: Goal, grid: CandidateGrid, predictions: OutOfFold, winner: Entry
+def _tested(dataset: Dataset, split: Split, predictions: OutOfFold, outcome: Outcome) -> Tested:
+    scorer, numbers = predictions.scorer, list(predictions.calibration_folds)
+    rows, data = dataset.rows[scorer.rows], dataset.source.data
+    return Tested(
+        rows,
+        np.repeat(numbers, [len(split.folds[number].test) for number in numbers]),
+        scorer.codes,
+        *outcome,
+        classes=dataset.labels.classes,
+        positive=dataset.positive,
+        index=data.index[rows] if is_from(data, "pandas", "DataFrame") else None,
+    )
+
+
+def _without_idle_members(entry: Entry, predictions: OutOfFold) -> Entry:
+    """They would cost time in every fit and every score, and change next to nothing."""
+    weights = predictions.calibration(entry, predictions.folds)[:, 1:]
+    shares = (weights / weights.sum(axis=1, keepdims=True)).max(axis=0)
+    least = min(_IDLE, shares.max())
+    return Entry.of(
+        *(pair for pair, share in zip(entry.pairs, shares, strict=True) if share >= least)
+    )
+
+
+def _members(
+    grid: CandidateGrid, screening: Screening, predictions: OutOfFold, entry: Entry
 ) -> dict[str, Any]:
-    roles = dataset.roles
+    rounds = [screening.tried[pair].rounds for pair in entry.pairs]
+    return {
+        "members": [grid.member(pair) for pair in entry.pairs],
+        "calibration": predictions.calibration(entry, predictions.folds).tolist(),
+    } | ({"rounds": rounds} if any(rounds) else {})
+
+
+def _roles(checked: Checked, goal: Goal) -> dict[str, Any]:
+    dataset, roles = checked.dataset, checked.dataset.roles
     recipe = {
-        "members": [grid.member(pair) for pair in winner.pairs],
-        "calibration": predictions.calibration(winner, predictions.folds).tolist(),
         "positive": list(roles.merged) or dataset.positive_label,
         "drop": list(dataset.left_out),
         "random_state": dataset.seed,
     }
     optional = {
+        "classes": None if roles.merged else dataset.labels.classes.tolist(),
         "costs": goal.stated if goal.priced or goal.kind == "balanced" else None,
+        "text": [each.name for each in dataset.wide if each.kind == TEXT],
         "weight": roles.sample_weight if isinstance(roles.sample_weight, str) else None,
         "prevalence": roles.prevalence,
+        "groups": checked.subjects and list(checked.subjects.columns),
+        "near_copies": checked.subjects and checked.subjects.are_near,
+        "time": checked.time_column,
+        "half_life": checked.half_life,
+        "latest_share": dataset.tilt is not None,
+        "real_rows_only": bool(dataset.set_aside),
     }
-    return recipe | {name: value for name, value in optional.items() if value is not None}
+    return recipe | {name: value for name, value in optional.items() if value}

@@ -11,6 +11,7 @@ import numpy as np
 from lopsided._data import BlockedTable
 from lopsided._data.dataset import Dataset
 from lopsided._data.roles import Roles
+from lopsided._folds.real_rows import real_rows
 from lopsided._folds.splits import make_split
 from lopsided._runtime import parameters as rules
 from lopsided._runtime.progress import step
@@ -22,12 +23,12 @@ from lopsided.comparison._candidates import make_grid
 from lopsided.comparison._conclusion import conclude
 from lopsided.comparison._goal import Cost, read_goal
 from lopsided.comparison._guards.checks import run_checks
-from lopsided.comparison._guards.rows import real_rows
 from lopsided.comparison._held_back import HeldBack
 from lopsided.comparison._screening import run_screening
 from lopsided.comparison.result import Comparison
 from lopsided.diagnosis import Diagnosis, diagnose
 from lopsided.model._members import steady_fitting
+from lopsided.model._rows import Rows, Task
 
 ROLES = [each.name for each in fields(Roles) if each.name != "merged"]
 _MOST_CLASSES = 200
@@ -71,6 +72,8 @@ def compare(
     prevalence: float | None = None,
     drop: Columns | None = None,
     keep: Columns | None = None,
+    increasing: Columns | None = None,
+    decreasing: Columns | None = None,
     cv: object = None,
     test: tuple[TableLike, VectorLike] | None = None,
     learners: object = None,
@@ -112,12 +115,16 @@ def compare(
         Not to be features.
     keep : list of columns, optional
         To be features although they look like leaks, ids, free text or constants.
+    increasing, decreasing : list of columns, optional
+        The positive class's probability never falls as the first rise, or rises as the second do.
     cv : int, splitter or iterable of (train, test) rows, optional
         The count of folds, 5 by default, or your own folds in place of the built-in ones.
     test : tuple of (X, y), optional
         Rows that were held back. The final model's scores on them stand beside the promise.
     learners, samplers : list, or dict by name, optional
         Built-in names or your own objects, in place of the usual ones. Untreated is always tried.
+        One learner gives a model of that alone, and several a blend. A learner of your own gets the
+        encoded matrix, or the raw columns if it needs them or is a `RawColumns`.
     diagnosis : Diagnosis or False, optional
         The source of further treatments and of doubts. It is made here unless given or False.
     time_limit : float, optional
@@ -160,20 +167,28 @@ def compare(
             checked = run_checks(
                 dataset, goal.leaking, finds_time=cv is None or isinstance(cv, int)
             )
-            if checked.dataset.set_aside != dataset.set_aside:
+            if checked.dataset.tilt is not None:
                 goal = read_goal(checked.dataset, *costs, limits)
         dataset, subjects = checked.dataset, checked.subjects
         codes = None if subjects is None else subjects.codes
-        split = make_split(dataset, codes, checked.times, cv, gap=checked.goes_stale)
+        split = make_split(dataset, codes, checked.times, cv)
+        task = Task.of(dataset, increasing, decreasing, checked.half_life)
         held_back = None if test is None else HeldBack(*test, dataset, goal)
         if diagnosis is None or diagnosis is True:
-            diagnosis = _diagnosed(dataset, time_limit)
-        grid = make_grid(learners, samplers, diagnosis.findings if diagnosis else ())
+            diagnosis = _diagnosed(dataset, time_limit) if dataset.features else None
+        diagnosis = diagnosis if isinstance(diagnosis, Diagnosis) else None
+        grid = make_grid(learners, samplers, diagnosis.findings if diagnosis else (), task)
+        rows = Rows.of(dataset, split.groups, checked.times, raw=grid.needs_raw)
         # The candidates go where a Dask collection's partitions do, if that is to other processes.
         remote = dataset.source.remote_cluster if isinstance(dataset.source, BlockedTable) else None
         with using_cluster(remote or current_cluster()):
-            screening = run_screening(dataset, split, grid, deadline)
-        found = conclude(checked, goal, split, grid, screening, diagnosis or None)
+            screening = run_screening(rows, task, split, goal, grid, deadline)
+        directions = {
+            name: list(map(dataset.source.name_of, positions))
+            for name in ("increasing", "decreasing")
+            if (positions := dataset.source.positions_of(given[name]))
+        }
+        found = conclude(checked, goal, split, grid, screening, diagnosis, directions)
         return (
             found
             if held_back is None

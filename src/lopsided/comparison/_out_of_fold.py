@@ -5,32 +5,28 @@ from functools import cache
 import numpy as np
 
 from lopsided._folds.splits import Split
-from lopsided.comparison._candidates import Entry
+from lopsided.comparison._candidates import Entry, Pair
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._scorer import Outcome, Scorer
-from lopsided.comparison._trials import LogOdds
-from lopsided.model._calibration import calibrate, fit_calibration
+from lopsided.comparison._trials import Tried
+from lopsided.model._calibration import calibrate, fit_calibration, unchanged
 from lopsided.model._rule import Rule
 
 FoldSet = tuple[int, ...]
 
 
 class OutOfFold:
-    """One round's results. `calibration_folds` has an item for each fold that can be scored."""
+    """`calibration_folds` has an item for each fold that can be scored."""
 
-    def __init__(self, log_odds: LogOdds, split: Split, codes: np.ndarray, goal: Goal) -> None:
-        self._log_odds, self._split, self._codes, self._goal = log_odds, split, codes, goal
-        self.folds = tuple(next(iter(log_odds.values())))
-        usable = {
-            fold: tuple(
-                other for other in split.folds[fold].calibration_folds if other in self.folds
-            )
-            for fold in self.folds
-        }
+    def __init__(
+        self, tried: dict[Pair, Tried], split: Split, codes: np.ndarray, goal: Goal
+    ) -> None:
+        self._tried, self._split, self._codes, self._goal = tried, split, codes, goal
+        self.folds = tuple(range(len(split.folds)))
         self.calibration_folds = {
-            fold: calibration_folds
-            for fold, calibration_folds in usable.items()
-            if calibration_folds
+            number: fold.calibration_folds
+            for number, fold in enumerate(split.folds)
+            if fold.calibration_folds
         }
         self.scorer = self.scorer_of(tuple(self.calibration_folds))
         self.calibration = cache(self._calibration)
@@ -38,7 +34,7 @@ class OutOfFold:
         self.precision = cache(self._precision)
 
     def covers(self, entry: Entry) -> bool:
-        return all(pair in self._log_odds for pair in entry.pairs)
+        return all(pair in self._tried for pair in entry.pairs)
 
     def scorer_of(self, folds: FoldSet) -> Scorer:
         return Scorer(self._split, folds, self._codes, self._goal)
@@ -67,6 +63,12 @@ class OutOfFold:
             parts.append((probabilities, self._goal.decide(probabilities, rows, rule)))
         return Outcome(*map(np.concatenate, zip(*parts, strict=True)))
 
+    def at_half(self, entry: Entry) -> Outcome:
+        """The learners' own probabilities, and the likeliest class, as a plain `predict` gives."""
+        log_odds = self._stacked(entry, tuple(self.calibration_folds))
+        probabilities = calibrate(log_odds, unchanged(*log_odds.shape[1:]))
+        return Outcome(probabilities, probabilities.argmax(axis=1))
+
     def _outcome(self, entry: Entry) -> Outcome:
         return self.mixed_outcome(dict.fromkeys(self.calibration_folds, entry))
 
@@ -82,5 +84,7 @@ class OutOfFold:
         return fit_calibration(log_odds, self._codes[rows], self._goal.weights[rows])
 
     def _stacked(self, entry: Entry, folds: FoldSet) -> np.ndarray:
-        each = [np.concatenate([self._log_odds[pair][at] for at in folds]) for pair in entry.pairs]
+        each = [
+            np.concatenate([self._tried[pair].log_odds[at] for at in folds]) for pair in entry.pairs
+        ]
         return np.stack(each, axis=2)

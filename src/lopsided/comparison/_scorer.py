@@ -9,7 +9,7 @@ from lopsided._folds.splits import Split
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._jackknife import Jackknife, unseen_share
 from lopsided.comparison._ranking import leave_each_out, ranking_scores
-from lopsided.comparison.result import Interval, Promise, Scores
+from lopsided.comparison.result import Counts, Interval, Promise, Scores
 
 _BINS = 10
 _SIGNAL_TAIL = 0.02  # For each of two tests.
@@ -74,16 +74,17 @@ class Scorer:
         ]
         return np.mean(each, axis=0)
 
-    def log_loss_removed(self, probabilities: np.ndarray) -> float:
-        """The share of a constant guess's log loss that these probabilities avoid."""
-        shares = []
-        for code in self._classes:
-            truth, given = self.codes == code, probabilities[:, code]
-            rate = (self._weights @ truth + 0.5) / (self._size[0] + 1)
-            loss = self._weights @ np.log(np.where(truth, given, 1 - given).clip(1e-12))
-            loss /= self._size[0]
-            shares.append(1 - loss / (rate * np.log(rate) + (1 - rate) * np.log1p(-rate)))
-        return float(np.mean(shares))
+    def counts(self, decisions: np.ndarray) -> Counts:
+        """Of the positive class."""
+        truth, flagged = self.codes == self._goal.positive, decisions == self._goal.positive
+        caught, flags, rare = (self._weights @ each for each in (truth & flagged, flagged, truth))
+        return Counts(
+            flagged_per_1000=float(1000 * flags / self._size[0]),
+            precision=float(_ratio(caught, flags)),
+            recall=float(_ratio(caught, rare)),
+            f1=float(_ratio(2 * caught, flags + rare)),
+            cost=float(self._cost(decisions)[0]) if self._goal.priced else None,
+        )
 
     def difference(self, replicates: np.ndarray, comparisons: int) -> Interval:
         return self._paired.plain(replicates, (-1.0, 1.0), comparisons=max(comparisons, 1))

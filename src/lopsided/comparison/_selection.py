@@ -19,30 +19,25 @@ class Choice(NamedTuple):
 
 
 def choose(scorer: Scorer, probabilities: dict[Entry, np.ndarray], comparisons: int) -> Choice:
-    """The best untreated entry, unless a treated one surely beats it. Entries come simplest first.
+    """The first untreated entry, which is the blend if any, unless another surely beats it.
 
-    Average precision hangs on a few rows. Log loss is steadier, and costs depend on it, so the two
-    together rank the untreated.
+    Picking whichever scored best would follow the noise of a few rare rows.
     """
     precision = {entry: scorer.ranking(given)[0] for entry, given in probabilities.items()}
-    merit = {
-        entry: (precision[entry][0] + scorer.log_loss_removed(given)) / 2
-        for entry, given in probabilities.items()
-    }
 
-    def simplest_of_best(entries: list[Entry]) -> Entry:
-        best = max(merit[entry] for entry in entries)
-        return next(entry for entry in entries if merit[entry] >= best - _NEGLIGIBLE)
+    def best(entries: list[Entry], holder: Entry, bar: float) -> Entry:
+        better = [
+            entry
+            for entry in entries
+            if precision[entry][0] > bar + _NEGLIGIBLE
+            and scorer.difference(precision[entry] - precision[holder], comparisons).low > 0
+        ]
+        return max(better, key=lambda entry: precision[entry][0], default=holder)
 
     plain = [entry for entry in probabilities if not entry.treated]
-    untreated = simplest_of_best(plain)
-    better = [
-        entry
-        for entry in probabilities
-        if precision[entry][0] > max(precision[other][0] for other in plain) + _NEGLIGIBLE
-        and scorer.difference(precision[entry] - precision[untreated], comparisons).low > 0
-    ]
-    return Choice(simplest_of_best(better) if better else untreated, untreated)
+    untreated = best(plain, plain[0], precision[plain[0]][0])
+    bar = max(precision[entry][0] for entry in plain)
+    return Choice(best(list(probabilities), untreated, bar), untreated)
 
 
 def choose_on_all(predictions: OutOfFold, screening: Screening, comparisons: int) -> Choice:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+_NEGLIGIBLE_F1 = 0.01
+
 
 class Ranked(NamedTuple):
     """One fold's rows: the priority of each, whether it is positive, and its weight."""
@@ -18,6 +20,7 @@ class _Cuts(NamedTuple):
     """Levels between rows, falling, so that equal rows are treated alike; and what each flags."""
 
     levels: np.ndarray
+    lowest: np.ndarray
     flagged: np.ndarray
     caught: np.ndarray
 
@@ -29,12 +32,21 @@ class _Cuts(NamedTuple):
         ends = np.append(np.flatnonzero(falling[1:] < falling[:-1]), len(order) - 1)
         own = falling[ends]
         levels = np.append((own[:-1] + own[1:]) / 2, np.nextafter(own[-1], -np.inf))
-        return cls(levels, weights.cumsum()[ends], (weights * truth[order]).cumsum()[ends])
+        return cls(levels, own, weights.cumsum()[ends], (weights * truth[order]).cumsum()[ends])
+
+    @property
+    def f1(self) -> np.ndarray:
+        return 2 * self.caught / (self.flagged + self.caught[-1])
+
+    def is_half_enough(self) -> bool:
+        """Whether no cut has a much better F1 than the likeliest class, which is simpler."""
+        above = np.count_nonzero(self.lowest >= 0.5)
+        return bool(above and self.f1[above - 1] >= self.f1.max() - _NEGLIGIBLE_F1)
 
     def meeting(self, kind: str, level: float) -> int | None:
         """The place of the cut that just meets the goal, or None if even the first does not."""
         if kind == "f1":
-            return int(np.argmax(self.caught / (self.flagged + self.caught[-1])))
+            return int(self.f1.argmax())
         if kind == "min_recall":
             return int(np.argmax(self.caught >= level * self.caught[-1] * (1 - 1e-12)))
         allowed = self.flagged <= level * (1 + 1e-12)
@@ -73,7 +85,8 @@ def find_cut(kind: str, level: float, folds: Sequence[Ranked], *, in_time: bool)
         spare = np.sqrt(level * (1 - level) / sum(len(each.priority) for each in folds))
         return _Cuts.of(folds).cut(kind, max(level - spare, 0.8 * level))
     if not in_time:
-        return _Cuts.of(folds).cut(kind, level)
+        cuts = _Cuts.of(folds)
+        return 0.5 if kind == "f1" and cuts.is_half_enough() else cuts.cut(kind, level)
     by_rank = _Cuts.of([each._replace(priority=-_top_shares(each)) for each in folds])
     if (place := by_rank.meeting(kind, level)) is None:
         return np.inf

@@ -1,118 +1,178 @@
 """Fit pairs on training rows, and keep their log-odds on test rows."""
 
 import dataclasses
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from lopsided._data import Kind
-from lopsided._data.dataset import Dataset
+from lopsided._data.sources import quota_rows
 from lopsided._folds.splits import Split
 from lopsided._runtime.progress import step
-from lopsided._runtime.threads import OutOfTime, in_threads, run_all, until
+from lopsided._runtime.threads import (
+    OutOfTime,
+    end_if_abandoned,
+    in_pool,
+    in_threads,
+    run_all,
+    thread_count,
+    until,
+)
 from lopsided._runtime.workers import current_cluster
 from lopsided.comparison._candidates import CandidateGrid, Pair
-from lopsided.model._encoding import Encoder
-from lopsided.model._members import Budget, Trainer, steady_fitting
-from lopsided.model._treatments import treat
+from lopsided.model._encoding import encode
+from lopsided.model._learners.own import RawColumns
+from lopsided.model._learners.registry import LEARNERS
+from lopsided.model._members import Training, final_rounds, steady_fitting
+from lopsided.model._rows import Rows, Sample, Task
+from lopsided.model._subsampling import thinned
+from lopsided.model._treatments import UNTREATED, Treated, treat
 
-# For each pair that finished, and each fold: rows x outputs.
-LogOdds = dict[Pair, dict[int, np.ndarray]]
+_FULL_ROWS, _PROBE_ROWS, _CHECK_ROWS = 25_000, 2_000, 5_000
+_CHECKPOINTS = np.unique(np.geomspace(4, 500, 24).astype(int)).tolist()
+_PATIENCE = 2  # Checkpoints.
+_LEAST_GAIN = 0.001  # Of the loss, as a share of it.
 
 
-class _Encoded(NamedTuple):
-    train: np.ndarray
-    test: np.ndarray
-    is_one_hot: np.ndarray
+class Tried(NamedTuple):
+    """Each fold's log-odds, as rows x outputs; and for a booster, the final model's rounds."""
+
+    log_odds: list[np.ndarray]
+    rounds: int | None
+
+
+class _Fold(NamedTuple):
+    """`check` is a part of the test rows, on which a booster's loss is followed."""
+
+    train: Sample
+    test: Sample
+    check: Sample | None
 
 
 class Trials:
-    """A fold is encoded once, and treated once for all learners. `failures` gives reasons."""
+    """A fold is encoded once for all pairs. `done` has those that finished on every fold."""
 
-    def __init__(self, dataset: Dataset, split: Split, grid: CandidateGrid, seed: int) -> None:
-        codes, weights = dataset.labels.codes, dataset.weights
-        self._bench = _Trial(dataset.values, dataset.kinds, codes, weights, split, grid, seed)
-        self._cluster = current_cluster()
+    def __init__(self, rows: Rows, task: Task, split: Split, grid: CandidateGrid) -> None:
+        self._bench, self._cluster = _Bench(rows, task, split, grid), current_cluster()
         if self._cluster is None:
-            run_all(self._bench.encoded, range(len(split.folds)))
+            with step("Encoding the folds"):
+                run_all(self._bench.encoded, range(len(split.folds)))
+        self.done: dict[Pair, Tried] = {}
         self.failures: dict[Pair, str] = {}
 
-    def run(
-        self,
-        description: str,
-        pairs: Iterable[Pair],
-        folds: Sequence[int],
-        budget: Budget,
-        deadline: float,
-    ) -> LogOdds:
+    def run(self, description: str, pairs: Iterable[Pair], deadline: float) -> None:
         """No fit goes on past `deadline`, a reading of `time.time`, which machines share."""
-        by_treatment: dict[str, list[Pair]] = {}
-        results: LogOdds = {pair: {} for pair in pairs if pair not in self.failures}
-        for pair in results:
-            by_treatment.setdefault(pair.treatment, []).append(pair)
-        tasks = [(fold, alike) for alike in by_treatment.values() for fold in folds]
-        spread = in_threads if self._cluster is None else self._cluster.map
-        outcomes = spread(partial(self._bench.attempt, budget, deadline), tasks)
-        with step(description, len(results) * len(folds)) as advance:
-            for (fold, alike), outcome in zip(tasks, outcomes, strict=True):
-                for pair, result in outcome.items():
-                    if isinstance(result, str):
-                        self.failures.setdefault(pair, result)
-                    else:
-                        results[pair][fold] = result
-                advance(len(alike))
-        return {pair: each for pair, each in results.items() if len(each) == len(folds)}
+        # Learners share a treatment's rows, but the untreated are dear enough to go apart.
+        tasks: dict[object, list[Pair]] = {}
+        for pair in pairs:
+            if pair not in self.done and pair not in self.failures:
+                shares = pair.treatment != UNTREATED and not self._bench.grid.is_own(pair)
+                tasks.setdefault(pair.treatment if shares else pair, []).append(pair)
+        work, items = partial(self._bench.attempt, deadline), list(tasks.values())
+        threads = max(1, min(thread_count(), len(items)))
+        outcomes = (
+            in_pool(work, items, threads, thread_count() // threads, len(items))
+            if self._cluster is None
+            else self._cluster.map(work, items)
+        )
+        with step(description, sum(map(len, items))) as advance:
+            for outcome in outcomes:
+                self.done |= {pair: x for pair, x in outcome.items() if not isinstance(x, str)}
+                self.failures |= {pair: x for pair, x in outcome.items() if isinstance(x, str)}
+                advance(len(outcome))
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Bench:
     """All that a trial needs. A cluster's workers each get a copy, and encode the folds there."""
 
-    values: np.ndarray
-    kinds: list[Kind]
-    codes: np.ndarray
-    weights: np.ndarray | None
+    rows: Rows
+    task: Task
     split: Split
-    candidates: CandidateGrid
-    seed: int
-    _folds: dict[int, _Encoded] = dataclasses.field(default_factory=dict)
+    grid: CandidateGrid
+    _folds: dict[int, _Fold] = dataclasses.field(default_factory=dict)
 
-    def encoded(self, number: int) -> _Encoded:
+    def encoded(self, number: int) -> _Fold:
         if number not in self._folds:
-            fold = self.split.folds[number]
-            encoder = Encoder.fit(self.values, self.kinds, fold.train)
-            matrix = encoder.transform(self.values)
-            self._folds[number] = _Encoded(
-                matrix[fold.train], matrix[fold.test], encoder.is_one_hot
-            )
+            fold, rows = self.split.folds[number], replace(self.rows, raw=None)
+            (encoder, train), new = encode(rows.take(fold.train), self.task), rows.take(fold.test)
+            test = Sample(encoder.transform(new.values, new.wide), new.codes, new.weights)
+            check = test.take(*quota_rows(new.codes, _CHECK_ROWS, self.task.seed))
+            self._folds[number] = _Fold(train, test, check)
         return self._folds[number]
 
-    def attempt(
-        self, budget: Budget, deadline: float, task: tuple[int, list[Pair]]
-    ) -> dict[Pair, np.ndarray | str]:
-        with steady_fitting(), until(deadline):
-            return dict(self._outcomes(*task, budget, deadline))
+    def _raw(self, number: int) -> _Fold:
+        fold = self.split.folds[number]
+        train, test = (
+            self.rows.take(fold.train).aged(self.task.half_life),
+            self.rows.take(fold.test),
+        )
+        return _Fold(train.as_they_came(), test.as_they_came(), None)
 
-    def _outcomes(
-        self, fold: int, alike: list[Pair], budget: Budget, deadline: float
-    ) -> Iterator[tuple[Pair, np.ndarray | str]]:
-        train, test, is_one_hot = self.encoded(fold)
-        rows, trainer = self.split.folds[fold].train, None
-        codes, weights = self.codes[rows], None if self.weights is None else self.weights[rows]
+    def attempt(self, deadline: float, alike: list[Pair]) -> dict[Pair, Tried | str]:
+        with steady_fitting(), until(deadline):
+            return dict(self._outcomes(alike))
+
+    def _outcomes(self, alike: list[Pair]) -> Iterator[tuple[Pair, Tried | str]]:
+        treated: list[Treated] = []
         for pair in alike:
-            if time.time() > deadline:
-                break
-            learner, treatment = self.candidates.member(pair)
+            learner, treatment = self.grid.member(pair)
             try:
-                if trainer is None:
-                    treated = treat(treatment, train, codes, is_one_hot, self.seed, weights)
-                    trainer = Trainer(treated, self.seed, budget)
-                yield pair, trainer.fit(learner).log_odds(test, int(self.codes.max()) + 1)
+                end_if_abandoned()
+                prepare = self._raw if isinstance(learner, RawColumns) else self.encoded
+                folds = list(map(prepare, range(len(self.split.folds))))
+                is_probe = pair in self.grid.probes
+                treated = treated or list(
+                    in_threads(partial(self._treat, treatment, is_probe), folds)
+                )
+                yield (
+                    pair,
+                    self._tried(learner, folds, treated, _PROBE_ROWS if is_probe else _FULL_ROWS),
+                )
             except OutOfTime:
                 break
             except Exception as error:  # Whatever one candidate does, the others go on.
                 yield pair, f"{type(error).__name__}: {error}".strip().splitlines()[0]
+
+    def _treat(self, treatment: object, is_probe: bool, fold: _Fold) -> Treated:
+        seed = self.task.seed
+        return treat(treatment, thinned(fold.train, seed) if is_probe else fold.train, seed)
+
+    def _tried(
+        self, learner: object, folds: list[_Fold], treated: list[Treated], most_rows: int
+    ) -> Tried:
+        numbers, n_classes = range(len(folds)), self.task.n_classes
+
+        def start(at: int) -> Training:
+            return Training(learner, treated[at], self.task.seed, most_rows, folds[at].check)
+
+        trainings, rounds, final = list(in_threads(start, numbers)), [None for _ in numbers], None
+        if isinstance(learner, str) and LEARNERS[learner].stops_early:
+            losses = _losses(trainings)
+            # A fold's own labels have no say in how long its booster runs.
+            guides = (list(fold.calibration_folds) or list(numbers) for fold in self.split.folds)
+            rounds = [_CHECKPOINTS[losses[:, each].sum(axis=1).argmin()] for each in guides]
+            size = sum(min(len(fold.train.codes), most_rows) for fold in folds) / len(folds)
+            final = final_rounds(_CHECKPOINTS[losses.sum(axis=1).argmin()], size, self.rows.codes)
+
+        def test(at: int) -> np.ndarray:
+            member = trainings[at].member(n_classes, rounds[at])
+            return member.log_odds(folds[at].test.matrix, n_classes)
+
+        return Tried(list(in_threads(test, numbers)), final)
+
+
+def _losses(trainings: list[Training]) -> np.ndarray:
+    """For each checkpoint and fold. The folds stop together, as one alone is too noisy a guide."""
+    losses: list[list[float]] = []
+    for rounds in _CHECKPOINTS:
+        losses.append(list(in_threads(partial(Training.loss_after, rounds=rounds), trainings)))
+        totals = np.sum(losses, axis=1)
+        if (
+            len(totals) > _PATIENCE
+            and totals[-_PATIENCE:].min() >= (1 - _LEAST_GAIN) * totals[:-_PATIENCE].min()
+        ):
+            break
+    return np.array(losses)

@@ -5,19 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from lopsided._runtime.messages import counted, quoted
+from lopsided.comparison._candidates import BLEND
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._guards.checks import Checked
 from lopsided.comparison.result import Candidate, Decision, Interval, Promise, Treatment, Verdict
+from lopsided.model._learners.registry import LEARNERS
 from lopsided.model._rule import Rule
 
 _FEW_CASES = 30
-_LEARNERS = {
-    "logistic": "logistic regression",
-    "boosting": "gradient boosting",
-    "forest": "a randomised forest",
-    "kernel": "kernel logistic regression",
-    "blend": "a blend of the best learners",
-}
 
 
 def baseline(goal: Goal, promise: Promise) -> tuple[str, Interval] | None:
@@ -77,7 +72,8 @@ def summarise(
             f"No model clearly beat guessing: expect an {expected}. Resampling cannot help with "
             "that; more rare rows or more telling columns can."
         )
-    learner = _LEARNERS.get(winner.learner.partition("-")[0], winner.learner)
+    learner = "a blend of the learners" if winner.learner == BLEND else winner.learner
+    learner = LEARNERS[learner].description if learner in LEARNERS else learner
     advice = f"Use {learner}" if pays else f"The best model is {learner}"
     if verdict == "untreated" or winner.difference is None:
         opening = "No treatment clearly helped. " if treatments[1:] else ""
@@ -105,6 +101,11 @@ def holds_for(checked: Checked) -> str:
         sentences += [f"They are tested forward: {checked.why_forward}."] * bool(
             checked.why_forward
         )
+    if dataset.tilt is not None and roles.prevalence is None:
+        share = np.average(dataset.labels.codes == dataset.positive, weights=dataset.weights)
+        whom += f", of which {100 * share:.2g}% are {quoted(dataset.positive_label)} as of late"
+    if checked.half_life is not None:
+        sentences.append(f"A row counts half as much for every {checked.half_life:,} later ones.")
     if roles.sample_weight is not None and roles.sample_weight is not False:
         by = f" by {quoted(roles.sample_weight)}" * isinstance(roles.sample_weight, str)
         whom += f", weighted{by}"

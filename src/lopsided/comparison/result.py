@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lopsided._folds.splits import Folds
 from lopsided._runtime.json_data import json_data
+from lopsided.comparison._frames import Tested, leaderboard_frame
 
 if TYPE_CHECKING:
     from lopsided.diagnosis import Diagnosis
@@ -46,14 +47,25 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class Counts:
+    """What one way of deciding does for the positive class. `cost` is for one row, if priced."""
+
+    flagged_per_1000: float
+    precision: float
+    recall: float
+    f1: float
+    cost: float | None
+
+
+@dataclass(frozen=True)
 class Candidate:
     """A learner with a treatment, where "none" is no treatment.
 
     `difference` is its average precision less that of the best untreated candidate on the same
     rows; `treatment_effect` is the same against its own learner, untreated. Both intervals allow
-    for overlapping folds and for the number of candidates. A dropped candidate was scored only in
-    the quick first round, so judge it by these two. One that failed or ran out of time has no
-    scores. `reason` says why a candidate failed or was dropped.
+    for overlapping folds and for the number of candidates. All figures come from the same rows.
+    `at_half` is for its uncalibrated probabilities cut at 0.5, as a plain `predict` would do.
+    One that failed, or was dropped as the time ran out, has no scores but a `reason`.
     """
 
     name: str
@@ -66,6 +78,8 @@ class Candidate:
     difference: Interval | None = None
     treatment_effect: Interval | None = None
     folds: int = 0
+    at_half: Counts | None = None
+    at_own_threshold: Counts | None = None
 
 
 @dataclass(frozen=True)
@@ -203,6 +217,7 @@ class Comparison:
     recipe: dict[str, Any]
     model: TableClassifier
     diagnosis: Diagnosis | None
+    _tested: Tested
     held_back: Promise | None = None
 
     @property
@@ -211,8 +226,30 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """All but the model and the diagnosis, as data that strict JSON can hold."""
-        names = [field.name for field in fields(self) if field.name not in ("model", "diagnosis")]
+        names = [x.name for x in fields(self) if x.name not in ("model", "diagnosis", "_tested")]
         return {name: json_data(getattr(self, name)) for name in names}
+
+    def leaderboard(self) -> Any:
+        """Give the candidates as a frame, best first.
+
+        Returns
+        -------
+        DataFrame
+            Of pandas if `X` was, and else of polars. Each interval has `_low` and `_high` columns.
+        """
+        return leaderboard_frame(self.candidates, self._tested)
+
+    def out_of_fold(self) -> Any:
+        """Give the predictions behind the promise, each from a model that never saw its row.
+
+        Returns
+        -------
+        DataFrame
+            Of pandas, with its index, if `X` was; and else of polars. It has `row` (the position
+            in `X`), `fold`, `label`, `probability` and `prediction`, and with several classes a
+            probability for each. Rows that no fold tested are absent.
+        """
+        return self._tested.frame()
 
     def plot(self, kind: str = "candidates") -> Any:
         from lopsided._report.comparison_plots import plot

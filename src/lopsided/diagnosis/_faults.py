@@ -15,7 +15,8 @@ _LEFT_OUT = {
         "Keep them away from models, which would learn the order of the file from them. "
         "If one is a measurement, name it in `keep`.",
     ),
-    "text": ("free text", "To use such text, turn it into a few categories or numbers first."),
+    "text": ("free text", "`compare` learns from its words, if they tell of the label."),
+    "embedding": ("vectors", "`compare` learns from them."),
     "constant": ("constant", "They can be dropped; if they should vary, check the export."),
 }
 

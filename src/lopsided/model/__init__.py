@@ -10,5 +10,6 @@ saved model depends on neither library's formats.
 
 from lopsided.model._classifier import InputColumn, TableClassifier, load_model
 from lopsided.model._drift import DriftWarning
+from lopsided.model._learners.own import RawColumns
 
-__all__ = ["DriftWarning", "InputColumn", "TableClassifier", "load_model"]
+__all__ = ["DriftWarning", "InputColumn", "RawColumns", "TableClassifier", "load_model"]

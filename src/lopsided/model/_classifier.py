@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,45 +10,104 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from lopsided._data import Labels, as_table, read_labels
-from lopsided._data.dataset import Dataset, build_dataset
-from lopsided._data.schema import NumberType, TextType
-from lopsided._runtime.parameters import JOBS, check_parameters, instance_of, optional, real, whole
-from lopsided._runtime.threads import in_threads, using_jobs
+from lopsided._data import as_table
+from lopsided._data.dataset import Dataset
+from lopsided._data.schema import TextType
+from lopsided._runtime import parameters as rules
+from lopsided._runtime.threads import using_jobs
 from lopsided.exceptions import InputError
-from lopsided.model._calibration import unchanged
-from lopsided.model._drift import usual_ranges
-from lopsided.model._encoding import Encoder
 from lopsided.model._file import read_model, write_model
 from lopsided.model._fitted import Fitted
-from lopsided.model._members import Budget, Member, Trainer, check_member, steady_fitting
-from lopsided.model._predictors import count_outputs
-from lopsided.model._rule import Rule, decide, read_cost, usual_cost
-from lopsided.model._treatments import treat
+from lopsided.model._fitting import fit_recipe, read_rows
+from lopsided.model._rule import Rule, decide, read_cost
+from lopsided.model._scorecard import scorecard_lines
 
-_LIST = instance_of(list, tuple)
-_RULES = {
+_LIST = rules.instance_of(list, tuple)
+_RULE_RULES = {"threshold": rules.optional(rules.real(-np.inf)), "min_saving": rules.real(-np.inf)}
+_RULES = _RULE_RULES | {
     "members": _LIST,
-    "costs": optional(_LIST),
-    "drop": optional(_LIST),
-    "threshold": optional(real(-np.inf)),
-    "prevalence": optional(real(0, 0.999999, above=True)),
-    "min_saving": real(-np.inf),
-    "random_state": whole(0),
-    "n_jobs": JOBS,
+    **dict.fromkeys(
+        ("rounds", "classes", "costs", "drop", "text", "groups"), rules.optional(_LIST)
+    ),
+    "prevalence": rules.optional(rules.real(0, 0.999999, above=True)),
+    "half_life": rules.optional(rules.real(0, above=True)),
+    "random_state": rules.whole(0),
+    "n_jobs": rules.JOBS,
 }
 
 
 class InputColumn(NamedTuple):
-    """A column that a model needs. `kind` is numeric, boolean, datetime or categorical."""
+    """A column that a model needs. `kind` is numeric, boolean, datetime, categorical, text or
+    embedding.
+    """
 
     name: str
     kind: str
 
 
+@dataclass(eq=False, repr=False)
 class TableClassifier(ClassifierMixin, BaseEstimator):
     """A classifier on raw columns, with its preprocessing, calibration and decision rule.
 
+    `compare` finds these parameters and gives them as its `recipe`. `fit` learns the preprocessing
+    and the members, and takes the calibration and the rule as they are given.
+
+    Parameters
+    ----------
+    members : list of (learner, treatment), default=[("boosting", "none")]
+        Each is a built-in name, or else a classifier and a sampler.
+    calibration : list of lists, optional
+        An intercept and a weight for each member's log-odds: one list for two classes, else one for
+        each class. By default their mean is taken.
+    rounds : list of int or None, optional
+        For each member that is a booster, its count of trees; 160 by default.
+    positive : label or list of labels, optional
+        The class to flag; the rarest by default. Several become one, against all the rest.
+    classes : list of labels, optional
+        All labels, sorted. They let `positive` be found where a meta-estimator has numbered them.
+    costs : list, optional
+        For each class in sorted order, the price of getting its row wrong: a number or a column.
+    threshold : float, optional
+        Flag from this probability. Setting it changes a fitted model at once.
+    min_saving : float, default=0
+        Without a threshold, flag where that saves more than this. It too holds at once.
+    drop : list of str, optional
+        Columns to ignore. By default these are ids, free text and constants.
+    text : list of str, optional
+        Columns of free text whose words are learned from.
+    increasing, decreasing : list of str, optional
+        The positive class's probability never falls as the first rise, or rises as the second do.
+    weight : str, optional
+        The column that says how many cases each training row stands for.
+    prevalence : float, optional
+        The real share of the positive class, if the training rows were sampled by class.
+    groups : list of str, optional
+        Rows that are equal in these columns are one subject, and do not encode each other.
+    near_copies : bool, default=False
+        Whether it is enough that rows are nearly equal in `groups`.
+    time : str, optional
+        The column that dates the rows. A row is then encoded from earlier ones.
+    half_life : int, optional
+        With `time`, a row weighs half as much for every so many later rows.
+    latest_share : bool, default=False
+        With `time`, weigh each period so that it has the rare share of the last one.
+    real_rows_only : bool, default=False
+        Set aside rows that a sampler added, and classes of one or two rows.
+    random_state : int, default=0
+    n_jobs : int, optional
+        Limits the threads.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    positive_ : label
+    columns_ : list of (name, kind)
+        The columns that `predict` needs.
+    categories_ : dict
+        The levels seen in each categorical column; a blank is "".
+
+    Examples
+    --------
     >>> from lopsided.datasets import make_loans
     >>> loans = make_loans(1000)
     >>> model = TableClassifier([("logistic", "none")], costs=["amount", "interest"])
@@ -56,115 +115,45 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     'default'
     >>> model.predict_proba(loans).shape
     (1000, 2)
-
-    `compare` finds these parameters and gives them as its `recipe`. `fit` learns the preprocessing
-    and the members, and takes the calibration and the rule as they are given.
-
-    Parameters
-    ----------
-    members : list of (learner, treatment)
-        Each is a built-in name, or else a classifier and a sampler.
-    calibration : list of lists
-        An intercept and a weight for each member's log-odds: one list for two classes, else one for
-        each class. None takes their mean.
-    positive : label or list of labels
-        The class to flag; the rarest by default. Several become one, against all the rest.
-    costs : list
-        For each class in sorted order, the price of getting its row wrong: a number or a column.
-    threshold, min_saving : float
-        Flag from this probability, or if it is None, where flagging saves more than `min_saving`.
-    drop : list of names
-        Columns to ignore. By default these are ids, free text and constants.
-    weight : str
-        The column that says how many cases each training row stands for.
-    prevalence : float
-        The real share of the positive class, if the training rows were sampled by class.
-
-    Attributes
-    ----------
-    classes_, positive_
-    columns_ : list of (name, kind)
-        The columns that `predict` needs.
-    categories_ : dict
-        The levels seen in each categorical column; a blank is "".
     """
 
-    def __init__(
-        self,
-        members: Sequence[Sequence[Any]] = (("boosting", "none"),),
-        *,
-        calibration: Sequence[Sequence[float]] | None = None,
-        positive: Any = None,
-        costs: Sequence[float | str] | None = None,
-        threshold: float | None = None,
-        min_saving: float = 0.0,
-        drop: Sequence[str] | None = None,
-        weight: str | None = None,
-        prevalence: float | None = None,
-        random_state: int = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.members = members
-        self.calibration = calibration
-        self.positive = positive
-        self.costs = costs
-        self.threshold = threshold
-        self.min_saving = min_saving
-        self.drop = drop
-        self.weight = weight
-        self.prevalence = prevalence
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    members: Sequence[Sequence[Any]] = (("boosting", "none"),)
+    _: KW_ONLY
+    calibration: Sequence[Sequence[float]] | None = None
+    rounds: Sequence[int | None] | None = None
+    positive: Any = None
+    classes: Sequence[Any] | None = None
+    costs: Sequence[float | str] | None = None
+    threshold: float | None = None
+    min_saving: float = 0.0
+    drop: Sequence[str] | None = None
+    text: Sequence[str] | None = None
+    increasing: Sequence[str] | None = None
+    decreasing: Sequence[str] | None = None
+    weight: str | None = None
+    prevalence: float | None = None
+    groups: Sequence[str] | None = None
+    near_copies: bool = False
+    time: str | None = None
+    half_life: int | None = None
+    latest_share: bool = False
+    real_rows_only: bool = False
+    random_state: int = 0
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the rows whose label is not blank, each standing for `sample_weight` cases."""
-        check_parameters(type(self).__name__, vars(self), _RULES)
-        table, drop, keep = as_table(X), None, None
-        if self.drop is not None:
-            dropped = set(self.drop)
-            drop = [at for at, name in enumerate(table.all_names) if name in dropped]
-            keep = [at for at, name in enumerate(table.all_names) if name not in dropped]
-        labels = read_labels(y, table.n_rows, allow_blank=True)
-        weights = self.weight or False if sample_weight is None else sample_weight
-        roles = {"positive": self.positive, "sample_weight": weights, "prevalence": self.prevalence}
-        return self._fit_dataset(build_dataset(table, labels, drop=drop, keep=keep, **roles))
+        rules.check_parameters(type(self).__name__, vars(self), _RULES)
+        with using_jobs(self.n_jobs):
+            return self._fit_dataset(*read_rows(self.get_params(deep=False), X, y, sample_weight))
 
-    def _fit_dataset(self, dataset: Dataset) -> Self:
-        for learner, treatment in self.members:
-            check_member(learner, treatment)
-        table, labels, values, schema = (
-            dataset.sample.table,
-            dataset.labels,
-            dataset.values,
-            dataset.schema,
-        )
-        calibration, costs = self._calibration(labels), self._costs(labels)
-        usual = [usual_cost(read_cost(cost, table, "costs"), str(cost)) for cost in costs]
-        places = [table.positions_of(cost)[0] if isinstance(cost, str) else None for cost in costs]
-        priced = dataset.known.for_model(table, [at for at in places if at is not None])
-        numbers = {
-            n: each if isinstance(each, NumberType) else NumberType()
-            for n, each in priced.types.items()
-        }
-        encoder = Encoder.fit(values, dataset.kinds, np.arange(table.n_rows))
-        fitted = Fitted(
-            names=table.all_names,
-            named=table.names is not None,
-            schema=replace(schema, types=numbers | schema.types),
-            features=list(schema.types),
-            ranges=usual_ranges(values),
-            encoder=encoder,
-            calibration=calibration,
-            classes=labels.classes,
-            positive=dataset.positive,
-            usual_costs=np.array(usual),
-            cost_columns=[None if at is None else table.name_of(at) for at in places],
-            rule=Rule(self.threshold, self.min_saving),
-            members=self._fit_members(
-                encoder.transform(values), labels.codes, encoder, dataset.weights
-            ),
-        )
-        return self._adopt(fitted)
+    def _fit_dataset(self, dataset: Dataset, groups: np.ndarray, times: np.ndarray | None) -> Self:
+        return self._adopt(fit_recipe(self.get_params(deep=False), dataset, groups, times))
+
+    @property
+    def _rule(self) -> Rule:
+        rules.check_parameters(type(self).__name__, vars(self), _RULE_RULES)
+        return Rule(self.threshold, self.min_saving)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities, in the order of `classes_`. Columns are matched by name."""
@@ -194,57 +183,53 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             given = dict.fromkeys(others, read_cost(false_alarm_cost, table, "false_alarm_cost"))
         if miss_cost is not None:
             given[fitted.positive] = read_cost(miss_cost, table, "miss_cost")
-        if given and fitted.rule.threshold is not None:
+        if given and self.threshold is not None:
             raise InputError("This model decides by a fixed threshold, so it takes no costs.")
         costs = fitted.costs(table, given)
-        return fitted.classes[decide(probabilities, costs, fitted.positive, fitted.rule)]
+        return fitted.classes[decide(probabilities, costs, fitted.positive, self._rule)]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that `load_model` opens, in this release or any later one."""
         check_is_fitted(self)
-        if not all(isinstance(learner, str) for learner, _ in self.members):
+        if not all(isinstance(learner, str) for learner, _ in self._recipe["members"]):
             raise InputError(
                 "A model with a learner of your own cannot be saved as a model file. Use pickle."
             )
-        write_model(path, self._fitted, self.get_params(deep=False))
+        write_model(
+            path, replace(self._fitted, rule=self._rule), self._recipe | self._rule._asdict()
+        )
 
-    def _calibration(self, labels: Labels) -> np.ndarray:
-        if not self.members:
-            raise InputError("A model needs at least one member.")
-        plain = unchanged(count_outputs(len(labels.classes)), len(self.members))
-        given = plain if self.calibration is None else np.array(self.calibration, float)
-        if given.shape != plain.shape:
-            raise InputError(
-                f"These classes and members need a calibration of {plain.shape[0]} list(s) of "
-                f"{plain.shape[1]} numbers."
-            )
-        return given
+    def scorecard(self) -> Any:
+        """Give a model of the learner "additive" as a table of points.
 
-    def _costs(self, labels: Labels) -> Sequence[float | str]:
-        costs = [1.0] * len(labels.classes) if self.costs is None else self.costs
-        if len(costs) != len(labels.classes):
-            raise InputError(f"There are {len(costs)} costs for {len(labels.classes)} classes.")
-        return costs
+        Returns
+        -------
+        polars.DataFrame
+            With `column`, `value`, `points` and `log_odds`. The base and one line of each column
+            add up to a row's log-odds of the positive class. 20 points double the odds.
+        """
+        import polars as pl
 
-    def _fit_members(
-        self, matrix: np.ndarray, codes: np.ndarray, encoder: Encoder, weights: np.ndarray | None
-    ) -> list[Member]:
-        def fit(member: Sequence[Any]) -> Member:
-            learner, treatment = member
-            treated = treat(
-                treatment, matrix, codes, encoder.is_one_hot, self.random_state, weights
-            )
-            return Trainer(treated, self.random_state, Budget()).fit(learner)
+        check_is_fitted(self)
+        if not self._is_scorecard:
+            raise InputError("A scorecard needs two classes, and `learners='additive'`.")
+        return pl.DataFrame(scorecard_lines(self._fitted))
 
-        with using_jobs(self.n_jobs), steady_fitting():
-            return list(in_threads(fit, self.members))
+    @property
+    def _is_scorecard(self) -> bool:
+        is_plain = all(each.adds_up and each.projection is None for each in self._fitted.members)
+        return is_plain and all(learner == "additive" for learner, _ in self._recipe["members"])
 
     def _adopt(self, fitted: Fitted) -> Self:
-        self._fitted, self.classes_ = fitted, fitted.classes
-        self.positive_ = fitted.classes.tolist()[fitted.positive]
-        types = fitted.schema.types.items()
-        self.columns_ = [InputColumn(name, each.kind.value) for name, each in types]
-        self.categories_ = {n: list(each.levels) for n, each in types if isinstance(each, TextType)}
+        self._fitted, self._recipe = fitted, self.get_params(deep=False)
+        self.classes_, self.positive_ = fitted.classes, fitted.classes.tolist()[fitted.positive]
+        types, wide = fitted.schema.types.items(), dict(x.source for x in fitted.encoder.scores)
+        self.columns_ = [InputColumn(name, wide.get(name, each.kind.value)) for name, each in types]
+        self.categories_ = {
+            n: list(each.levels)
+            for n, each in types
+            if isinstance(each, TextType) and n not in wide
+        }
         self.n_features_in_ = len(fitted.names)
         self.__dict__.pop("feature_names_in_", None)
         if fitted.named:
@@ -260,4 +245,4 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 def load_model(path: str | os.PathLike[str]) -> TableClassifier:
     """Open a file written by `model.save`. It holds only data, so opening it runs no code."""
     fitted, recipe = read_model(path)
-    return TableClassifier(**recipe)._adopt(fitted)
+    return TableClassifier(**recipe | fitted.rule._asdict())._adopt(fitted)

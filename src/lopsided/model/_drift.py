@@ -10,10 +10,11 @@ from lopsided._data import Kind
 from lopsided._data.schema import Misfits
 from lopsided._data.sources import even_sample
 from lopsided._runtime.messages import counted, quoted
-from lopsided.model._encoding import Encoder, quantiles
+from lopsided.model._encoding.columns import Columns, quantiles
 
 _TAIL = 0.005
-_SHIFTED_SHARE = 0.2
+_SHIFTED_SHARE, _STRAY_SHARE = 0.2, 0.05
+_STUCK, _FEWEST_STUCK = 1e-9, 30  # The chance of so many equal cells, and their least count.
 _MOST_WARNINGS = 10
 
 
@@ -26,16 +27,25 @@ def usual_ranges(values: np.ndarray) -> np.ndarray:
     return quantiles(even_sample(values), [_TAIL, 1 - _TAIL])
 
 
+def commonest_shares(values: np.ndarray) -> np.ndarray:
+    """The share of each column's filled cells that hold its commonest value."""
+    columns = (each[each == each] for each in even_sample(values).T)
+    counts = (np.unique(each, return_counts=True)[1] for each in columns)
+    return np.array([each.max() / each.sum() if len(each) else 1.0 for each in counts])
+
+
 class Drift(NamedTuple):
     """Counts for each column, which add up over the blocks of a table."""
 
     rows: int
     odd: np.ndarray  # Three lines: blank cells, those outside the range, and those far outside.
+    ends: np.ndarray  # Two lines: the least values, and the greatest.
     misfits: list[Misfits]
 
     def join(self, other: "Drift") -> "Drift":
         misfits = list(map(Misfits.join, self.misfits, other.misfits))
-        return Drift(self.rows + other.rows, self.odd + other.odd, misfits)
+        ends = np.fmin(self.ends[0], other.ends[0]), np.fmax(self.ends[1], other.ends[1])
+        return Drift(self.rows + other.rows, self.odd + other.odd, np.array(ends), misfits)
 
 
 def measure_drift(values: np.ndarray, misfits: list[Misfits], ranges: np.ndarray) -> Drift:
@@ -45,13 +55,18 @@ def measure_drift(values: np.ndarray, misfits: list[Misfits], ranges: np.ndarray
         far = (outside < low - margin) | (outside > high + margin)
         blanks = np.count_nonzero(np.isnan(column)) - misfits[at].cells
         odd[:, at] = blanks, len(outside), np.count_nonzero(far)
-    return Drift(len(values), odd, misfits)
+    ends = np.array([np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)])
+    return Drift(len(values), odd, ends, misfits)
 
 
 def warn_of_drift(
-    drift: Drift, kinds: dict[str, Kind], encoder: Encoder, ranges: np.ndarray
+    drift: Drift,
+    kinds: dict[str, Kind],
+    encoder: Columns,
+    ranges: np.ndarray,
+    commonest: np.ndarray,
 ) -> None:
-    messages = [*_misfits(drift, kinds), *_shifted(drift, kinds, encoder, ranges)]
+    messages = [*_misfits(drift, kinds), *_shifted(drift, kinds, encoder, ranges, commonest)]
     if more := messages[_MOST_WARNINGS:]:
         messages[_MOST_WARNINGS:] = [f"{len(more)} more column(s) differ from training."]
     for message in messages:
@@ -71,7 +86,11 @@ def _misfits(drift: Drift, kinds: dict[str, Kind]) -> Iterator[str]:
 
 
 def _shifted(
-    drift: Drift, kinds: dict[str, Kind], encoder: Encoder, ranges: np.ndarray
+    drift: Drift,
+    kinds: dict[str, Kind],
+    encoder: Columns,
+    ranges: np.ndarray,
+    commonest: np.ndarray,
 ) -> Iterator[str]:
     rows, had_blanks, names = drift.rows, set(encoder.with_blanks.tolist()), list(kinds)
     for measure, at in enumerate(encoder.numbers):
@@ -84,8 +103,19 @@ def _shifted(
         if kinds[name] != Kind.NUMERIC:  # New rows are expected to have later dates.
             continue
         # One row in a hundred is outside by chance, so a few rows must be far out to count.
-        if outside > _SHIFTED_SHARE * rows and (outside >= 4 or far):
+        is_many = outside > max(_STRAY_SHARE * rows, 8 + 0.02 * rows)
+        if is_many or (outside > _SHIFTED_SHARE * rows and (outside >= 4 or far)):
             yield (
                 f"The column {name!r} has shifted: {outside:,} of {rows:,} row(s) lie outside its "
-                f"usual range in training, {low:.6g} to {high:.6g}. Check its unit."
+                f"usual range in training, {low:.6g} to {high:.6g}. Check its unit, and "
+                "whether a code stands for a blank."
+            )
+        elif (
+            drift.ends[0, at] == drift.ends[1, at]
+            and commonest[at] ** (rows - blanks) < _STUCK
+            and rows - blanks >= _FEWEST_STUCK
+        ):
+            yield (
+                f"The column {name!r} is stuck: it holds {drift.ends[0, at]:.6g} in every row, and "
+                "varied in training."
             )

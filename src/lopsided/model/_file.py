@@ -21,7 +21,7 @@ from lopsided._version import __version__
 from lopsided.exceptions import InputError
 from lopsided.model._file_checks import TYPES, fitted_from, recipe_from
 from lopsided.model._fitted import Fitted
-from lopsided.model._migrations import add_schema
+from lopsided.model._migrations import to_format_3
 
 VERSION = 3
 _MAGIC = b"lopsided-model "
@@ -56,7 +56,7 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Fitted, dict[str, Any]]:
     try:
         content = json.loads(_unpacked(body))
         if version < 3:
-            add_schema(content["model"])
+            to_format_3(content["model"])
         return fitted_from(content["model"]), recipe_from(content["recipe"])
     except (
         ArithmeticError, AttributeError, EOFError, LookupError, OSError, RecursionError, TypeError,

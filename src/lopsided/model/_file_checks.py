@@ -3,6 +3,7 @@
 Trees are walked by compiled code that checks no bounds, so every position is checked here.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar, get_origin, get_type_hints
 
@@ -19,10 +20,25 @@ from lopsided._data.schema import (
 )
 from lopsided._data.schema.dates import ORDERS
 from lopsided._data.schema.numbers import MARKS
-from lopsided.model._encoding import Categories, Encoder
+from lopsided._data.wide import EMBEDDING, SPARSE, TEXT, Wide
+from lopsided.model._encoding import Encoder
+from lopsided.model._encoding.columns import Categories, Columns
+from lopsided.model._encoding.rates import Rates
+from lopsided.model._encoding.scores import Score
 from lopsided.model._fitted import Fitted
-from lopsided.model._members import Member, Part
-from lopsided.model._predictors import LEAF, Kernel, Linear, Trees, count_outputs
+from lopsided.model._members import Member, Part, can_add_up
+from lopsided.model._predictors import (
+    LEAF,
+    OPERATIONS,
+    Kernel,
+    Linear,
+    Predictor,
+    Ratios,
+    Trees,
+    WithRatios,
+    count_outputs,
+)
+from lopsided.model._rows import Units
 from lopsided.model._rule import Rule
 
 Record = TypeVar("Record")
@@ -35,11 +51,15 @@ _RECIPE_KEYS = (
     "members", "calibration", "positive", "costs", "threshold", "min_saving", "drop",
     "random_state",
 )  # fmt: skip
+_LATER_KEYS = (
+    "rounds", "classes", "text", "increasing", "decreasing", "weight", "prevalence", "groups",
+    "near_copies", "time", "half_life", "latest_share", "real_rows_only",
+)  # fmt: skip
 
 
 def recipe_from(data: dict[str, Any]) -> dict[str, Any]:
     recipe = {key: data[key] for key in _RECIPE_KEYS}
-    recipe |= {key: data[key] for key in ("weight", "prevalence") if key in data}
+    recipe |= {key: data[key] for key in _LATER_KEYS if key in data}
     return recipe | {"members": [(learner, treatment) for learner, treatment in data["members"]]}
 
 
@@ -50,10 +70,11 @@ def fitted_from(data: dict[str, Any]) -> Fitted:
         data["classes"],
     )
     classes = np.array(labels, object if isinstance(labels[0], str) else None)
-    members = [_member(each, len(encoder.is_one_hot), len(classes)) for each in data["members"]]
+    members = [_member(each, len(encoder.sources), len(classes)) for each in data["members"]]
     cost_columns = [None if name is None else str(name) for name in data["cost_columns"]]
     _require(classes.ndim == 1 and len(cost_columns) == len(classes) >= 2 and members)
     _require(all(name in schema.types for name in cost_columns if name is not None))
+    _require(all(x.source.name in schema.types for x in encoder.scores if x.source.kind != SPARSE))
     threshold, min_saving = data["rule"]["threshold"], data["rule"]["min_saving"]
     return Fitted(
         names=list(map(str, data["names"])),
@@ -61,6 +82,7 @@ def fitted_from(data: dict[str, Any]) -> Fitted:
         schema=schema,
         features=features,
         ranges=_floats(data["ranges"], 2, len(features)),
+        commonest=_floats(data["commonest"], len(features)),
         encoder=encoder,
         members=members,
         calibration=_floats(data["calibration"], count_outputs(len(classes)), len(members) + 1),
@@ -102,6 +124,39 @@ def _record(cls: type[Record], data: dict[str, Any]) -> Record:
 
 
 def _encoder(data: dict[str, Any], features: list[ColumnType]) -> Encoder:
+    rates = []
+    for each in data["rates"]:
+        keys, positions = (
+            np.array(each["keys"], np.int64),
+            _positions(each["positions"], len(features)),
+        )
+        _require(keys.ndim == 1 and (np.diff(keys) > 0).all())
+        rates.append(
+            Rates(
+                positions.tolist(), keys, _floats(each["table"], len(keys), len(each["table"][0]))
+            )
+        )
+    return Encoder(_columns(data["columns"], features), list(map(_score, data["scores"])), rates)
+
+
+def _score(data: dict[str, Any]) -> Score:
+    source, kept = (
+        Wide(str(data["source"]["name"]), data["source"]["kind"]),
+        _positions(data["kept"], 2**31 - 1),
+    )
+    _require(source.kind in (TEXT, EMBEDDING, SPARSE) and (np.diff(kept) > 0).all())
+    outputs = len(data["intercept"])
+    weights = _floats(np.reshape(data["weights"], (len(kept), outputs)), len(kept), outputs)
+    return Score(
+        source,
+        kept,
+        _floats(data["scale"], len(kept)),
+        weights,
+        _floats(data["intercept"], outputs),
+    )
+
+
+def _columns(data: dict[str, Any], features: list[ColumnType]) -> Columns:
     width = len(data["fill"])
     fill, centre, scale, spread, two_valued = (
         _floats(data[key], width) for key in ("fill", "centre", "scale", "spread", "two_valued")
@@ -116,7 +171,7 @@ def _encoder(data: dict[str, Any], features: list[ColumnType]) -> Encoder:
         categories.append(Categories(position, codes.tolist(), counts, n_one_hot))
     _require((scale > 0).all() and (spread > 0).all())
     _require(all(min(each.counts) > 0 for each in categories))
-    encoder = Encoder(
+    encoder = Columns(
         numbers=_positions(data["numbers"], len(features)).tolist(),
         dates=_positions(data["dates"], len(features)).tolist(),
         categories=categories,
@@ -141,10 +196,10 @@ def _member(data: dict[str, Any], width: int, n_classes: int) -> Member:
     for part in data["parts"]:
         classes, stored = _positions(part["classes"], n_classes), part["predictor"]
         _require(len(classes) >= 2)
-        read = _trees if "roots" in stored else _kernel if "centres" in stored else _linear
+        read = _PREDICTORS[min(_PREDICTORS.keys() & stored.keys())]
         parts.append(Part(read(stored, width, count_outputs(len(classes))), classes))
-    _require(parts)
-    return Member(parts, projection)
+    _require(parts and (can_add_up(parts, n_classes) or not data["adds_up"]))
+    return Member(parts, projection, bool(data["adds_up"]))
 
 
 def _linear(data: dict[str, Any], width: int, outputs: int) -> Linear:
@@ -177,6 +232,25 @@ def _trees(data: dict[str, Any], width: int, outputs: int) -> Trees:
     onward = np.minimum(trees.left, trees.right) > np.arange(nodes)
     _require(np.where(trees.feature == LEAF, trees.left < len(values), onward).all())
     return trees
+
+
+def _with_ratios(data: dict[str, Any], width: int, outputs: int) -> WithRatios:
+    stored, terms = data["ratios"]["units"], data["ratios"]["terms"]
+    columns = _positions(stored["columns"], width)
+    units = Units(columns, *(_floats(stored[key], len(columns)) for key in Units._fields[1:]))
+    kinds, one, other = np.array(terms).T
+    checked = (
+        _positions(kinds, len(OPERATIONS)),
+        *(_positions(x, len(columns)) for x in (one, other)),
+    )
+    return WithRatios(
+        Ratios(units, np.column_stack(checked)), _trees(data["trees"], width + len(terms), outputs)
+    )
+
+
+_PREDICTORS: dict[str, Callable[[dict[str, Any], int, int], Predictor]] = {
+    "roots": _trees, "centres": _kernel, "ratios": _with_ratios, "weights": _linear,
+}  # fmt: skip
 
 
 def _floats(data: Any, *shape: int) -> np.ndarray:

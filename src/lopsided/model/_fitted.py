@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from lopsided._data import Column, Table
+from lopsided._data.containers import take_rows
 from lopsided._data.names import Lookup, name_key
 from lopsided._data.schema import NumberType, Schema
 from lopsided._data.schema.schema import read_figures
+from lopsided._data.wide import SPARSE, Wide, read_wide
 from lopsided._runtime.messages import listed
 from lopsided._runtime.threads import in_threads, spans
 from lopsided.exceptions import InputError
@@ -25,8 +28,9 @@ _BLOCK_ROWS = 8_192
 class Fitted:
     """`names` lists every column of the training table, and `features` those that are used.
 
-    The schema types the features and the cost columns. Each class has a usual cost, which stands
-    in where it has no cost column or that is blank.
+    The schema types the features, text, vectors and costs. Each class has a usual cost, which
+    stands in where it has no cost column or that is blank. `commonest` is the share of each
+    feature's commonest value, and `raw` the columns of any member that takes them as they came.
     """
 
     names: list[str]
@@ -34,6 +38,7 @@ class Fitted:
     schema: Schema
     features: list[str]
     ranges: np.ndarray
+    commonest: np.ndarray
     encoder: Encoder
     members: list[Member]
     calibration: np.ndarray
@@ -42,21 +47,32 @@ class Fitted:
     usual_costs: np.ndarray
     cost_columns: list[str | None]
     rule: Rule
+    raw: Sequence[str] = ()
 
     def probabilities(self, table: Table) -> tuple[np.ndarray, Drift]:
         values, misfits = self.schema.read(self._columns(table, self.features), table.n_rows)
-        matrix = self.encoder.transform(values)
+        wide = {each.source: self._wide(table, each.source) for each in self.encoder.scores}
+        raw = table.select(list(self._positions(table, self.raw).values())) if self.raw else None
 
         def score(span: slice) -> np.ndarray:
-            each = [member.log_odds(matrix[span], len(self.classes)) for member in self.members]
+            matrix = self.encoder.transform(values[span], {key: x[span] for key, x in wide.items()})
+            own = raw if raw is None else take_rows(raw, np.arange(span.start, span.stop))
+            each = [
+                x.log_odds(own if x.is_raw else matrix, len(self.classes)) for x in self.members
+            ]
             return calibrate(np.stack(each, axis=2), self.calibration)
 
         parts = in_threads(score, spans(table.n_rows, _BLOCK_ROWS))
         return np.concatenate(list(parts)), measure_drift(values, misfits, self.ranges)
 
+    def _wide(self, table: Table, wide: Wide) -> Any:
+        if wide.kind == SPARSE:
+            return read_wide(wide, table)
+        return read_wide(wide, self._columns(table, [wide.name])[wide.name])
+
     def warn_of(self, drift: Drift) -> None:
         kinds = {name: self.schema.types[name].kind for name in self.features}
-        warn_of_drift(drift, kinds, self.encoder, self.ranges)
+        warn_of_drift(drift, kinds, self.encoder.columns, self.ranges, self.commonest)
 
     def costs(self, table: Table, given: dict[int, np.ndarray]) -> np.ndarray:
         """For each row and class, the price of an error. `given` replaces a class's own."""
@@ -74,6 +90,9 @@ class Fitted:
         return np.where(np.isnan(costs), self.usual_costs, costs)
 
     def _columns(self, table: Table, wanted: Sequence[str]) -> dict[str, Column]:
+        return {name: table.columns[at] for name, at in self._positions(table, wanted).items()}
+
+    def _positions(self, table: Table, wanted: Sequence[str]) -> dict[str, int]:
         names = table.all_names
         if table.names is None or not (self.named or set(wanted) <= set(names)):
             if table.n_columns != len(self.names):
@@ -82,7 +101,7 @@ class Fitted:
                     f"{len(self.names)} features as input."
                 )
             names = self.names
-        return {name: table.columns[at] for name, at in find_columns(names, wanted).items()}
+        return find_columns(names, wanted)
 
 
 def find_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:

@@ -13,19 +13,17 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from lopsided.exceptions import InputError, SamplingWarning
-from lopsided.model._learners import LEARNERS, Sample, fit_learner
-from lopsided.model._predictors import Predictor, count_outputs
+from lopsided.model._learners.boosting import Boosting
+from lopsided.model._learners.own import RawColumns, fit_own, unwrapped
+from lopsided.model._learners.registry import LEARNERS, PACE
+from lopsided.model._predictors import Linear, Predictor, Trees, WithRatios, count_outputs
+from lopsided.model._rows import Sample, Task
 from lopsided.model._subsampling import importance_subsample
 from lopsided.model._treatments import Treated, treatment_named
 
+_FOLD_SHARE = 3  # A learner with a limit on its rows sees one in so many of them in a fold.
 _SUREST = 1e-7
-
-
-class Budget(NamedTuple):
-    """The share of its trees that a built-in learner grows, and the most rows that it sees."""
-
-    share: float = 1.0
-    most_rows: int | None = None
+_ROWS_FOR_EACH_RARE, _ALWAYS_WHOLE = 40, 60_000
 
 
 class Part(NamedTuple):
@@ -37,14 +35,23 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Member:
+    """If it `adds_up`, its parts are averaged in log-odds, and else as probabilities.
+
+    One that `is_raw` takes the user's own columns.
+    """
+
     parts: Sequence[Part]
     projection: np.ndarray | None
+    adds_up: bool
+    is_raw: bool = False
 
-    def log_odds(self, matrix: np.ndarray, n_classes: int) -> np.ndarray:
+    def log_odds(self, matrix: Any, n_classes: int) -> np.ndarray:
         """Each class against the rest; of two classes, only the second."""
         if self.projection is not None:
             matrix = matrix @ self.projection
-        total = np.zeros((len(matrix), n_classes))
+        if self.adds_up:
+            return np.mean([each.scores(matrix) for each in additive(self.parts)], axis=0)
+        total = np.zeros((matrix.shape[0], n_classes))
         for predictor, classes in self.parts:
             total[:, classes] += predictor.predict_proba(matrix)
         if not np.isfinite(total).all():
@@ -53,12 +60,32 @@ class Member:
         return logit(mean.clip(_SUREST, 1 - _SUREST))
 
 
-def check_member(learner: Any, treatment: Any) -> None:
+def additive(parts: Sequence[Part]) -> list[Linear | Trees | WithRatios]:
+    """The predictors whose scores are each class's log-odds against the rest."""
+    return [
+        each
+        for each, classes in parts
+        if (isinstance(each, Trees | WithRatios) and getattr(each, "boosted", True))
+        or (isinstance(each, Linear) and len(classes) == 2)
+    ]
+
+
+def can_add_up(parts: Sequence[Part], n_classes: int) -> bool:
+    return len(additive(parts)) == len(parts) and all(len(x.classes) == n_classes for x in parts)
+
+
+def check_member(learner: Any, treatment: Any, task: Task) -> None:
     """Raise `InputError` unless each is a built-in name or an object that can serve."""
     if isinstance(learner, str) and learner not in LEARNERS:
         raise InputError(f"There is no learner {learner!r}. Choose from {', '.join(LEARNERS)}.")
     if isinstance(treatment, str):
         treatment_named(treatment)
+    learner = unwrapped(learner)
+    if task.signs.any() and not (isinstance(learner, str) and LEARNERS[learner].keeps_directions):
+        name = learner if isinstance(learner, str) else type(learner).__name__
+        raise InputError(
+            f"The learner {name!r} cannot keep a direction. Use logistic, additive or boosting."
+        )
     scores = hasattr(learner, "predict_proba") or hasattr(learner, "decision_function")
     if not isinstance(learner, str) and not (hasattr(learner, "fit") and scores):
         raise InputError(
@@ -69,37 +96,68 @@ def check_member(learner: Any, treatment: Any) -> None:
         raise InputError(f"The sampler {type(treatment).__name__} needs `fit_resample`.")
 
 
-class Trainer:
-    """Fits learners on the same treated rows, which are thinned and binned once for all."""
+class Training:
+    """A member that is being fitted. With rows to `check` on, it is a fold's, and may be quicker.
 
-    def __init__(self, treated: Treated, seed: int, budget: Budget) -> None:
-        self._treated, self._seed, self._budget = treated, seed, budget
-        self._subsamples: dict[int | None, list[Sample]] = {}
+    `most_rows` is the size beyond which a built-in learner sees a weighted sample.
+    """
 
-    def fit(self, learner: Any) -> Member:
-        samples = self._samples(self._most_rows(learner))
-        # The bags of an ensemble steady each other, so each needs fewer trees.
-        share = max(self._budget.share / len(samples) ** 0.5, 0.15)
+    def __init__(
+        self,
+        learner: Any,
+        treated: Treated,
+        seed: int,
+        most_rows: int | None = None,
+        check: Sample | None = None,
+    ) -> None:
+        self._treated, self._is_raw = treated, isinstance(learner, RawColumns)
+        self._parts: list[tuple[Predictor | Boosting, np.ndarray]] = []
+        for bag, sample in enumerate(treated.samples):
+            if isinstance(learner, str):
+                own = LEARNERS[learner].most_rows
+                own = own if check is None or own is None else own // _FOLD_SHARE
+                sample = importance_subsample(sample, _room(sample.codes, most_rows, own), seed)
+                fitted = _start(learner, sample, seed + bag, self._projected(check))
+            else:
+                fitted = fit_own(learner, sample, seed + bag)
+            self._parts.append((fitted, sample.classes))
+
+    def _projected(self, check: Sample | None) -> Sample | None:
+        if check is None or self._treated.projection is None:
+            return check
+        return Sample(check.matrix @ self._treated.projection, check.codes, check.weights)
+
+    def loss_after(self, rounds: int) -> float:
+        boosters = [each for each, _ in self._parts if isinstance(each, Boosting)]
+        for each in boosters:
+            each.grow(rounds)
+        return sum(each.loss() for each in boosters)
+
+    def member(self, n_classes: int, rounds: int | None = None) -> Member:
         parts = [
-            Part(fit_learner(learner, sample, self._seed + bag, share), sample.classes)
-            for bag, sample in enumerate(samples)
+            Part(each.predictor(rounds) if isinstance(each, Boosting) else each, classes)
+            for each, classes in self._parts
         ]
-        return Member(parts, self._treated.projection)
+        adds_up = can_add_up(parts, n_classes)
+        return Member(parts, self._treated.projection, adds_up, self._is_raw)
 
-    def _most_rows(self, learner: Any) -> int | None:
-        if not isinstance(learner, str):  # It may not take weights.
-            return None
-        limits = (self._budget.most_rows, LEARNERS[learner].most_rows)
-        return min((limit for limit in limits if limit), default=None)
 
-    def _samples(self, most_rows: int | None) -> list[Sample]:
-        if most_rows not in self._subsamples:
-            samples = self._treated.samples
-            each = most_rows and most_rows // min(len(samples), 2)
-            self._subsamples[most_rows] = [
-                importance_subsample(sample, each, self._seed) for sample in samples
-            ]
-        return self._subsamples[most_rows]
+def _start(name: str, sample: Sample, seed: int, check: Sample | None) -> Predictor | Boosting:
+    learner = LEARNERS[name]
+    settings = learner.settings | ({} if check is None else learner.in_trials)
+    return learner.fit(sample, seed, **settings | ({"check": check} if learner.stops_early else {}))
+
+
+def _room(codes: np.ndarray, *limits: int | None) -> int:
+    """Past so many rows for each rare one, only the hard ones teach anything."""
+    counts = np.bincount(codes)
+    usual = max(_ALWAYS_WHOLE, _ROWS_FOR_EACH_RARE * int(len(codes) - counts.max()))
+    return max(min([usual, *filter(None, limits)]), 100 * len(counts))
+
+
+def final_rounds(rounds: int, rows: float, codes: np.ndarray) -> int:
+    """A final booster's, from the count that was best in folds of so many `rows`."""
+    return round(PACE * rounds * float(np.clip(min(len(codes), _room(codes)) / rows, 1, 8)) ** 0.35)
 
 
 class _SteadyFitting:

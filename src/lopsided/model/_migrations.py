@@ -6,7 +6,7 @@ _FIRST_YEAR = 1970  # Formats 1 and 2 read 69 as 2069, and 70 as 1970.
 _TYPES = {"numeric": "number", "datetime": "date", "boolean": "boolean", "categorical": "text"}
 
 
-def add_schema(model: dict[str, Any]) -> None:
+def to_format_3(model: dict[str, Any]) -> None:
     """From format 1 or 2, which knew only each column's kind and its levels in one spelling."""
     costs = {name: {"type": "number"} for name in model["cost_columns"] if name is not None}
     types: dict[str, dict[str, object]] = {
@@ -19,3 +19,7 @@ def add_schema(model: dict[str, Any]) -> None:
         types[model["features"][each["position"]]]["levels"] = levels = each.pop("keys")
         each |= {"codes": list(range(len(levels))), "n_one_hot": each.pop("flags")}
     model["schema"] = {"types": costs | types, "blanks": []}
+    model["encoder"] = {"columns": model["encoder"], "scores": [], "rates": []}
+    model["commonest"] = [1] * len(model["features"])
+    for member in model["members"]:
+        member["adds_up"] = False

@@ -1,9 +1,9 @@
 """Fitted learners as plain arrays. Each gives a probability for every class that it saw."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol, Self
+from itertools import combinations
+from typing import Protocol, Self
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -11,6 +11,7 @@ from scipy.special import expit, softmax
 from lopsided._kernels import frozen
 from lopsided._kernels.leaves import BLOCK_ROWS, LEAF, Nodes, add_leaves
 from lopsided._runtime.threads import end_if_abandoned
+from lopsided.model._rows import Units
 
 _LARGEST = np.finfo(np.float32).max
 
@@ -40,8 +41,11 @@ class Linear:
     weights: np.ndarray
     intercept: np.ndarray
 
+    def scores(self, matrix: np.ndarray) -> np.ndarray:
+        return matrix @ self.weights + self.intercept
+
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
-        return from_log_odds(matrix @ self.weights + self.intercept)
+        return from_log_odds(self.scores(matrix))
 
 
 @dataclass(frozen=True)
@@ -64,24 +68,13 @@ def rbf_kernel(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return np.exp(np.minimum(exponent, 0, out=exponent), out=exponent)
 
 
-class Tree(NamedTuple):
-    """Nodes, each before its children. Rows at most `threshold` go left.
-
-    At a leaf, `feature` is LEAF and `left` is a row of `values`, which is added to the outputs
-    from `output` onwards.
-    """
-
-    feature: np.ndarray
-    threshold: np.ndarray
-    left: np.ndarray
-    right: np.ndarray
-    values: np.ndarray
-    output: int = 0
-
-
 @dataclass(frozen=True)
 class Trees:
-    """Trees laid end to end. Their sum with `base` is log-odds if `boosted`, else probabilities."""
+    """Trees laid end to end. Their sum with `base` is log-odds if `boosted`, else probabilities.
+
+    A node comes before its children, and rows at most `threshold` go left. At a leaf, `feature` is
+    LEAF and `left` is a row of `values`, which is added to the sums from the tree's output onwards.
+    """
 
     roots: np.ndarray
     outputs: np.ndarray
@@ -93,26 +86,9 @@ class Trees:
     base: np.ndarray
     boosted: bool
 
-    @classmethod
-    def join(cls, trees: Sequence[Tree], base: np.ndarray, *, boosted: bool) -> Self:
-        nodes = np.array([len(tree.feature) for tree in trees])
-        leaves = np.array([len(tree.values) for tree in trees])
-        roots = nodes.cumsum() - nodes
-        *arrays, outputs = zip(*trees, strict=True)
-        feature, threshold, left, right, values = map(np.concatenate, arrays)
-        first_node, first_leaf = roots.repeat(nodes), (leaves.cumsum() - leaves).repeat(nodes)
-        leaf = feature == LEAF
-        return cls(
-            roots=roots,
-            outputs=np.array(outputs),
-            feature=feature.astype(np.int32),
-            threshold=np.where(leaf, 0.0, threshold),
-            left=(left + np.where(leaf, first_leaf, first_node)).astype(np.int32),
-            right=np.where(leaf, 0, right + first_node).astype(np.int32),
-            values=values,
-            base=base,
-            boosted=boosted,
-        )
+    def on_columns(self, places: np.ndarray) -> Self:
+        """The same trees, for a matrix that has their columns at these places."""
+        return replace(self, feature=np.append(places, LEAF).astype(np.int32)[self.feature])
 
     @cached_property
     def _nodes(self) -> Nodes:
@@ -124,12 +100,61 @@ class Trees:
             frozen(each, np.int32)
             for each in (roots, self.outputs, self.feature, self.left, self.right)
         )
+        used = frozen(np.unique(self.feature[self.feature != LEAF]), np.uint32)
         values = frozen(self.values, np.float64)
-        return Nodes(roots, outputs, feature, frozen(limits, np.float32), left, right, values)
+        return Nodes(roots, outputs, feature, frozen(limits, np.float32), left, right, values, used)
 
-    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+    def scores(self, matrix: np.ndarray) -> np.ndarray:
         end_if_abandoned()
         sums = self.base[:, None].repeat(len(matrix), axis=1)
-        room = np.empty((matrix.shape[1], BLOCK_ROWS), np.float32), np.empty(BLOCK_ROWS, np.int32)
+        room = (
+            np.empty((matrix.shape[1], BLOCK_ROWS), np.float32),
+            np.empty(2 * BLOCK_ROWS, np.int32),
+        )
         add_leaves(frozen(matrix, np.float32), self._nodes, sums, *room)
-        return from_log_odds(sums.T) if self.boosted else with_complement(sums.T)
+        return sums.T
+
+    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        return (from_log_odds if self.boosted else with_complement)(self.scores(matrix))
+
+
+OPERATIONS = (np.add, np.subtract, np.multiply, np.divide)
+
+
+@dataclass(frozen=True)
+class Ratios:
+    """Each of the `terms` is an operation and two places in `units`, which it works in."""
+
+    units: Units
+    terms: np.ndarray
+
+    @classmethod
+    def among(cls, units: Units) -> Self:
+        pairs = list(combinations(range(len(units.columns)), 2))
+        return cls(
+            units, np.array([(kind, *pair) for kind in range(len(OPERATIONS)) for pair in pairs])
+        )
+
+    def of(self, matrix: np.ndarray) -> np.ndarray:
+        found = np.empty((len(self.terms), len(matrix)), np.float32)
+        with np.errstate(all="ignore"):
+            measures = self.units.restored(matrix[:, self.units.columns]).T.astype(np.float32, "C")
+            for kind, operation in enumerate(OPERATIONS):
+                chosen = self.terms[:, 0] == kind
+                found[chosen] = operation(*measures[self.terms[chosen, 1:].T])
+        found[np.isnan(found)] = 0
+        return found.clip(-1e30, 1e30, out=found).T
+
+
+@dataclass(frozen=True)
+class WithRatios:
+    """Trees that see the ratios after the matrix's own columns."""
+
+    ratios: Ratios
+    trees: Trees
+
+    def scores(self, matrix: np.ndarray) -> np.ndarray:
+        return self.trees.scores(np.hstack([matrix, self.ratios.of(matrix)]))
+
+    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        return from_log_odds(self.scores(matrix))

@@ -7,10 +7,13 @@ chance, so the loss that a learner minimises is the whole table's, give or take 
 
 import numpy as np
 
-from lopsided._data.sources import class_quota
-from lopsided.model._learners import Sample, fit_logistic
+from lopsided._data.sources import quota_rows
+from lopsided.model._learners.linear import fit_logistic
+from lopsided.model._predictors import from_log_odds
+from lopsided.model._rows import Sample
 
 _PILOT_ROWS = 1_000
+_THINNED_RARE, _THINNED_LEAST, _THINNED_MOST = 700, 100, 5_000
 _UNIFORM_SHARE = 0.4  # Of each quota, for the regions where the pilot is wrong.
 
 
@@ -18,27 +21,32 @@ def importance_subsample(sample: Sample, most_rows: int | None, seed: int) -> Sa
     """About `most_rows` rows or fewer. Classes that are within their quota stay whole."""
     if most_rows is None or len(sample.codes) <= most_rows:
         return sample
-    random = np.random.default_rng(seed)
-    chances = _uniform_chances(sample, most_rows)
+    rows, chances = quota_rows(sample.codes, most_rows, seed)
     if len(sample.codes) > 3 * most_rows:
-        errors = _pilot_errors(sample, random)
+        errors = _pilot_errors(sample, seed)
         means = np.bincount(sample.targets, errors) / np.bincount(sample.targets)
         tilt = _UNIFORM_SHARE + (1 - _UNIFORM_SHARE) * errors / means[sample.targets]
         chances = np.where(chances < 1, np.minimum(chances * tilt, 1), 1)
-    rows = np.flatnonzero(random.random(len(chances)) < chances)
-    weights = 1 / chances[rows] * (1 if sample.weights is None else sample.weights[rows])
-    return Sample(sample.matrix[rows], sample.codes[rows], weights)
+        rows = np.flatnonzero(np.random.default_rng(seed).random(len(chances)) < chances)
+    return sample.take(rows, chances)
 
 
-def _uniform_chances(sample: Sample, most_rows: int) -> np.ndarray:
-    """Each row's chance when all classes have one quota, raised until the total is reached."""
-    counts = np.bincount(sample.targets)
-    return np.minimum(class_quota(counts, most_rows) / counts, 1)[sample.targets]
+def thinned(sample: Sample, seed: int) -> Sample:
+    """A small table like this one, for a sampler: as far as can be, with the same shares."""
+    counts = np.maximum(np.bincount(sample.codes), 1)
+    share = min(1, _THINNED_RARE / max(counts.sum() - counts.max(), 1))
+    chances = (np.clip(share * counts, _THINNED_LEAST, _THINNED_MOST) / counts).clip(max=1)
+    if chances.min() == 1:
+        return sample
+    chances = chances[sample.codes]
+    rows = np.flatnonzero(np.random.default_rng(seed).random(len(chances)) < chances)
+    return sample.take(rows, None if np.allclose(chances, share) else chances / share)
 
 
-def _pilot_errors(sample: Sample, random: np.random.Generator) -> np.ndarray:
-    chances = _uniform_chances(sample, max(_PILOT_ROWS, 50 * len(sample.classes)))
-    rows = np.flatnonzero(random.random(len(chances)) < chances)
-    pilot = fit_logistic(Sample(sample.matrix[rows], sample.targets[rows]), 0, 0.25, C=0.1)
-    probabilities = pilot.predict_proba(sample.matrix)
-    return 1 + 1e-6 - probabilities[np.arange(len(chances)), sample.targets]
+def _pilot_errors(sample: Sample, seed: int) -> np.ndarray:
+    rows, _ = quota_rows(sample.codes, max(_PILOT_ROWS, 50 * len(sample.classes)), seed + 1)
+    pilot = fit_logistic(Sample(sample.matrix[rows], sample.targets[rows]), 0, C=0.1)
+    probabilities = from_log_odds(
+        sample.matrix @ pilot.weights.astype(np.float32) + pilot.intercept
+    )
+    return 1 + 1e-6 - probabilities[np.arange(len(sample.codes)), sample.targets]

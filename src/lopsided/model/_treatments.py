@@ -1,6 +1,7 @@
 """What may be done to training rows before a learner sees them."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ import numpy as np
 from lopsided._methods import make_sampler, method_named
 from lopsided._sampling.strategy import CLEAN
 from lopsided.exceptions import InputError
-from lopsided.model._learners import Sample, seeded_copy
+from lopsided.model._learners.own import seeded_copy
+from lopsided.model._rows import Sample
 
 UNTREATED = "none"
 _COMPONENTS = 30
@@ -75,48 +77,49 @@ def sampler_parameters(treatment: BuiltIn, counts: Mapping[Any, int], seed: int)
     return parameters | {"sampling_strategy": wanted}
 
 
-def treat(
-    treatment: Any,
-    matrix: np.ndarray,
-    codes: np.ndarray,
-    is_one_hot: np.ndarray,
-    seed: int,
-    weights: np.ndarray | None = None,
-) -> Treated:
+def treat(treatment: Any, sample: Sample, seed: int) -> Treated:
     """Apply a built-in treatment by name, or a copy of any object with `fit_resample`.
 
-    Within a class, rows keep their `weights`. Between classes, weights restore the balance that
+    Within a class, rows keep their weights. Between classes, weights restore the balance that
     the treatment would give the cases that the rows stand for.
     """
-    sample, counts = Sample(matrix, codes, weights), np.bincount(codes)
+    matrix, codes, weights = sample.matrix, sample.codes, sample.weights
+    counts = np.bincount(codes)
     if not isinstance(treatment, str):
-        return Treated([_resample(seeded_copy(treatment, seed), sample, is_one_hot, 0)])
+        return Treated([_resample(seeded_copy(treatment, seed), sample, 0)])
     built_in = treatment_named(treatment)
     if built_in is TREATMENTS["weights"]:
         own = np.ones(len(codes)) if weights is None else weights
-        return Treated([Sample(matrix, codes, own * counts.max() / np.bincount(codes, own)[codes])])
+        return Treated(
+            [replace(sample, weights=own * counts.max() / np.bincount(codes, own)[codes])]
+        )
     if built_in is TREATMENTS["pca"]:
+        if sample.layout is None or sample.layout.signs.any():
+            raise InputError("Principal components need encoded columns that have no direction.")
         projection = _principal_axes(matrix, seed)
         return Treated([Sample(matrix @ projection, codes, weights)], projection)
     if built_in.method is None:
         return Treated([sample])
     sizes = {int(code): int(counts[code]) for code in sample.classes}
     settings = (sampler_parameters(built_in, sizes, seed + bag) for bag in range(built_in.bags))
-    samplers = (make_sampler(built_in.method, each) for each in settings)
-    return Treated([_resample(each, sample, is_one_hot, built_in.ratio_power) for each in samplers])
+    scale = {"scale": sample.layout is None}
+    samplers = (make_sampler(built_in.method, each, scale) for each in settings)
+    return Treated([_resample(each, sample, built_in.ratio_power) for each in samplers])
 
 
-def _resample(sampler: Any, sample: Sample, is_one_hot: np.ndarray, ratio_power: float) -> Sample:
+def _resample(sampler: Any, sample: Sample, ratio_power: float) -> Sample:
     # Candidates share the matrix, which another author's sampler might write to.
     ours = type(sampler).__module__.startswith("lopsided.")
-    given = (sample.matrix, sample.codes) if ours else (sample.matrix.copy(), sample.codes.copy())
+    given = (
+        (sample.matrix, sample.codes) if ours else (deepcopy(sample.matrix), sample.codes.copy())
+    )
     matrix, codes = sampler.fit_resample(*given)
-    matrix = np.asarray(matrix, np.float32)
-    if is_one_hot.any():
+    if sample.layout is not None:
+        matrix = np.asarray(matrix, np.float32)
         # Half a category would let trees tell synthetic rows from real ones. Rounding gives each
         # the categories of its nearer parent.
-        matrix = np.where(is_one_hot, matrix > 0.5, matrix)
-    resampled = Sample(matrix, np.asarray(codes, np.intp))
+        matrix = np.where(sample.layout.is_one_hot, matrix > 0.5, matrix)
+    resampled = Sample(matrix, np.asarray(codes, np.intp), None, sample.layout)
     if len(resampled.classes) < 2:
         raise InputError("Resampling left fewer than two classes.")
     if sample.weights is None:

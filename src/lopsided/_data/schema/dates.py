@@ -11,6 +11,7 @@ from lopsided._data.base import Kind
 from lopsided._data.schema.markers import without
 
 ORDERS = ("dmy", "mdy", "ymd")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 DAY_NUMBER = r"^\s*([2-5][0-9]{4}(?:[.,][0-9]+)?)\s*$"  # From 1954 to 2064.
 _DAYS_TO_1970 = 25_569
@@ -41,7 +42,7 @@ _FIELDS = {
     "%#z": " ?(?:Z|[-+][0-9:]{2,5})",
     ".": r"\.",
     " ": " +",
-    "%B": "(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)",
+    "%B": f"(?i:(?:{'|'.join(MONTHS)})[a-z]*)",
 }
 
 

@@ -11,13 +11,21 @@ from lopsided._data.profile import name_words
 from lopsided._data.roles import REASONS
 from lopsided._folds.dating import dating_columns
 from lopsided._folds.groups import find_groups
+from lopsided._folds.recency import at_latest_share
 from lopsided._folds.resampled import provenance_columns
 from lopsided._folds.splits import time_series_folds
 from lopsided._folds.subjects import Subjects, find_subjects
-from lopsided._runtime.messages import counted, listed, quoted
-from lopsided.comparison._guards.dependence import later_is_worse, share_their_luck, stale_before
+from lopsided._runtime.messages import listed, quoted
+from lopsided.comparison._guards.dependence import (
+    best_half_life,
+    later_is_worse,
+    rate_moves,
+    share_their_luck,
+    signs_move,
+)
 from lopsided.comparison._guards.quick import QuickModel, Trial
 from lopsided.comparison._guards.reliance import load_bearing
+from lopsided.comparison._guards.text import screen_text
 from lopsided.comparison.result import SideScore
 from lopsided.diagnosis._giveaways import find_giveaways
 from lopsided.diagnosis._single_columns import measure_columns
@@ -36,7 +44,8 @@ class Checked:
     subjects: Subjects | None = None
     times: np.ndarray | None = None
     why_forward: str = ""
-    goes_stale: bool = False
+    time_column: str | None = None
+    half_life: int | None = None
     side_scores: list[SideScore] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
 
@@ -49,17 +58,20 @@ def run_checks(dataset: Dataset, leaking_costs: list[str], *, finds_time: bool) 
     found = Checked(dataset, times=dataset.times, questions=list(_questions(dataset)))
     if dataset.groups is not None:
         given = dataset.roles.groups
-        found.subjects = Subjects(
-            dataset.groups, quoted(given) if isinstance(given, str) else "your groups"
-        )
-    if np.sort(dataset.labels.counts)[-2] < _FEWEST_RARE_ROWS:
+        names = (given,) if isinstance(given, str) else ()
+        found.subjects = Subjects(dataset.groups, listed(names) or "your groups", columns=names)
+    if isinstance(dataset.roles.time, str):
+        found.time_column = dataset.roles.time
+    if np.sort(dataset.labels.counts)[-2] < _FEWEST_RARE_ROWS or not dataset.features:
         certain = (each for each in find_subjects(dataset, []) if each.is_certain)
         found.subjects = found.subjects or (
             next(certain, None) if dataset.roles.groups is None else None
         )
         found.dataset = dataset.without_columns(_id_role(dataset, found.subjects))
-        return found
-    _Checks(found).run(finds_time)
+    else:
+        _Checks(found).run(finds_time)
+    found.dataset, questions = screen_text(found.dataset, found.subjects)
+    found.questions += questions
     return found
 
 
@@ -102,29 +114,23 @@ class _Checks:
         elif found.side_scores:
             self._beside("as_promised", "Tested as the promise is", self._trial)
         found.dataset = self._dataset.without_columns(self._roles)
-        if found.times is not None and finds_time and found.dataset.sample.is_whole:
-            self._without_stale_rows(found.times)
+        if found.times is not None:
+            self._follow_drift(found.times)
 
-    def _without_stale_rows(self, times: np.ndarray) -> None:
-        found, quick = self._found, self._quick
-        if (start := stale_before(quick, times[quick.rows], self._groups, self._unused)) is None:
-            return
-        is_kept, labels = times >= start, found.dataset.labels
-        if np.bincount(labels.codes[is_kept], minlength=len(labels.classes)).min() < 5:
-            return
-        old = found.dataset.rows[~is_kept]
-        reason = f"The oldest {counted(len(old))} no longer help a model, and are set aside."
-        found.dataset, found.times = found.dataset.setting_aside(old, reason), times[is_kept]
-        found.goes_stale = True
-        if found.subjects is not None:
-            codes = np.unique(found.subjects.codes[is_kept], return_inverse=True)[1]
-            found.subjects = found.subjects._replace(codes=codes)
+    def _follow_drift(self, times: np.ndarray) -> None:
+        found, quick, own = self._found, self._quick, times[self._quick.rows]
+        if signs_move(quick, self._trial, own, self._groups):
+            found.half_life = round(
+                best_half_life(quick, own, self._groups, self._unused) * len(times)
+            )
+        if rate_moves(quick, own, self._groups):
+            found.dataset = at_latest_share(found.dataset, times)
 
     def _names(self, positions: Iterable[int]) -> tuple[str, ...]:
         return tuple(self._dataset.columns[at].name for at in positions)
 
     def _grouped(self, subjects: np.ndarray | None) -> np.ndarray:
-        rows, values = self._quick.rows, self._dataset.values
+        rows, values = self._quick.rows, self._dataset.identities
         own = None if subjects is None else self._quick.own(subjects)
         return find_groups(values[rows], self._quick.labels.codes, own)
 
@@ -201,7 +207,9 @@ class _Checks:
         for _, (at, times) in zip(range(2), free, strict=False):
             own = [place for place, each in enumerate(dataset.features) if each == at]
             why = later_is_worse(quick, times[quick.rows], self._groups, self._unused, own)
-            groups = find_groups(dataset.values, dataset.labels.codes, subjects) if why else None
+            groups = (
+                find_groups(dataset.identities, dataset.labels.codes, subjects) if why else None
+            )
             if (
                 groups is not None
                 and time_series_folds(dataset.labels, times, groups, 5, quick.random())[1:]
@@ -210,6 +218,7 @@ class _Checks:
                     times,
                     f"by {quoted(dataset.columns[at].name)}, {why}",
                 )
+                found.time_column = dataset.columns[at].name
                 if at not in dataset.kept and len(dataset.features) > len(self._unused) + 1:
                     self._roles[at] = "time", REASONS["time"]
                     self._trial = quick.by_groups(self._groups, self._unused)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import chdtrc, expit, ndtri
 from scipy.stats import rankdata
 
+from lopsided._folds.recency import recency_weights
 from lopsided._folds.splits import Fold, time_series_folds
 from lopsided.comparison._guards.quick import QuickModel, Trial
 from lopsided.model._calibration import calibrate, fit_calibration
@@ -12,7 +13,7 @@ _LEAST_CORRELATION = 0.04
 _LEAST_LOSS = 0.05  # Of average precision, as a share of it.
 _CLEARLY = 2.5  # Standard errors.
 _PERIODS = 3
-_FEWEST_TO_HALVE = 150  # Rare rows.
+_HALF_LIVES = (0.16, 0.08, 0.04)
 _MOST_TRENDS, _FALSE_ALARMS = 12, 0.01
 _MOST_BURSTS, _LEAST_BURST = 40, 0.25  # The deviation of the periods' rare shares, relative.
 _LEAST_TREND = 0.08  # As a correlation.
@@ -46,10 +47,10 @@ def later_is_worse(
 
     `without` holds the columns not in use, and `own` the one that gives the times, if it is.
     """
-    if _rate_moves(quick, times, groups):
+    if rate_moves(quick, times, groups):
         return "the rare class's share moves with time"
     timeless = quick.by_groups(groups, without + own)
-    if _signs_move(quick, timeless, times, groups):
+    if signs_move(quick, timeless, times, groups):
         return "the signs of the rare class change with time"
     if _comes_in_bursts(quick, timeless, times, groups):
         return "the rare class comes in bursts"
@@ -79,28 +80,21 @@ def later_is_worse(
     return "later rows score clearly worse" * bool(is_clear and behind < (1 - _LEAST_LOSS) * ahead)
 
 
-def stale_before(
+def best_half_life(
     quick: QuickModel, times: np.ndarray, groups: np.ndarray, without: list[int]
-) -> float | None:
-    """The time before which rows do a model more harm than good, if there is one.
+) -> float:
+    """The share of all rows after which a row should weigh half as much.
 
-    Such rows would flatter the promise too: no fold's are as old as the final model's would be.
+    Old rows would flatter the promise too: no fold's are as old as the final model's would be.
     """
-    rare = times[quick.labels.rows(quick.labels.rarest)]
-    if len(rare) < _FEWEST_TO_HALVE:
-        return None
-    if not _signs_move(quick, quick.by_groups(groups, without), times, groups):
-        return None
-    start = float(np.quantile(rare, 0.5, method="higher"))
-    folds = time_series_folds(quick.labels, times, groups, 5, quick.random())[-2:]
-    recent = [Fold(fold.train[times[fold.train] >= start], fold.test) for fold in folds]
-    if len(np.unique(rare[rare >= start])) < 6 or not all(len(fold.train) for fold in recent):
-        return None
-    gain = quick.gain_in_errors(quick.run(recent, without), quick.run(folds, without), groups)
-    return start if gain > -0.5 else None  # The final model has twice the recent rows.
+    folds, merits = time_series_folds(quick.labels, times, groups, 5, quick.random())[-3:], []
+    for share in _HALF_LIVES:
+        trial = quick.run(folds, without, recency_weights(times, share * len(times)))
+        merits.append(quick.replicates(trial, groups)[0] if folds else 0)
+    return _HALF_LIVES[int(np.argmax(merits))]
 
 
-def _signs_move(quick: QuickModel, trial: Trial, times: np.ndarray, groups: np.ndarray) -> bool:
+def signs_move(quick: QuickModel, trial: Trial, times: np.ndarray, groups: np.ndarray) -> bool:
     """A score test of whether the effect of a leading column, or of the whole model, has a trend.
 
     It sees drift that is lost in the noise of comparing two scores.
@@ -133,7 +127,7 @@ def _comes_in_bursts(
     return bool(is_large and chdtrc(len(squares), squares.sum()) < _FALSE_ALARMS / 5)
 
 
-def _rate_moves(quick: QuickModel, times: np.ndarray, groups: np.ndarray) -> bool:
+def rate_moves(quick: QuickModel, times: np.ndarray, groups: np.ndarray) -> bool:
     """Whether the last third has another rare share, which moves scores and calibration."""
     is_late = times > np.quantile(times, 2 / 3, method="lower")
     is_late = is_late if is_late.any() else times == times.max()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
@@ -14,6 +14,7 @@ from lopsided._runtime.threads import in_threads
 from lopsided.comparison._jackknife import Jackknife
 from lopsided.comparison._ranking import ranking_scores
 from lopsided.comparison.result import Interval
+from lopsided.exceptions import InputError
 
 _MOST_ROWS, _MOST_CELLS = 12_000, 600_000
 _FEWEST_POSITIVES = 20
@@ -37,6 +38,18 @@ _SETTINGS = {
 }
 
 
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise InputError(
+            "LightGBM cannot load, as a rule because OpenMP is missing. Install it with "
+            "'brew install libomp' on a Mac, or 'apt install libgomp1' on Linux. "
+            f"The error was: {str(error).strip().splitlines()[0]}"
+        ) from None
+    return lightgbm
+
+
 class Trial(NamedTuple):
     """Log-odds for the quick model's rows, NaN if untested; and each column's share of gain."""
 
@@ -51,8 +64,6 @@ class QuickModel:
     """
 
     def __init__(self, dataset: Dataset) -> None:
-        import lightgbm
-
         labels, values, self.seed = dataset.labels, dataset.values, dataset.seed
         truth = labels.codes == dataset.positive
         if truth.sum() < _FEWEST_POSITIVES and len(labels.classes) > 2:
@@ -67,13 +78,17 @@ class QuickModel:
         given = 1 if dataset.weights is None else dataset.weights[self.rows]
         self.weights = given / chances[self.rows]
         categories = [at for at, kind in enumerate(dataset.kinds) if kind is Kind.CATEGORICAL]
-        self._binned = lightgbm.Dataset(
-            self._matrix,
-            self.truth,
-            categorical_feature=categories,
-            params=_SETTINGS,
-            free_raw_data=False,
-        ).construct()
+        self._binned = (
+            _lightgbm()
+            .Dataset(
+                self._matrix,
+                self.truth,
+                categorical_feature=categories,
+                params=_SETTINGS,
+                free_raw_data=False,
+            )
+            .construct()
+        )
 
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
@@ -97,19 +112,21 @@ class QuickModel:
     def by_groups(self, groups: np.ndarray, without: Iterable[int] = ()) -> Trial:
         return self.run(stratified_group_folds(self.labels, groups, _FOLDS, self.random()), without)
 
-    def run(self, folds: Sequence[Fold], without: Iterable[int] = ()) -> Trial:
+    def run(
+        self, folds: Sequence[Fold], without: Iterable[int] = (), weights: np.ndarray | None = None
+    ) -> Trial:
         log_odds, gains = np.full(len(self.rows), np.nan), np.zeros(self._matrix.shape[1])
         allowed = sorted(set(range(len(gains))).difference(without))
         for fold, (scores, gain) in zip(
-            folds, in_threads(partial(self._fit, allowed), folds), strict=True
+            folds, in_threads(partial(self._fit, allowed, weights), folds), strict=True
         ):
             log_odds[fold.test] = scores
             gains += gain
         return Trial(log_odds, gains / (gains.sum() or 1))
 
-    def _fit(self, allowed: list[int], fold: Fold) -> tuple[np.ndarray, np.ndarray | float]:
-        import lightgbm
-
+    def _fit(
+        self, allowed: list[int], weights: np.ndarray | None, fold: Fold
+    ) -> tuple[np.ndarray, np.ndarray | float]:
         if not allowed or len(np.unique(self.truth[fold.train])) < 2:
             return np.zeros(len(fold.test)), 0.0
         is_narrowed = len(allowed) < self._matrix.shape[1]
@@ -117,9 +134,10 @@ class QuickModel:
             "seed": self.seed,
             "interaction_constraints": [allowed] * is_narrowed,
         }
-        booster = lightgbm.train(
-            settings, self._binned.subset(fold.train.tolist()), _ROUNDS, keep_training_booster=True
-        )
+        part = self._binned.subset(fold.train.tolist())
+        if weights is not None:
+            part.construct().set_weight(weights[fold.train] / weights[fold.train].mean())
+        booster = _lightgbm().train(settings, part, _ROUNDS, keep_training_booster=True)
         scores = booster.predict(self._matrix[fold.test], raw_score=True, num_threads=1)
         return np.asarray(scores), booster.feature_importance("gain")
 

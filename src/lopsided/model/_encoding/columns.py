@@ -1,4 +1,4 @@
-"""Turn a schema's values into the dense matrix that samplers and learners see."""
+"""Encode each column by itself, without its labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +10,9 @@ import numpy as np
 from lopsided._data import Kind
 from lopsided._data.sources import even_sample
 from lopsided._runtime.threads import run_all, spans
+from lopsided.model._rows import Units, draw_in
 
-_MOST_ONE_HOT = 50  # For one categorical column.
+MOST_ONE_HOT = 50  # For one categorical column.
 _BLOCK_CELLS = 1 << 18
 _YEAR = 365.2425
 
@@ -26,10 +27,10 @@ class Categories:
     n_one_hot: int
 
     @classmethod
-    def fit(cls, values: np.ndarray, position: int, rows: np.ndarray) -> Self:
-        counts = np.bincount(values[rows, position].astype(np.intp))
+    def fit(cls, values: np.ndarray, position: int) -> Self:
+        counts = np.bincount(values[:, position].astype(np.intp))
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        width = 1 if len(order) <= 2 else min(_MOST_ONE_HOT, int(np.count_nonzero(counts > 1)))
+        width = 1 if len(order) <= 2 else min(MOST_ONE_HOT, int(np.count_nonzero(counts > 1)))
         return cls(position, order.tolist(), counts[order].tolist(), width)
 
     @cached_property
@@ -44,7 +45,7 @@ class Categories:
 
 
 @dataclass(frozen=True)
-class Encoder:
+class Columns:
     """Outputs, in order: the measures, indicators of their blanks, and one-hot categories.
 
     The measures are the numbers and dates, the parts of each date, and how common a row's category
@@ -64,16 +65,13 @@ class Encoder:
     with_blanks: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, kinds: Sequence[Kind], rows: np.ndarray) -> Self:
-        """Learn from `rows` alone."""
+    def fit(cls, values: np.ndarray, kinds: Sequence[Kind]) -> Self:
         numbers = [at for at, kind in enumerate(kinds) if kind != Kind.CATEGORICAL]
         dates = [at for at, kind in enumerate(kinds) if kind == Kind.DATETIME]
         categories = [
-            Categories.fit(values, at, rows)
-            for at, kind in enumerate(kinds)
-            if kind == Kind.CATEGORICAL
+            Categories.fit(values, at) for at, kind in enumerate(kinds) if kind == Kind.CATEGORICAL
         ]
-        sample = values[even_sample(rows)]
+        sample = even_sample(values)
         places = [each.places(sample) for each in categories]
         measures = _measures(sample, numbers, dates, categories, places)
         blank = np.isnan(measures)
@@ -85,7 +83,7 @@ class Encoder:
             scale = np.where(third > first, (third - first) / 1.349, measures.std(axis=0))
             scale = _positive(np.where(two_valued, high - low, scale))
             centre = np.asarray(np.where(two_valued, low, fill))
-            spread = _positive(_draw_in((measures - centre) / scale).std(axis=0))
+            spread = _positive(draw_in((measures - centre) / scale).std(axis=0))
         with_blanks = np.flatnonzero(blank[:, : len(numbers)].any(axis=0))
         return cls(numbers, dates, categories, fill, centre, scale, spread, two_valued, with_blanks)
 
@@ -94,6 +92,20 @@ class Encoder:
         """For each output, whether it is 0 or 1."""
         count = len(self.with_blanks) + sum(each.n_one_hot for each in self.categories)
         return np.concatenate([self.two_valued, np.ones(count, bool)])
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """For each output, the position of its column."""
+        many = [each.position for each in self.categories if len(each.codes) > MOST_ONE_HOT]
+        measures = np.array([*self.numbers, *np.repeat(self.dates, 4), *many], int)
+        one_hot = [each.position for each in self.categories for _ in range(each.n_one_hot)]
+        return np.concatenate([measures, measures[self.with_blanks], np.array(one_hot, int)])
+
+    def units(self, positions: Sequence[int]) -> Units | None:
+        """Those of two or more numeric columns."""
+        places = np.array([self.numbers.index(at) for at in positions], int)
+        found = Units(places, self.centre[places], self.scale[places], self.spread[places])
+        return found if len(places) > 1 else None
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         matrix = np.zeros((len(values), len(self.is_one_hot)), np.float32)
@@ -109,7 +121,7 @@ class Encoder:
             with np.errstate(over="ignore"):
                 scaled = ((measures - self.centre) / self.scale).clip(-1e30, 1e30)
             matrix[span, :width] = np.where(
-                self.two_valued, scaled.clip(0, 1), _draw_in(scaled) / self.spread
+                self.two_valued, scaled.clip(0, 1), draw_in(scaled) / self.spread
             )
             matrix[span, width:start] = blank[:, self.with_blanks]
 
@@ -144,13 +156,9 @@ def _measures(
         weekday = (np.floor(days) + 3) % 7
         parts += [np.sin(season), np.cos(season), weekday, days % 1]
     for each, place in zip(categories, places, strict=True):
-        if len(each.codes) > _MOST_ONE_HOT:
+        if len(each.codes) > MOST_ONE_HOT:
             parts.append(np.log([*each.counts, 1])[place])
     return np.column_stack(parts)
-
-
-def _draw_in(scaled: np.ndarray) -> np.ndarray:
-    return 3 * np.arcsinh(scaled / 3)
 
 
 def _positive(scale: np.ndarray) -> np.ndarray:

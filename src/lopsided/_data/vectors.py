@@ -1,0 +1,48 @@
+"""Columns whose cells are lists of numbers, or such lists written as text."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from numbers import Real
+
+import numpy as np
+
+from lopsided._data.arrays import is_blank
+from lopsided._data.base import Column
+from lopsided._runtime.messages import quoted
+from lopsided.exceptions import InputError
+
+_WRITTEN = re.compile(r"\s*\[[-+\d.eE,\s]+\]\s*")
+
+
+def are_vectors(cells: Iterable[object]) -> bool:
+    lengths = _lengths(map(_as_vector, cells))
+    return len(lengths) == 1 and lengths.pop() > 1
+
+
+def read_vectors(column: Column, name: str) -> np.ndarray:
+    """A row for each cell, of zeros for a blank one."""
+    codes, values = column.levels()
+    cells = list(map(_as_vector, values))
+    if len(lengths := _lengths(cells)) > 1 or -1 in lengths:
+        raise InputError(f"The column {quoted(name)} must hold lists of numbers, of one length.")
+    matrix = np.zeros((len(cells) + 1, max(lengths, default=0)), np.float32)
+    for row, cell in enumerate(cells):
+        if cell is not None and len(cell):
+            matrix[row] = cell
+    return np.nan_to_num(matrix, copy=False, posinf=0, neginf=0)[codes]
+
+
+def _lengths(cells: Iterable[np.ndarray | None]) -> set[int]:
+    return {-1 if cell is None or cell.ndim > 1 else len(cell) for cell in cells} - {0}
+
+
+def _as_vector(cell: object) -> np.ndarray | None:
+    """Empty for a blank, and None for anything else that is no vector."""
+    with suppress(ValueError):
+        if isinstance(cell, str) and _WRITTEN.fullmatch(cell):
+            return np.array(cell.strip()[1:-1].replace(",", " ").split(), np.float32)
+        if isinstance(cell, list | tuple | np.ndarray):
+            is_numeric = all(isinstance(each, Real) for each in cell[:1])
+            return np.asarray(cell, np.float32) if is_numeric else None
+    return np.empty(0) if is_blank(cell) or str(cell).strip() == "" else None

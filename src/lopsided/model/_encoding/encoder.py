@@ -1,0 +1,105 @@
+"""Choose what to make of the columns, and join it all in one matrix."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lopsided._data.wide import Wide
+from lopsided.model._encoding.columns import MOST_ONE_HOT, Columns
+from lopsided.model._encoding.crossfit import CrossFit
+from lopsided.model._encoding.pilot import FEW_LEVELS, advise
+from lopsided.model._encoding.rates import Rates
+from lopsided.model._encoding.scores import Score
+from lopsided.model._rows import Layout, Rows, Sample, Task
+
+_MOST_CLASSES = 8  # With rates and scores of their own.
+_KEPT_ONE_HOT = 3  # Of a category that has rates.
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """The matrix holds the `columns`, then the `scores`, then the `rates`."""
+
+    columns: Columns
+    scores: Sequence[Score]
+    rates: Sequence[Rates]
+
+    def transform(self, values: np.ndarray, wide: Mapping[Wide, Any]) -> np.ndarray:
+        scores = [each.transform(wide[each.source]) for each in self.scores]
+        rates = [each.transform(values) for each in self.rates]
+        return _joined(self.columns.transform(values), [*scores, *rates])
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each column of the matrix, the one feature that it comes from, or -1."""
+        scores = [np.full(len(each.intercept), -1) for each in self.scores]
+        rates = [
+            np.full(each.table.shape[1], -1 if each.positions[1:] else each.positions[0])
+            for each in self.rates
+        ]
+        return np.concatenate([self.columns.sources, *scores, *rates])
+
+
+def _joined(matrix: np.ndarray, more: Sequence[np.ndarray]) -> np.ndarray:
+    return np.hstack([matrix, *more], dtype=np.float32) if more else matrix
+
+
+def class_truths(codes: np.ndarray, task: Task) -> np.ndarray:
+    """A line for the positive class, and with several classes for the largest others too."""
+    others = np.argsort(-np.bincount(codes), kind="stable").tolist() if task.n_classes > 2 else []
+    classes = list(dict.fromkeys([task.positive, *others]))[:_MOST_CLASSES]
+    return codes == np.array(classes)[:, None]
+
+
+def encode(rows: Rows, task: Task) -> tuple[Encoder, Sample]:
+    """Learn an encoder from these rows alone, and give them as a learner should see them."""
+    rows, truths = rows.aged(task.half_life), class_truths(rows.codes, task)
+    weights = np.ones(len(rows.codes)) if rows.weights is None else rows.weights
+    cross = CrossFit.of(rows.groups, rows.times, task.seed)
+    groups = rows.groups if np.bincount(rows.groups).max() > 1 else None
+    columns = Columns.fit(rows.values, task.kinds)
+    scores = [Score.fit(*each, truths, weights, cross) for each in rows.wide.items()]
+
+    def rated(chosen: Sequence[list[int]]) -> list[tuple[Rates, np.ndarray]]:
+        return [Rates.fit(rows.values, each, truths, weights, groups, cross) for each in chosen]
+
+    # With several classes, rates are no narrower than one-hot columns.
+    few = FEW_LEVELS if task.n_classes == 2 else MOST_ONE_HOT
+    rates = rated([[each.position] for each in columns.categories if len(each.codes) > few])
+    matrix = _joined(columns.transform(rows.values), [own for _, own in (*scores, *rates)])
+    encoder = Encoder(columns, [each for each, _ in scores], [each for each, _ in rates])
+
+    is_tested = truths[0] if truths[0].sum() >= 20 or len(truths) == 1 else truths[1]
+    so_far = Sample(
+        matrix,
+        is_tested.astype(int),
+        rows.weights,
+        _layout(encoder, task._replace(signs=0 * task.signs), few),
+    )
+    advice = advise(rows, task, so_far, encoder.sources, cross)
+    more = rated(advice.rated)
+    encoder = Encoder(columns, encoder.scores, [each for each, _ in (*rates, *more)])
+    layout = _layout(encoder, task, few)._replace(leading=columns.units(advice.leading))
+    return encoder, Sample(
+        _joined(matrix, [own for _, own in more]), rows.codes, rows.weights, layout
+    )
+
+
+def _layout(encoder: Encoder, task: Task, few: int) -> Layout:
+    columns, sources = encoder.columns, encoder.sources
+    places, plain = np.arange(len(sources)), len(columns.sources)
+    is_one_hot = np.append(columns.is_one_hot, np.zeros(len(sources) - plain, bool))
+    is_number = places < len(columns.numbers)
+    signs = np.append(task.signs, 0)[sources]
+    # The season of a date would break its direction.
+    is_used = is_number | (signs == 0) | (places >= len(columns.fill))
+    for each in columns.categories:
+        if len(each.codes) > few:
+            own = (sources == each.position) & (places < plain) & (places >= len(columns.fill))
+            is_used[np.flatnonzero(own)[_KEPT_ONE_HOT:]] = False
+    is_category = np.isin(sources, [each.position for each in columns.categories])
+    is_blank = (places >= len(columns.fill)) & (places < plain)
+    for_scorecard = is_used & (is_number | is_category | is_blank)
+    return Layout(is_one_hot, is_used, for_scorecard, signs * is_number)

@@ -1,0 +1,86 @@
+"""Target encoding: how far each level of a column, or of a pair, moves a class's log-odds."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import logit
+
+from lopsided._data.hashes import row_hashes
+from lopsided.model._encoding.crossfit import CrossFit
+
+_PRIORS = (0.3, 1.5, 6.0)  # A level is drawn to the mean as if it had so many more rare rows.
+_PENALTIES = (1.0, 6.0, 30.0)
+
+
+def level_keys(values: np.ndarray) -> np.ndarray:
+    """40 bits for each row: enough to tell levels apart, and short in a file."""
+    return (row_hashes(values) >> np.uint64(24)).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Rates:
+    """`table` has a line for each of the rising `keys`: shifts of log-odds, then how common it is.
+
+    A level that was never seen gets zeros.
+    """
+
+    positions: list[int]
+    keys: np.ndarray
+    table: np.ndarray
+
+    @classmethod
+    def fit(
+        cls,
+        values: np.ndarray,
+        positions: list[int],
+        truths: np.ndarray,
+        weights: np.ndarray,
+        groups: np.ndarray | None,
+        cross: CrossFit,
+    ) -> tuple[Self, np.ndarray]:
+        """`truths` has a line for each class. Also returns the training rows' own values."""
+        keys, levels, counts = np.unique(
+            level_keys(values[:, positions]), return_inverse=True, return_counts=True
+        )
+        seen, *hits = cross.sums(levels, weights, *(weights * truths))
+        table, own, sizes = [], [], np.bincount(levels, weights)
+        for truth, hit in zip(truths, hits, strict=True):
+            share = (weights @ truth + 0.5) / (weights.sum() + 1)
+            priors = [each / min(share, 1 - share) for each in _PRIORS]
+            guesses = [(hit + each * share) / (seen + each) for each in priors]
+            best = int(np.argmin([weights @ (truth - each) ** 2 for each in guesses]))
+            rates = (np.bincount(levels, weights * truth) + priors[best] * share) / (
+                sizes + priors[best]
+            )
+            table.append(logit(rates) - logit(share))
+            own.append(logit(guesses[best]) - logit(share))
+        # A new row is not among the counted ones, so a training row and its group must not be.
+        companions = np.ones(len(levels), int)
+        if groups is not None:
+            both = levels * (groups.max() + 1) + groups
+            _, cells, alike = np.unique(both, return_inverse=True, return_counts=True)
+            companions = alike[cells]
+        table.append(np.log1p(counts) / np.log1p(counts.max()))
+        own.append(np.log1p(counts[levels] - companions) / np.log1p(counts.max()))
+        rounded, own_rounded = (np.column_stack(each).round(3) for each in (table, own))
+        return cls(positions, keys, rounded), own_rounded
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        keys = level_keys(values[:, self.positions])
+        places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return self.table[places] * (self.keys[places] == keys)[:, None]
+
+
+def evidence(
+    levels: np.ndarray,
+    errors: np.ndarray,
+    variances: np.ndarray,
+    weights: np.ndarray,
+    cross: CrossFit,
+) -> float:
+    """In standard errors, how well a model's errors in a level foretell those of its other rows."""
+    pull, mass = cross.sums(levels, weights * errors, weights * variances)
+    steps = [weights * pull / (mass + penalty) for penalty in _PENALTIES]
+    # Each pair of rows counts twice.
+    return max(errors @ step / np.sqrt(2 * variances @ step**2 + 1e-12) for step in steps)

@@ -1,0 +1,33 @@
+"""Logistic regression."""
+
+import numpy as np
+
+from lopsided.model._predictors import Linear, count_outputs
+from lopsided.model._rows import Sample
+
+_NEWTON_WIDTH = 150  # Its steps are few, but grow dear with the columns and the classes.
+
+
+def fit_logistic(sample: Sample, seed: int, *, C: float) -> Linear:
+    """A column whose slope goes against its direction is left out."""
+    from sklearn.linear_model import LogisticRegression
+
+    layout, outputs = sample.columns, count_outputs(len(sample.classes))
+    is_used = layout.is_used
+    weights, share = np.zeros((len(is_used), outputs)), sample.shares[1]
+    while is_used.any():
+        by_newton = outputs == 1 and is_used.sum() <= _NEWTON_WIDTH
+        # The gradient is a mean over all rows, so it is small from the start if a class is rare.
+        model = LogisticRegression(
+            C=C,
+            solver="newton-cholesky" if by_newton else "lbfgs",
+            tol=min(1e-3, 5e-3 * sample.shares.min()),
+            max_iter=15 if by_newton else 100,
+        )
+        matrix = sample.matrix[:, is_used].astype(np.float64 if by_newton else np.float32)
+        model.fit(matrix, sample.targets, sample_weight=sample.weights)
+        weights[is_used] = model.coef_.T
+        if not (is_wrong := weights[:, 0] * layout.signs < 0).any():
+            return Linear(weights, model.intercept_.astype(np.float64))
+        is_used, weights[is_wrong] = is_used & ~is_wrong, 0
+    return Linear(weights, np.log([share / (1 - share)]))
