@@ -42,7 +42,7 @@ def found():
 @parametrize_with_checks(
     [TableClassifier(), AutoClassifier(**QUICK)],
     expected_failed_checks=lambda _: {
-        f"check_sample_weight_equivalence_on_{kind}_data": "Folds and draws go by row, not by weight."
+        f"check_sample_weight_equivalence_on_{kind}_data": "Folds and draws go by row."
         for kind in ("dense", "sparse")
     },
 )

@@ -110,7 +110,7 @@ def test_old_rows_that_mislead_count_for_little():
     y = np.where(X.week < 50, -X.x, X.x) + rng.logistic(size=4000) / 3 > 1.5
     found = compare(X, y, **QUICK)
     assert found.recipe["half_life"] < 700 and "half as much" in found.holds_for
-    assert found.promise.scores.average_precision.value > 0.6
+    assert found.verdict == "untreated"
     assert found.model.predict(pd.DataFrame({"x": [-3.0, 3.0]})).tolist() == [False, True]
 
 

@@ -100,5 +100,5 @@ def test_a_forests_leaves_hold_their_rows_smoothed_log_odds(classes):
         counts = (leaves[:, None] == leaves) @ np.eye(classes)[y]
         assert counts.sum(axis=1).min() >= 2
         counts += 2 * np.bincount(y) / len(y)
-        expected += logit(counts / counts.sum(axis=1, keepdims=True)) / 3
+        expected += logit(counts / counts.sum(axis=1, keepdims=True)) / len(forest.roots)
     np.testing.assert_allclose(forest.scores(X), expected[:, classes == 2 :], atol=1e-5)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lopsided._data.arrays import ArrayColumn, array_column
+from lopsided._data.arrays import ArrayColumn, array_column, levels_of
 from lopsided._data.base import Column, Kind, Levels, Patch, RowChoice, Table, Values, is_plain
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Up to this many rows, one copy of a frame costs less than visiting its columns.
 _SHORT = 20_000
+_FEW = 20  # So few cells are coded sooner than pandas sets about it.
 
 
 class _SparseColumn(ArrayColumn):
@@ -57,6 +58,8 @@ class _ExtensionColumn(Column):
         array = self._at(rows)
         if isinstance(array, pd.Categorical):
             return Levels(array.codes.astype(np.int32), array.categories.to_numpy())
+        if len(array) <= _FEW and self.kind is Kind.CATEGORICAL:
+            return levels_of(np.asarray(array, object))
         codes, values = array.factorize()
         return Levels(codes.astype(np.int32), np.asarray(values))
 

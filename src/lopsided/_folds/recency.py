@@ -14,6 +14,11 @@ def recency_weights(times: np.ndarray, half_life: float) -> np.ndarray:
     return weights / weights.mean()
 
 
+def effective_rows(weights: np.ndarray) -> float:
+    """Kish's count of the equal rows that would be as informative."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 def at_latest_share(dataset: Dataset, times: np.ndarray) -> Dataset:
     """Weigh each period's common rows so that it has the rare share of the last period."""
     labels, weights = dataset.labels, dataset.weights

@@ -40,12 +40,16 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Split:
-    """`groups` numbers each row's group, and `blocks` gives its jackknife block."""
+    """`groups` numbers each row's group, and `blocks` gives its jackknife block.
+
+    Where older rows weigh less, a model learns from only so many `effective_rows`.
+    """
 
     folds: list[Fold]
     groups: np.ndarray
     blocks: np.ndarray
     summary: Folds
+    effective_rows: float | None = None
 
     def rows_of(self, numbers: tuple[int, ...]) -> np.ndarray:
         return np.concatenate([self.folds[number].test for number in numbers])

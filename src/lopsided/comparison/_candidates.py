@@ -18,7 +18,7 @@ from lopsided.model._treatments import TREATMENTS, UNTREATED, sampler_parameters
 BLEND = "blend"
 
 # They err in different ways, as a blend needs. Under a time limit they run in this order.
-_USUAL = ("logistic", "boosting", "boosting-random", "logistic-loose", "forest")
+_USUAL = ("logistic", "boosting", "boosting-random", "forest", "boosting-ratios")
 PROBE, PROMOTED = "boosting-quick", "boosting"
 # These two come first, so that a time limit spares them.
 _HABITS = ("random-under", "smote")

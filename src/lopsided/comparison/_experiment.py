@@ -12,7 +12,8 @@ from lopsided._data import BlockedTable
 from lopsided._data.dataset import Dataset
 from lopsided._data.roles import Roles
 from lopsided._folds.real_rows import real_rows
-from lopsided._folds.splits import make_split
+from lopsided._folds.recency import effective_rows, recency_weights
+from lopsided._folds.splits import Split, make_split
 from lopsided._runtime import parameters as rules
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
@@ -21,7 +22,7 @@ from lopsided._runtime.workers import current_cluster, using_cluster
 from lopsided._sources import as_dataset
 from lopsided.comparison._candidates import make_grid
 from lopsided.comparison._conclusion import conclude
-from lopsided.comparison._goal import Cost, read_goal
+from lopsided.comparison._goal import Cost, Goal, read_goal
 from lopsided.comparison._guards.checks import run_checks
 from lopsided.comparison._held_back import HeldBack
 from lopsided.comparison._screening import run_screening
@@ -32,6 +33,7 @@ from lopsided.model._rows import Rows, Task
 
 ROLES = [each.name for each in fields(Roles) if each.name != "merged"]
 _MOST_CLASSES = 200
+_JUDGED_HALF_LIFE = 0.2  # As a share of the rows.
 
 # How a time limit is shared out. The rest of it is for judging and the last fit.
 _SCREENING_SHARE = 0.65
@@ -172,6 +174,8 @@ def compare(
         dataset, subjects = checked.dataset, checked.subjects
         codes = None if subjects is None else subjects.codes
         split = make_split(dataset, codes, checked.times, cv)
+        if checked.times is not None and checked.half_life is not None:
+            goal, split = _judging_late_rows_most(goal, split, checked.times, checked.half_life)
         task = Task.of(dataset, increasing, decreasing, checked.half_life)
         held_back = None if test is None else HeldBack(*test, dataset, goal)
         if diagnosis is None or diagnosis is True:
@@ -194,6 +198,16 @@ def compare(
             if held_back is None
             else replace(found, held_back=held_back.promise(found.model, split))
         )
+
+
+def _judging_late_rows_most(
+    goal: Goal, split: Split, times: np.ndarray, half_life: int
+) -> tuple[Goal, Split]:
+    """Under drift, old periods say little of the next one."""
+    weights = recency_weights(times, _JUDGED_HALF_LIFE * len(times))
+    weights *= effective_rows(weights) / len(weights)
+    learned = effective_rows(recency_weights(times, half_life))
+    return replace(goal, weights=goal.weights * weights), replace(split, effective_rows=learned)
 
 
 def _diagnosed(dataset: Dataset, time_limit: float | None) -> Diagnosis:

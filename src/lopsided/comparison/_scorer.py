@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lopsided._folds.recency import effective_rows
 from lopsided._folds.splits import Split
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._jackknife import Jackknife, unseen_share
@@ -56,7 +57,11 @@ class Scorer:
         tested = (
             0 if is_final else len(self.rows) / np.mean([len(split.folds[n].train) for n in folds])
         )
-        self._single = Jackknife(degrees, 1 + tested / len(folds))
+        luck = tested / len(folds)
+        if split.effective_rows and not is_final:
+            # The final model rests on the last few rows, so its luck is its own and no fold's.
+            luck = effective_rows(weights) / split.effective_rows
+        self._single = Jackknife(degrees, 1 + luck)
         # Nadeau and Bengio's correction, as the folds' models share most of their training rows.
         self._paired = Jackknife(degrees, 1 + tested)
 
@@ -194,7 +199,7 @@ def _cases(groups: np.ndarray, weights: np.ndarray) -> float:
     """How many groups there are; with uneven weights, Kish's effective number."""
     sizes = np.bincount(groups)
     means = np.bincount(groups, weights)[sizes > 0] / sizes[sizes > 0]
-    return float(means.sum() ** 2 / (means @ means)) if len(means) else 0.0
+    return effective_rows(means) if len(means) else 0.0
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_NEGLIGIBLE_F1 = 0.01
+_NEGLIGIBLE_F1 = 0.02
 
 
 class Ranked(NamedTuple):

@@ -12,7 +12,7 @@ from scipy.special import expit
 from lopsided.model._predictors import with_complement
 
 # Precisions of a prior: with few rare rows, weights stay near equal and their sum near 1.
-_PULL_TO_EQUAL = 15.0
+_PULL_TO_EQUAL = 7.0
 _PULL_TO_ONE = 4.0
 _LEAST_SLOPE = 0.05  # A ranking is never flattened or reversed.
 _ROWS_KEPT_WHOLE = 4_000

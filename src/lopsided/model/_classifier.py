@@ -60,7 +60,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         An intercept and a weight for each member's log-odds: one list for two classes, else one for
         each class. By default their mean is taken.
     rounds : list of int or None, optional
-        For each member that is a booster, its count of trees; 160 by default.
+        For each member that is a booster, its count of trees; 160 by default. Past 300, fewer
+        trees go as far in longer steps.
     positive : label or list of labels, optional
         The class to flag; the rarest by default. Several become one, against all the rest.
     classes : list of labels, optional

@@ -49,12 +49,10 @@ class Drift(NamedTuple):
 
 
 def measure_drift(values: np.ndarray, misfits: list[Misfits], ranges: np.ndarray) -> Drift:
-    odd = np.zeros((3, values.shape[1]), np.int64)
-    for at, (column, (low, high)) in enumerate(zip(values.T, ranges.T, strict=True)):
-        outside, margin = column[(column < low) | (column > high)], 10 * (high - low) or np.inf
-        far = (outside < low - margin) | (outside > high + margin)
-        blanks = np.count_nonzero(np.isnan(column)) - misfits[at].cells
-        odd[:, at] = blanks, len(outside), np.count_nonzero(far)
+    (low, high), unread = ranges, np.array([each.cells for each in misfits], int)
+    margin = np.where(high > low, 10 * (high - low), np.inf)
+    outside, far = ((values < low - each) | (values > high + each) for each in (0, margin))
+    odd = np.array([np.isnan(values).sum(axis=0) - unread, outside.sum(axis=0), far.sum(axis=0)])
     ends = np.array([np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)])
     return Drift(len(values), odd, ends, misfits)
 

@@ -23,7 +23,7 @@ from lopsided._data.schema.numbers import MARKS
 from lopsided._data.wide import EMBEDDING, SPARSE, TEXT, Wide
 from lopsided.model._encoding import Encoder
 from lopsided.model._encoding.columns import Categories, Columns
-from lopsided.model._encoding.rates import Rates
+from lopsided.model._encoding.rates import KEY_BITS, Rates
 from lopsided.model._encoding.scores import Score
 from lopsided.model._fitted import Fitted
 from lopsided.model._members import Member, Part, can_add_up
@@ -130,10 +130,12 @@ def _encoder(data: dict[str, Any], features: list[ColumnType]) -> Encoder:
             np.array(each["keys"], np.int64),
             _positions(each["positions"], len(features)),
         )
-        _require(keys.ndim == 1 and (np.diff(keys) > 0).all())
+        _require((np.diff(keys, prepend=-1, append=1 << KEY_BITS) > 0).all() and len(positions))
         rates.append(
             Rates(
-                positions.tolist(), keys, _floats(each["table"], len(keys), len(each["table"][0]))
+                positions.tolist(),
+                keys,
+                _floats(each["table"], len(keys), len(data["rates"][0]["table"][0])),
             )
         )
     return Encoder(_columns(data["columns"], features), list(map(_score, data["scores"])), rates)

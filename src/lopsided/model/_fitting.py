@@ -101,8 +101,10 @@ def fit_recipe(
         given = (
             rows.aged(task.half_life).as_they_came() if isinstance(learner, RawColumns) else sample
         )
-        training = Training(learner, treat(treatment, given, task.seed), task.seed)
-        return training.member(task.n_classes, rounds[at])
+        training = Training(
+            learner, treat(treatment, given, task.seed), task.seed, rounds=rounds[at]
+        )
+        return training.member(task.n_classes)
 
     with steady_fitting():
         encoder, sample = encode(replace(rows, raw=None), task)

@@ -22,6 +22,7 @@ from lopsided.model._subsampling import importance_subsample
 from lopsided.model._treatments import Treated, treatment_named
 
 _FOLD_SHARE = 3  # A learner with a limit on its rows sees one in so many of them in a fold.
+_MANY_ROUNDS, _LONGEST_STRIDE = 300, 2.5
 _SUREST = 1e-7
 _ROWS_FOR_EACH_RARE, _ALWAYS_WHOLE = 40, 60_000
 
@@ -99,7 +100,8 @@ def check_member(learner: Any, treatment: Any, task: Task) -> None:
 class Training:
     """A member that is being fitted. With rows to `check` on, it is a fold's, and may be quicker.
 
-    `most_rows` is the size beyond which a built-in learner sees a weighted sample.
+    `most_rows` is the size beyond which a built-in learner sees a weighted sample. `rounds`
+    replaces a booster's usual count.
     """
 
     def __init__(
@@ -109,6 +111,7 @@ class Training:
         seed: int,
         most_rows: int | None = None,
         check: Sample | None = None,
+        rounds: int | None = None,
     ) -> None:
         self._treated, self._is_raw = treated, isinstance(learner, RawColumns)
         self._parts: list[tuple[Predictor | Boosting, np.ndarray]] = []
@@ -117,7 +120,7 @@ class Training:
                 own = LEARNERS[learner].most_rows
                 own = own if check is None or own is None else own // _FOLD_SHARE
                 sample = importance_subsample(sample, _room(sample.codes, most_rows, own), seed)
-                fitted = _start(learner, sample, seed + bag, self._projected(check))
+                fitted = _start(learner, sample, seed + bag, self._projected(check), rounds)
             else:
                 fitted = fit_own(learner, sample, seed + bag)
             self._parts.append((fitted, sample.classes))
@@ -142,9 +145,15 @@ class Training:
         return Member(parts, self._treated.projection, adds_up, self._is_raw)
 
 
-def _start(name: str, sample: Sample, seed: int, check: Sample | None) -> Predictor | Boosting:
+def _start(
+    name: str, sample: Sample, seed: int, check: Sample | None, rounds: int | None
+) -> Predictor | Boosting:
     learner = LEARNERS[name]
     settings = learner.settings | ({} if check is None else learner.in_trials)
+    if rounds and learner.stops_early:
+        # Very many short steps would gain next to nothing, and slow every later score.
+        stride = float(np.clip(rounds / _MANY_ROUNDS, 1, _LONGEST_STRIDE))
+        settings |= {"rounds": round(rounds / stride), "rate": settings["rate"] * stride}
     return learner.fit(sample, seed, **settings | ({"check": check} if learner.stops_early else {}))
 
 

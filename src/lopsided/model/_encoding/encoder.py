@@ -1,20 +1,22 @@
 """Choose what to make of the columns, and join it all in one matrix."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lopsided._data.wide import Wide
-from lopsided.model._encoding.columns import MOST_ONE_HOT, Columns
+from lopsided.model._encoding.columns import MOST_ONE_HOT, Categories, Columns
 from lopsided.model._encoding.crossfit import CrossFit
-from lopsided.model._encoding.pilot import FEW_LEVELS, advise
-from lopsided.model._encoding.rates import Rates
+from lopsided.model._encoding.pilot import FEW_LEVELS, Pilot
+from lopsided.model._encoding.rates import RateLookup, Rates
 from lopsided.model._encoding.scores import Score
 from lopsided.model._rows import Layout, Rows, Sample, Task
 
 _MOST_CLASSES = 8  # With rates and scores of their own.
+_FEWEST_FOR_A_PILOT = 20  # Positive rows. With fewer, it learns the largest class.
 _KEPT_ONE_HOT = 3  # Of a category that has rates.
 
 
@@ -28,8 +30,12 @@ class Encoder:
 
     def transform(self, values: np.ndarray, wide: Mapping[Wide, Any]) -> np.ndarray:
         scores = [each.transform(wide[each.source]) for each in self.scores]
-        rates = [each.transform(values) for each in self.rates]
+        rates = [self._lookup.transform(values)] if self.rates else []
         return _joined(self.columns.transform(values), [*scores, *rates])
+
+    @cached_property
+    def _lookup(self) -> RateLookup:
+        return RateLookup(self.rates)
 
     @property
     def sources(self) -> np.ndarray:
@@ -61,33 +67,38 @@ def encode(rows: Rows, task: Task) -> tuple[Encoder, Sample]:
     groups = rows.groups if np.bincount(rows.groups).max() > 1 else None
     columns = Columns.fit(rows.values, task.kinds)
     scores = [Score.fit(*each, truths, weights, cross) for each in rows.wide.items()]
+    encoder = Encoder(columns, [each for each, _ in scores], [])
+    matrix = _joined(columns.transform(rows.values), [own for _, own in scores])
 
-    def rated(chosen: Sequence[list[int]]) -> list[tuple[Rates, np.ndarray]]:
-        return [Rates.fit(rows.values, each, truths, weights, groups, cross) for each in chosen]
+    def add_rates(chosen: Sequence[list[int]]) -> None:
+        nonlocal encoder, matrix
+        more = [Rates.fit(rows.values, each, truths, weights, groups, cross) for each in chosen]
+        encoder = replace(encoder, rates=[*encoder.rates, *(each for each, _ in more)])
+        matrix = _joined(matrix, [own for _, own in more])
 
-    # With several classes, rates are no narrower than one-hot columns.
+    def new_pilot() -> Pilot:
+        truth = truths[0] if truths[0].sum() >= _FEWEST_FOR_A_PILOT else truths[:2][-1]
+        layout = _layout(encoder, task._replace(signs=0 * task.signs))
+        sample = Sample(matrix, truth.astype(int), rows.weights, layout)
+        return Pilot(rows, task, sample, encoder.sources, cross)
+
+    add_rates([[each.position] for each in _rated_categories(columns, task)])
+    pilot = new_pilot()
+    if codes := pilot.codes():
+        add_rates([[at] for at in codes])
+        pilot = new_pilot()
+    add_rates(pilot.pairs(codes))
+    layout = _layout(encoder, task)._replace(leading=columns.units(pilot.leading(codes)))
+    return encoder, Sample(matrix, rows.codes, rows.weights, layout)
+
+
+def _rated_categories(columns: Columns, task: Task) -> list[Categories]:
+    """With several classes, rates are no narrower than one-hot columns."""
     few = FEW_LEVELS if task.n_classes == 2 else MOST_ONE_HOT
-    rates = rated([[each.position] for each in columns.categories if len(each.codes) > few])
-    matrix = _joined(columns.transform(rows.values), [own for _, own in (*scores, *rates)])
-    encoder = Encoder(columns, [each for each, _ in scores], [each for each, _ in rates])
-
-    is_tested = truths[0] if truths[0].sum() >= 20 or len(truths) == 1 else truths[1]
-    so_far = Sample(
-        matrix,
-        is_tested.astype(int),
-        rows.weights,
-        _layout(encoder, task._replace(signs=0 * task.signs), few),
-    )
-    advice = advise(rows, task, so_far, encoder.sources, cross)
-    more = rated(advice.rated)
-    encoder = Encoder(columns, encoder.scores, [each for each, _ in (*rates, *more)])
-    layout = _layout(encoder, task, few)._replace(leading=columns.units(advice.leading))
-    return encoder, Sample(
-        _joined(matrix, [own for _, own in more]), rows.codes, rows.weights, layout
-    )
+    return [each for each in columns.categories if len(each.codes) > few]
 
 
-def _layout(encoder: Encoder, task: Task, few: int) -> Layout:
+def _layout(encoder: Encoder, task: Task) -> Layout:
     columns, sources = encoder.columns, encoder.sources
     places, plain = np.arange(len(sources)), len(columns.sources)
     is_one_hot = np.append(columns.is_one_hot, np.zeros(len(sources) - plain, bool))
@@ -95,10 +106,8 @@ def _layout(encoder: Encoder, task: Task, few: int) -> Layout:
     signs = np.append(task.signs, 0)[sources]
     # The season of a date would break its direction.
     is_used = is_number | (signs == 0) | (places >= len(columns.fill))
-    for each in columns.categories:
-        if len(each.codes) > few:
-            own = (sources == each.position) & (places < plain) & (places >= len(columns.fill))
-            is_used[np.flatnonzero(own)[_KEPT_ONE_HOT:]] = False
+    for each in _rated_categories(columns, task):
+        is_used[np.flatnonzero((sources == each.position) & is_one_hot)[_KEPT_ONE_HOT:]] = False
     is_category = np.isin(sources, [each.position for each in columns.categories])
     is_blank = (places >= len(columns.fill)) & (places < plain)
     for_scorecard = is_used & (is_number | is_category | is_blank)

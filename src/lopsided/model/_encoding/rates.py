@@ -1,5 +1,6 @@
 """Target encoding: how far each level of a column, or of a pair, moves a class's log-odds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,13 +10,14 @@ from scipy.special import logit
 from lopsided._data.hashes import row_hashes
 from lopsided.model._encoding.crossfit import CrossFit
 
+KEY_BITS = 40  # Enough to tell levels apart, and short in a file.
 _PRIORS = (0.3, 1.5, 6.0)  # A level is drawn to the mean as if it had so many more rare rows.
 _PENALTIES = (1.0, 6.0, 30.0)
 
 
-def level_keys(values: np.ndarray) -> np.ndarray:
-    """40 bits for each row: enough to tell levels apart, and short in a file."""
-    return (row_hashes(values) >> np.uint64(24)).astype(np.int64)
+def level_keys(pairs: np.ndarray) -> np.ndarray:
+    """A single column's level is that column paired with itself."""
+    return (row_hashes(pairs) >> np.uint64(64 - KEY_BITS)).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Rates:
     ) -> tuple[Self, np.ndarray]:
         """`truths` has a line for each class. Also returns the training rows' own values."""
         keys, levels, counts = np.unique(
-            level_keys(values[:, positions]), return_inverse=True, return_counts=True
+            level_keys(values[:, [positions[0], positions[-1]]]),
+            return_inverse=True,
+            return_counts=True,
         )
         seen, *hits = cross.sums(levels, weights, *(weights * truths))
         table, own, sizes = [], [], np.bincount(levels, weights)
@@ -66,10 +70,24 @@ class Rates:
         rounded, own_rounded = (np.column_stack(each).round(3) for each in (table, own))
         return cls(positions, keys, rounded), own_rounded
 
+
+class RateLookup:
+    """All of a model's rates in one search, which keeps a single row quick."""
+
+    def __init__(self, rates: Sequence[Rates]) -> None:
+        self._tags = np.arange(len(rates)) << KEY_BITS
+        self._keys = np.concatenate(
+            [x.keys + tag for x, tag in zip(rates, self._tags, strict=True)]
+        )
+        self._table = np.vstack([each.table for each in rates], dtype=np.float32)
+        self._positions = np.array([(each.positions[0], each.positions[-1]) for each in rates])
+
     def transform(self, values: np.ndarray) -> np.ndarray:
-        keys = level_keys(values[:, self.positions])
-        places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        return self.table[places] * (self.keys[places] == keys)[:, None]
+        cells = values.T[self._positions.T].reshape(2, -1).T
+        keys = level_keys(cells).reshape(len(self._tags), -1) + self._tags[:, None]
+        places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
+        found = self._table[places] * (self._keys[places] == keys)[:, :, None]
+        return found.transpose(1, 0, 2).reshape(len(values), -1)
 
 
 def evidence(

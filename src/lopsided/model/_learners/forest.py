@@ -10,6 +10,7 @@ from lopsided.model._predictors import LEAF, Trees, count_outputs
 from lopsided.model._rows import Sample
 
 _MOST_RARE_LEAVES = 700  # Roughly, in a tree. More would only make the model large and slow.
+_SMALL_TABLE = 12_000  # Below so many rows, trees are cheap and noisy, and more are grown.
 _PRIOR_ROWS = 2.0  # A leaf is drawn to the usual shares as if it had so many more rows.
 
 
@@ -30,6 +31,7 @@ def fit_forest(sample: Sample, seed: int, *, trees: int, leaf: int) -> Trees:
     )
     tries = int(np.ceil(max(len(used) ** 0.5, min(len(used) / 4, 12))))
     leaf = max(leaf, round((size - np.bincount(codes).max()) / _MOST_RARE_LEAVES))
+    trees = round(trees * float(np.clip(_SMALL_TABLE / size, 1, 3)))
     nodes, grown, values = np.zeros(2 * size, NODE), [], []
     for _ in range(trees):
         end_if_abandoned()

@@ -5,6 +5,7 @@ import numpy as np
 from lopsided.model._predictors import Linear, count_outputs
 from lopsided.model._rows import Sample
 
+_NARROW = 40  # With more columns, each is held more tightly.
 _NEWTON_WIDTH = 150  # Its steps are few, but grow dear with the columns and the classes.
 
 
@@ -19,7 +20,7 @@ def fit_logistic(sample: Sample, seed: int, *, C: float) -> Linear:
         by_newton = outputs == 1 and is_used.sum() <= _NEWTON_WIDTH
         # The gradient is a mean over all rows, so it is small from the start if a class is rare.
         model = LogisticRegression(
-            C=C,
+            C=C * min(1, _NARROW / is_used.sum()),
             solver="newton-cholesky" if by_newton else "lbfgs",
             tol=min(1e-3, 5e-3 * sample.shares.min()),
             max_iter=15 if by_newton else 100,

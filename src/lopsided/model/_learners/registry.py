@@ -36,7 +36,7 @@ def _boosting(description: str, rate: float, **settings: Any) -> Learner:
 
 def _forest(leaf: int) -> Learner:
     return Learner(
-        "a randomised forest", fit_forest, {"trees": 60, "leaf": leaf}, 36_000, {"trees": 24}
+        "a randomised forest", fit_forest, {"trees": 60, "leaf": leaf}, 36_000, {"trees": 18}
     )
 
 
@@ -45,8 +45,8 @@ _BOOSTING = "gradient boosting"
 
 # Simplest first.
 LEARNERS = {
-    "logistic": Learner("logistic regression", fit_logistic, {"C": 0.1}, 30_000),
-    "logistic-loose": Learner("logistic regression", fit_logistic, {"C": 3.0}, 30_000),
+    "logistic": Learner("logistic regression", fit_logistic, {"C": 1.0}, 30_000),
+    "logistic-loose": Learner("logistic regression", fit_logistic, {"C": 10.0}, 30_000),
     "additive": _boosting("an additive model", 0.2, leaves=2, additive=True, bins=16, share=1),
     "boosting-quick": Learner(
         _BOOSTING, Boosting, {"rounds": 40, "rate": 0.15, "leaves": 10, "bins": 32, "drawn": 1_500}
@@ -57,6 +57,9 @@ LEARNERS = {
     ),
     "boosting-random": _boosting(
         _BOOSTING, 0.05, leaves=16, penalty=2, least_rows=3, share=0.8, bins=256, is_random=True
+    ),
+    "boosting-ratios": _boosting(
+        _BOOSTING, 0.05, leaves=20, penalty=2, least_rows=3, share=0.45, ratios=True, is_random=True
     ),
     "boosting-deep": _boosting(_BOOSTING, 0.05, leaves=48, penalty=0.5, least_rows=3),
     "forest": _forest(leaf=1),
