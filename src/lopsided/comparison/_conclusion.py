@@ -12,6 +12,7 @@ from lopsided._runtime.progress import step
 from lopsided.comparison import _wording as wording
 from lopsided.comparison._candidates import CandidateGrid, Entry
 from lopsided.comparison._curves import make_curves
+from lopsided.comparison._final_rule import Mixed, final_rule
 from lopsided.comparison._frames import Tested
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._guards.checks import Checked
@@ -20,10 +21,10 @@ from lopsided.comparison._out_of_fold import OutOfFold
 from lopsided.comparison._scorer import Outcome
 from lopsided.comparison._screening import Screening
 from lopsided.comparison._selection import Choice, choose_on_all, replay
-from lopsided.comparison._thresholds import exact_cut, has_large_ties
 from lopsided.comparison.result import ClassCount, Comparison, Leak, LeftOut, Verdict
 from lopsided.diagnosis import Diagnosis
 from lopsided.model import TableClassifier
+from lopsided.model._rows import Rows
 from lopsided.model._rule import Rule
 
 _IDLE = 0.03  # A member's share of a blend's weight.
@@ -37,6 +38,8 @@ def conclude(
     screening: Screening,
     diagnosis: Diagnosis | None,
     directions: dict[str, list[str]],
+    rows: Rows,
+    mixed: Mixed | None,
 ) -> Comparison:
     dataset, comparisons, late = checked.dataset, len(grid.pairs) - 1, screening.out_of_time
     labels, whole = dataset.labels, dataset.labelled.labels
@@ -55,7 +58,7 @@ def conclude(
     )
     with step("Fitting the recommended model"):
         model = TableClassifier(**recipe)._fit_dataset(dataset, split.groups, checked.times)
-        rule, is_tied = _final_rule(model, dataset, goal, full.rule(final, full.folds))
+        rule, is_tied = final_rule(model._fitted, rows, mixed, goal, full, final)
     limits = {
         name: value for name, value in rule._asdict().items() if value != Rule._field_defaults[name]
     }
@@ -100,24 +103,6 @@ def conclude(
         diagnosis=diagnosis,
         _tested=_tested(dataset, split, full, honest),
     )
-
-
-def _final_rule(
-    model: TableClassifier, dataset: Dataset, goal: Goal, rule: Rule
-) -> tuple[Rule, bool]:
-    """Where many rows share a score, the final model's own scores say on which side they fall.
-
-    No model has memorised such rows, so its training rows serve as well as new ones.
-    """
-    if goal.kind != "capacity":
-        return rule, False
-    probabilities, rows = (
-        model._fitted.probabilities(dataset.sample.table)[0],
-        np.arange(len(dataset.labels)),
-    )
-    ranked = goal.ranked(probabilities, dataset.labels.codes, rows)
-    is_tied = has_large_ties(ranked, goal.level)
-    return goal.rule_at(exact_cut(ranked, goal.level)) if is_tied else rule, is_tied
 
 
 def _leaks(dataset: Dataset, diagnosis: Diagnosis | None) -> tuple[Leak, ...]:

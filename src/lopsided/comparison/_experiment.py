@@ -22,10 +22,12 @@ from lopsided._runtime.workers import current_cluster, using_cluster
 from lopsided._sources import as_dataset
 from lopsided.comparison._candidates import make_grid
 from lopsided.comparison._conclusion import conclude
+from lopsided.comparison._final_rule import mixed_rows
 from lopsided.comparison._goal import Cost, Goal, read_goal
 from lopsided.comparison._guards.checks import run_checks
 from lopsided.comparison._held_back import HeldBack
 from lopsided.comparison._screening import run_screening
+from lopsided.comparison._trials import Trials
 from lopsided.comparison.result import Comparison
 from lopsided.diagnosis import Diagnosis, diagnose
 from lopsided.model._members import steady_fitting
@@ -183,16 +185,19 @@ def compare(
         diagnosis = diagnosis if isinstance(diagnosis, Diagnosis) else None
         grid = make_grid(learners, samplers, diagnosis.findings if diagnosis else (), task)
         rows = Rows.of(dataset, split.groups, checked.times, raw=grid.needs_raw)
+        mixed = mixed_rows(rows, goal, dataset.seed)
         # The candidates go where a Dask collection's partitions do, if that is to other processes.
         remote = dataset.source.remote_cluster if isinstance(dataset.source, BlockedTable) else None
         with using_cluster(remote or current_cluster()):
-            screening = run_screening(rows, task, split, goal, grid, deadline)
+            trials = Trials(rows, task, split, grid, mixed and mixed.rows)
+            screening = run_screening(trials, split, rows.codes, goal, grid, deadline)
+            del trials  # With the folds' matrices, which the final fit needs room for.
         directions = {
             name: list(map(dataset.source.name_of, positions))
             for name in ("increasing", "decreasing")
             if (positions := dataset.source.positions_of(given[name]))
         }
-        found = conclude(checked, goal, split, grid, screening, diagnosis, directions)
+        found = conclude(checked, goal, split, grid, screening, diagnosis, directions, rows, mixed)
         return (
             found
             if held_back is None

@@ -1,6 +1,6 @@
 """What decisions should achieve, and the rule that achieves it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from lopsided._data.dataset import Dataset
 from lopsided._runtime.messages import quoted
 from lopsided._runtime.typing import VectorLike
 from lopsided.comparison._ranking import ranking_scores
-from lopsided.comparison._thresholds import Ranked, find_cut
+from lopsided.comparison._thresholds import Ranked
 from lopsided.exceptions import InputError
 from lopsided.model._rule import Rule, decide, read_cost, savings, usual_cost
 
@@ -52,9 +52,6 @@ class Goal:
             priority = savings(probabilities, self._costs_of(rows), self.positive)[0]
         return Ranked(priority, codes == self.positive, self.weights[rows])
 
-    def fit_rule(self, folds: Sequence[Ranked], *, in_time: bool) -> Rule:
-        return self.rule_at(find_cut(self.kind, self.level, folds, in_time=in_time))
-
     def rule_at(self, cut: float) -> Rule:
         """The cheapest rule that meets the limit which `cut` just meets."""
         break_even = 0.0 if self._ranks_by_saving else self.break_even
@@ -71,6 +68,10 @@ class Goal:
     def learns_rule(self) -> bool:
         """Whether the rule takes more than the costs."""
         return self.kind not in ("cost", "balanced")
+
+    @property
+    def has_limit(self) -> bool:
+        return self.learns_rule and self.kind != "f1"
 
     @property
     def break_even(self) -> float | None:

@@ -8,6 +8,7 @@ from lopsided._folds.splits import Split
 from lopsided.comparison._candidates import Entry, Pair
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._scorer import Outcome, Scorer
+from lopsided.comparison._thresholds import find_cut
 from lopsided.comparison._trials import Tried
 from lopsided.model._calibration import calibrate, fit_calibration, unchanged
 from lopsided.model._rule import Rule
@@ -22,6 +23,7 @@ class OutOfFold:
         self, tried: dict[Pair, Tried], split: Split, codes: np.ndarray, goal: Goal
     ) -> None:
         self._tried, self._split, self._codes, self._goal = tried, split, codes, goal
+        self._in_time = split.summary.kind == "time"
         self.folds = tuple(range(len(split.folds)))
         self.calibration_folds = {
             number: fold.calibration_folds
@@ -45,6 +47,9 @@ class OutOfFold:
     def rule(self, entry: Entry, calibration_folds: FoldSet) -> Rule:
         if not self._goal.learns_rule:
             return Rule()
+        return self._goal.rule_at(self.cut(entry, calibration_folds))
+
+    def cut(self, entry: Entry, calibration_folds: FoldSet) -> float:
         ranked = []
         for fold in calibration_folds:
             rows, given = (
@@ -52,7 +57,16 @@ class OutOfFold:
                 self.probabilities(entry, (fold,), calibration_folds),
             )
             ranked.append(self._goal.ranked(given, self._codes[rows], rows))
-        return self._goal.fit_rule(ranked, in_time=self._split.summary.kind == "time")
+        return find_cut(self._goal.kind, self._goal.level, ranked, in_time=self._in_time)
+
+    def of_mixed_rows(self, entry: Entry) -> list[np.ndarray]:
+        """Probabilities from each of the folds' models that `cut` is set by."""
+        folds, calibration = (
+            self.folds[-1:] if self._in_time else self.folds,
+            self.calibration(entry, self.folds),
+        )
+        stacks = ([self._tried[pair].of_mixed_rows[fold] for pair in entry.pairs] for fold in folds)
+        return [calibrate(np.stack(each, axis=2), calibration) for each in stacks]
 
     def mixed_outcome(self, entries: dict[int, Entry]) -> Outcome:
         """The outcome on the scorer's rows, where each fold may have another entry."""

@@ -15,7 +15,6 @@ from lopsided.comparison._goal import Goal
 from lopsided.comparison._scorer import Scorer
 from lopsided.comparison._trials import Trials, Tried
 from lopsided.exceptions import InputError
-from lopsided.model._rows import Rows, Task
 from lopsided.model._treatments import UNTREATED
 
 _LEAST_GAIN = 0.01  # Of average precision.
@@ -32,9 +31,14 @@ class Screening:
 
 
 def run_screening(
-    rows: Rows, task: Task, split: Split, goal: Goal, grid: CandidateGrid, deadline: float
+    trials: Trials,
+    split: Split,
+    codes: np.ndarray,
+    goal: Goal,
+    grid: CandidateGrid,
+    deadline: float,
 ) -> Screening:
-    trials, every = Trials(rows, task, split, grid), tuple(range(len(split.folds)))
+    every = tuple(range(len(split.folds)))
     if deadline < inf:
         # One at a time, so that whenever the time ends, some are whole. The first must finish.
         for pair in grid.baselines:
@@ -47,7 +51,7 @@ def run_screening(
 
     guides = dict.fromkeys([every, *(fold.calibration_folds for fold in split.folds)])
     promoted = {
-        folds: _promote(grid, trials.done, Scorer(split, folds, rows.codes, goal), folds)
+        folds: _promote(grid, trials.done, Scorer(split, folds, codes, goal), folds)
         for folds in guides
         if folds
     }

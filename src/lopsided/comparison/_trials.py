@@ -1,10 +1,10 @@
 """Fit pairs on training rows, and keep their log-odds on test rows."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,23 +39,29 @@ _LEAST_GAIN = 0.001  # Of the loss, as a share of it.
 class Tried(NamedTuple):
     """Each fold's log-odds, as rows x outputs; and for a booster, the final model's rounds."""
 
-    log_odds: list[np.ndarray]
+    log_odds: Sequence[np.ndarray]
     rounds: int | None
+    of_mixed_rows: Sequence[np.ndarray] = ()
 
 
 class _Fold(NamedTuple):
-    """`check` is a part of the test rows, on which a booster's loss is followed."""
+    """`check` is a part of the test rows, on which a booster's loss is followed.
+
+    `tested` holds the test rows, and then any mixed ones.
+    """
 
     train: Sample
-    test: Sample
+    tested: list[Any]
     check: Sample | None
 
 
 class Trials:
     """A fold is encoded once for all pairs. `done` has those that finished on every fold."""
 
-    def __init__(self, rows: Rows, task: Task, split: Split, grid: CandidateGrid) -> None:
-        self._bench, self._cluster = _Bench(rows, task, split, grid), current_cluster()
+    def __init__(
+        self, rows: Rows, task: Task, split: Split, grid: CandidateGrid, mixed: Rows | None
+    ) -> None:
+        self._bench, self._cluster = _Bench(rows, task, split, grid, mixed), current_cluster()
         if self._cluster is None:
             with step("Encoding the folds"):
                 run_all(self._bench.encoded, range(len(split.folds)))
@@ -92,24 +98,23 @@ class _Bench:
     task: Task
     split: Split
     grid: CandidateGrid
+    mixed: Rows | None
     _folds: dict[int, _Fold] = dataclasses.field(default_factory=dict)
 
     def encoded(self, number: int) -> _Fold:
         if number not in self._folds:
             fold, rows = self.split.folds[number], replace(self.rows, raw=None)
             (encoder, train), new = encode(rows.take(fold.train), self.task), rows.take(fold.test)
-            test = Sample(encoder.transform(new.values, new.wide), new.codes, new.weights)
+            tested = [encoder.transform(x.values, x.wide) for x in (new, self.mixed) if x]
+            test = Sample(tested[0], new.codes, new.weights)
             check = test.take(*quota_rows(new.codes, _CHECK_ROWS, self.task.seed))
-            self._folds[number] = _Fold(train, test, check)
+            self._folds[number] = _Fold(train, tested, check)
         return self._folds[number]
 
     def _raw(self, number: int) -> _Fold:
         fold = self.split.folds[number]
-        train, test = (
-            self.rows.take(fold.train).aged(self.task.half_life),
-            self.rows.take(fold.test),
-        )
-        return _Fold(train.as_they_came(), test.as_they_came(), None)
+        train = self.rows.take(fold.train).aged(self.task.half_life).as_they_came()
+        return _Fold(train, [x.raw for x in (self.rows.take(fold.test), self.mixed) if x], None)
 
     def attempt(self, deadline: float, alike: list[Pair]) -> dict[Pair, Tried | str]:
         with steady_fitting(), until(deadline):
@@ -157,11 +162,12 @@ class _Bench:
             size = sum(min(len(fold.train.codes), most_rows) for fold in folds) / len(folds)
             final = final_rounds(_CHECKPOINTS[losses.sum(axis=1).argmin()], size, self.rows.codes)
 
-        def test(at: int) -> np.ndarray:
+        def test(at: int) -> list[np.ndarray]:
             member = trainings[at].member(n_classes, rounds[at])
-            return member.log_odds(folds[at].test.matrix, n_classes)
+            return [member.log_odds(each, n_classes) for each in folds[at].tested]
 
-        return Tried(list(in_threads(test, numbers)), final)
+        log_odds, *mixed = zip(*in_threads(test, numbers), strict=True)
+        return Tried(log_odds, final, *mixed)
 
 
 def _losses(trainings: list[Training]) -> np.ndarray:

@@ -53,6 +53,10 @@ class Fitted:
         values, misfits = self.schema.read(self._columns(table, self.features), table.n_rows)
         wide = {each.source: self._wide(table, each.source) for each in self.encoder.scores}
         raw = table.select(list(self._positions(table, self.raw).values())) if self.raw else None
+        return self.score(values, wide, raw), measure_drift(values, misfits, self.ranges)
+
+    def score(self, values: np.ndarray, wide: dict[Wide, Any], raw: Any) -> np.ndarray:
+        """Probabilities for rows that have been read."""
 
         def score(span: slice) -> np.ndarray:
             matrix = self.encoder.transform(values[span], {key: x[span] for key, x in wide.items()})
@@ -62,8 +66,7 @@ class Fitted:
             ]
             return calibrate(np.stack(each, axis=2), self.calibration)
 
-        parts = in_threads(score, spans(table.n_rows, _BLOCK_ROWS))
-        return np.concatenate(list(parts)), measure_drift(values, misfits, self.ranges)
+        return np.concatenate(list(in_threads(score, spans(len(values), _BLOCK_ROWS))))
 
     def _wide(self, table: Table, wide: Wide) -> Any:
         if wide.kind == SPARSE:
