@@ -186,7 +186,7 @@ def _resampling(comparison: Comparison) -> list[str]:
 
 def _scorecard(comparison: Comparison) -> list[str]:
     lines = [
-        (clipped(column), clipped(value, 60), points)
+        (clipped(column), " ".join(value.split()), points)
         for column, value, points in wording.scorecard(comparison)
     ]
     titles = ("Column", "Value", "Points")

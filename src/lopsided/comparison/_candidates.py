@@ -105,7 +105,10 @@ def make_grid(
         unwanted = [name for code, name in _SUGGESTED.items() if code not in found]
         unwanted += ["pca"] * bool(task.signs.any())
         samplers = [name for name in TREATMENTS if name not in unwanted]
-    usual = [name for name in _USUAL if LEARNERS[name].keeps_directions or not task.signs.any()]
+    # Each class has its own trees, so more classes leave room for fewer boosters.
+    spared = ["boosting-ratios"] * (task.n_classes > 2) + ["boosting"] * (task.n_classes > 6)
+    usual = [name for name in _USUAL if name not in spared]
+    usual = [name for name in usual if LEARNERS[name].keeps_directions or not task.signs.any()]
     treatments = {UNTREATED: UNTREATED} | _by_name(samplers)
     grid = CandidateGrid(
         _by_name(usual if learners is None else learners), treatments, learners is None

@@ -33,7 +33,7 @@ from lopsided.model._treatments import UNTREATED, Treated, treat
 _FULL_ROWS, _PROBE_ROWS, _CHECK_ROWS = 25_000, 2_000, 5_000
 _CHECKPOINTS = np.unique(np.geomspace(4, 500, 24).astype(int)).tolist()
 _PATIENCE = 2  # Checkpoints.
-_LEAST_GAIN = 0.001  # Of the loss, as a share of it.
+_LEAST_GAIN = 0.001  # Of the loss, as a share of it; more where several classes make a round dear.
 
 
 class Tried(NamedTuple):
@@ -155,7 +155,7 @@ class _Bench:
 
         trainings, rounds, final = list(in_threads(start, numbers)), [None for _ in numbers], None
         if isinstance(learner, str) and LEARNERS[learner].stops_early:
-            losses = _losses(trainings)
+            losses = _losses(trainings, _LEAST_GAIN * min(n_classes - 1, 5))
             # A fold's own labels have no say in how long its booster runs.
             guides = (list(fold.calibration_folds) or list(numbers) for fold in self.split.folds)
             rounds = [_CHECKPOINTS[losses[:, each].sum(axis=1).argmin()] for each in guides]
@@ -170,7 +170,7 @@ class _Bench:
         return Tried(log_odds, final, *mixed)
 
 
-def _losses(trainings: list[Training]) -> np.ndarray:
+def _losses(trainings: list[Training], least_gain: float) -> np.ndarray:
     """For each checkpoint and fold. The folds stop together, as one alone is too noisy a guide."""
     losses: list[list[float]] = []
     for rounds in _CHECKPOINTS:
@@ -178,7 +178,7 @@ def _losses(trainings: list[Training]) -> np.ndarray:
         totals = np.sum(losses, axis=1)
         if (
             len(totals) > _PATIENCE
-            and totals[-_PATIENCE:].min() >= (1 - _LEAST_GAIN) * totals[:-_PATIENCE].min()
+            and totals[-_PATIENCE:].min() >= (1 - least_gain) * totals[:-_PATIENCE].min()
         ):
             break
     return np.array(losses)

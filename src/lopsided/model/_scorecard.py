@@ -13,8 +13,8 @@ from lopsided.model._fitted import Fitted
 from lopsided.model._predictors import Trees
 from lopsided.model._rows import Units
 
-POINTS_TO_DOUBLE = 20
-BASE = "(base)"
+_POINTS_TO_DOUBLE = 20
+_MOST_NAMED = 8
 
 
 class Line(NamedTuple):
@@ -38,12 +38,12 @@ def scorecard_lines(fitted: Fitted) -> list[Line]:
             is_level = isinstance(fitted.schema.types[name], TextType)
             cases = _joined(words, effects) if is_level else zip(words, effects, strict=True)
             lines += [_line(name, *each) for each in cases]
-    return [_line(BASE, "every row", base), *lines]
+    return [_line("(base)", "every row", base), *lines]
 
 
 def _line(column: str, value: str, log_odds: float) -> Line:
     return Line(
-        column, value, round(float(log_odds * POINTS_TO_DOUBLE / np.log(2)), 1), float(log_odds)
+        column, value, round(float(log_odds * _POINTS_TO_DOUBLE / np.log(2)), 1), float(log_odds)
     )
 
 
@@ -58,10 +58,11 @@ def _log_odds(fitted: Fitted, values: np.ndarray) -> np.ndarray:
 
 
 def _joined(words: tuple[str, ...], effects: np.ndarray) -> Iterator[tuple[str, float]]:
-    """Levels that score as an unseen one, which comes last, need no naming."""
+    """The last case is an unseen level. Where many score as it does, they are not named."""
     for effect in np.unique(effects[effects != effects[-1]]):
         yield ", ".join(np.array(words, object)[effects == effect]), effect
-    yield "any other", effects[-1]
+    alike = np.array(words, object)[effects == effects[-1]][:-1].tolist()
+    yield ", ".join([*alike * (len(alike) <= _MOST_NAMED), "any other"]), effects[-1]
 
 
 def _cases(fitted: Fitted, at: int) -> Iterator[tuple[str, float]]:
