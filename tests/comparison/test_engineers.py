@@ -1,6 +1,5 @@
 """The estimators inside scikit-learn, users' own pipelines, and results as frames."""
 
-import sys
 
 import numpy as np
 import pandas as pd
@@ -146,11 +145,3 @@ def test_a_new_threshold_decides_and_is_saved(found, tmp_path):
 def test_codes_and_stuck_columns_are_named(found, changed, message):
     with pytest.warns(DriftWarning, match=message):
         found.model.predict(changed)
-
-
-def test_a_missing_openmp_says_what_to_install(monkeypatch, tmp_path):
-    (tmp_path / "lightgbm.py").write_text("raise OSError('Library not loaded: libomp.dylib')")
-    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
-    monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(InputError, match="brew install libomp"):
-        compare(X, RARE)

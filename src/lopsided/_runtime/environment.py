@@ -5,7 +5,7 @@ from importlib import metadata
 
 from lopsided._version import __version__
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "lightgbm", "numba", "polars")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "polars")
 
 
 def versions() -> dict[str, str]:

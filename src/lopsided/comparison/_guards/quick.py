@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
@@ -14,40 +14,14 @@ from lopsided._runtime.threads import in_threads
 from lopsided.comparison._jackknife import Jackknife
 from lopsided.comparison._ranking import ranking_scores
 from lopsided.comparison.result import Interval
-from lopsided.exceptions import InputError
+from lopsided.model._encoding.crossfit import CrossFit
+from lopsided.model._learners.boosting import Boosting
+from lopsided.model._rows import Sample
 
 _MOST_ROWS, _MOST_CELLS = 12_000, 600_000
 _FEWEST_POSITIVES = 20
-_FOLDS, _ROUNDS = 3, 40
-_SETTINGS = {
-    "objective": "binary",
-    "metric": "None",
-    "num_leaves": 16,
-    "learning_rate": 0.15,
-    "min_data_in_leaf": 6,
-    "lambda_l2": 3.0,
-    "max_delta_step": 3.0,
-    "feature_fraction": 0.7,
-    "min_data_per_group": 10,
-    "max_bin": 63,
-    "feature_pre_filter": False,
-    "num_threads": 1,
-    "force_col_wise": True,
-    "deterministic": True,
-    "verbose": -1,
-}
-
-
-def _lightgbm() -> Any:
-    try:
-        import lightgbm
-    except OSError as error:
-        raise InputError(
-            "LightGBM cannot load, as a rule because OpenMP is missing. Install it with "
-            "'brew install libomp' on a Mac, or 'apt install libgomp1' on Linux. "
-            f"The error was: {str(error).strip().splitlines()[0]}"
-        ) from None
-    return lightgbm
+_FOLDS = 3
+_FEW_LEVELS, _PRIOR_ROWS = 30, 10
 
 
 class Trial(NamedTuple):
@@ -77,18 +51,11 @@ class QuickModel:
         self.labels = Labels(self.truth.astype(np.int32), np.array([False, True]))
         given = 1 if dataset.weights is None else dataset.weights[self.rows]
         self.weights = given / chances[self.rows]
-        categories = [at for at, kind in enumerate(dataset.kinds) if kind is Kind.CATEGORICAL]
-        self._binned = (
-            _lightgbm()
-            .Dataset(
-                self._matrix,
-                self.truth,
-                categorical_feature=categories,
-                params=_SETTINGS,
-                free_raw_data=False,
-            )
-            .construct()
-        )
+        self._categories = [at for at, kind in enumerate(dataset.kinds) if kind is Kind.CATEGORICAL]
+        # Ranks keep float32 from merging large values, and give blanks a place of their own.
+        self._cells = np.column_stack(
+            [np.unique(column, return_inverse=True)[1] for column in self._matrix.T]
+        ).astype(np.float32)
 
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
@@ -129,17 +96,43 @@ class QuickModel:
     ) -> tuple[np.ndarray, np.ndarray | float]:
         if not allowed or len(np.unique(self.truth[fold.train])) < 2:
             return np.zeros(len(fold.test)), 0.0
-        is_narrowed = len(allowed) < self._matrix.shape[1]
-        settings = _SETTINGS | {
-            "seed": self.seed,
-            "interaction_constraints": [allowed] * is_narrowed,
-        }
-        part = self._binned.subset(fold.train.tolist())
-        if weights is not None:
-            part.construct().set_weight(weights[fold.train] / weights[fold.train].mean())
-        booster = _lightgbm().train(settings, part, _ROUNDS, keep_training_booster=True)
-        scores = booster.predict(self._matrix[fold.test], raw_score=True, num_threads=1)
-        return np.asarray(scores), booster.feature_importance("gain")
+        cells, truth = self._cells[:, allowed], self.truth[fold.train]
+        train, test = cells[fold.train], cells[fold.test]
+        own = (
+            np.ones(len(truth))
+            if weights is None
+            else weights[fold.train] / weights[fold.train].mean()
+        )
+        for at in np.flatnonzero(np.isin(allowed, self._categories)):
+            train[:, at], test[:, at] = self._rates(train[:, at], test[:, at], truth, own)
+        booster = Boosting(
+            Sample(train, truth.astype(int), own),
+            self.seed,
+            rounds=40,
+            rate=0.15,
+            leaves=16,
+            penalty=3,
+            share=0.7,
+            drawn=2_500,
+        )
+        scores = booster.predictor().scores(test)[:, 0]
+        return scores, np.bincount(allowed, booster.gains(), self._cells.shape[1])
+
+    def _rates(
+        self, train: np.ndarray, test: np.ndarray, truth: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A category as its levels' rates. Of many levels, a row's own label is kept out."""
+        levels, new, share = train.astype(np.intp), test.astype(np.intp), truth.mean()
+        size = max(levels.max(), new.max(initial=0)) + 1
+
+        def rates(hits: np.ndarray, seen: np.ndarray) -> np.ndarray:
+            return (hits + _PRIOR_ROWS * share) / (seen + _PRIOR_ROWS)
+
+        table = rates(*(np.bincount(levels, each, size) for each in (weights * truth, weights)))
+        if size <= _FEW_LEVELS:
+            return table[levels], table[new]
+        cross = CrossFit.of(np.arange(len(levels)), None, self.seed)
+        return rates(*cross.sums(levels, weights * truth, weights)), table[new]
 
     def replicates(self, trial: Trial, groups: np.ndarray) -> np.ndarray:
         """Of average precision, on the rows that were tested."""
