@@ -1,6 +1,5 @@
 """The estimators inside scikit-learn, users' own pipelines, and results as frames."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -10,6 +10,7 @@ from lopsided import compare, diagnose
 from lopsided._folds.dating import dating_columns
 from lopsided._sources import as_dataset
 from lopsided.exceptions import InputError
+from lopsided.model import TableClassifier
 from lopsided.over_sampling import SMOTE, RandomOverSampler
 
 QUICK = {"learners": "logistic", "samplers": [], "diagnosis": False}
@@ -186,3 +187,44 @@ def test_a_cost_that_carries_the_label_does_not_reach_the_rule():
     X = pd.DataFrame({"noise": rng.normal(size=1000), "loss": y * rng.lognormal(7, 1, 1000)})
     found = compare(X, y, miss_cost="loss", false_alarm_cost=10, drop=["loss"], **QUICK)
     assert found.promise.scores.precision.value < 0.2
+
+
+@pytest.mark.parametrize(
+    ("name", "layout", "is_subject"),
+    [
+        ("entity_id", "random", True),
+        ("zq", "even", True),
+        ("zq", "sorted", True),
+        ("zq", "random", False),
+    ],
+)
+def test_a_code_without_traits_names_subjects_by_its_name_or_layout(name, layout, is_subject):
+    rng = np.random.default_rng(0)
+    who = rng.permutation(3000) % 400 if layout == "even" else rng.integers(0, 400, 3000)
+    who = np.sort(who) if layout == "sorted" else who
+    X = pd.DataFrame({name: [f"k{at}" for at in who], "x": rng.normal(size=3000)})
+    found = compare(X, X.x + 3 * rng.normal(size=400)[who] + rng.logistic(size=3000) > 5, **QUICK)
+    assert (found.folds.kind == "grouped") == is_subject
+    assert ("same levels of" in "".join(found.questions)) != is_subject
+
+
+def test_a_falling_share_is_promised_as_it_is_of_late():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=9000), "day": np.arange(9000) // 10})
+    y = X.x + np.where(X.day < 450, 1.2, 0) + rng.logistic(size=9000) > 3.3
+    found = compare(X, y, **QUICK)
+    assert (
+        found.chance == pytest.approx(y[4500:].mean(), rel=0.2) and "as of late" in found.holds_for
+    )
+    assert found.model.predict_proba(X)[:, 1].mean() == pytest.approx(y[4500:].mean(), rel=0.2)
+
+
+@pytest.mark.parametrize(
+    "kind", ["near-copies", "subjects by traits", "subjects by id + drift", "smote"]
+)
+def test_the_recipe_makes_the_model_again(kind):
+    X, y = trap(kind)
+    X["shop"] = [f"s{at % 40}" for at in (X["age"] * 7).astype(int)]
+    found = compare(X, y, **QUICK)
+    again = TableClassifier(**found.recipe).fit(X, y)
+    np.testing.assert_array_equal(again.predict_proba(X), found.model.predict_proba(X))

@@ -19,7 +19,8 @@ from lopsided._neighbors import nearest_among
 _SUBJECTS = """customer cust client patient pat pt subject subj user member person participant
 respondent student employee household family account acct card cardholder cc borrower applicant
 policy policyholder claimant case driver player donor subscriber visitor individual animal firm
-company device machine engine unit vehicle session mrn"""
+company device machine engine unit vehicle session mrn msisdn phone mobile email imei ssn iban pid
+uid cid kunde cliente paciente usuario"""
 _RECURRING = """merchant store shop branch zip zipcode postcode postal city town county state region
 district country product item sku category mcc brand make model type class agent rep dealer vendor
 supplier seller provider physician doctor hospital clinic ward school terminal atm channel campaign
@@ -105,7 +106,9 @@ def find_subjects(dataset: Dataset, telling: list[int]) -> Iterator[Subjects]:
         return
     probe = _Probe(dataset)
     for found in sorted(others, key=lambda each: -each.codes.max())[:_STARTS]:
-        if found.codes.max() >= len(found.codes) / 60 and probe.has_traits(found):
+        if found.codes.max() >= len(found.codes) / 60 and (
+            _is_panel(found) or probe.has_traits(found)
+        ):
             yield found
     unnamed = [*probe.by_steady_columns(), *_numbered(dataset, telling)]
     measured = [at for at in probe.columns if probe.is_measured[at]]
@@ -113,6 +116,20 @@ def find_subjects(dataset: Dataset, telling: list[int]) -> Iterator[Subjects]:
         unnamed += _near_copies(dataset, list(places))
     # Rounded near-copies also agree in some columns, which joins only part of a subject's rows.
     yield from sorted(unnamed, key=lambda each: each.codes.max())
+
+
+def _is_panel(found: Subjects) -> bool:
+    """Whether a code is named as an id, or its rows are together or as many for each level.
+
+    The levels of a category come as they happen to, in no order and in uneven numbers.
+    """
+    sizes, runs = np.bincount(found.codes), 1 + np.count_nonzero(np.diff(found.codes))
+    is_named = name_words(found.columns[0])[-1] in ("id", "key")
+    return bool(
+        is_named
+        or runs < 1.1 * len(sizes) < len(found.codes) / 2
+        or sizes.var() < 0.3 * (sizes.mean() - 1)
+    )
 
 
 class _Probe:

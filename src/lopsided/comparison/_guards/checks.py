@@ -14,7 +14,7 @@ from lopsided._folds.groups import find_groups
 from lopsided._folds.recency import at_latest_share
 from lopsided._folds.resampled import provenance_columns
 from lopsided._folds.splits import time_series_folds
-from lopsided._folds.subjects import Subjects, find_subjects
+from lopsided._folds.subjects import Subjects, find_subjects, is_recurring
 from lopsided._runtime.messages import listed, quoted
 from lopsided.comparison._guards.dependence import (
     best_half_life,
@@ -189,6 +189,11 @@ class _Checks:
                     trial,
                     names,
                 )
+                if not is_recurring(names[0]):
+                    self._found.questions.append(
+                        f"The figures hold only if new rows have the same levels of {listed(names)} "
+                        "as these. Do they? If it names customers or other subjects, give it as `groups`."
+                    )
 
     def _reliance(self) -> None:
         if found := load_bearing(self._quick, self._trial, self._groups, self._unused):
