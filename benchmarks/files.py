@@ -48,7 +48,7 @@ def _predict(ours, X, y):
 
     if X.shape not in _fitted:
         theirs = make_pipeline(
-            habits.preprocessing(), habits.lightgbm(num_leaves=12, n_estimators=160)
+            habits.preprocessing(), habits.lightgbm(num_leaves=10, n_estimators=160)
         )
         _fitted[X.shape] = (TableClassifier() if ours else theirs).fit(X, y)
     return _fitted[X.shape].predict_proba(X).shape

@@ -1,4 +1,4 @@
-"""What people do without Lopsided, for `decisions` and `comparison` to stand beside."""
+"""What people do without Lopsided, for other benchmarks to stand beside."""
 
 import numpy as np
 from lightgbm import LGBMClassifier

@@ -91,3 +91,10 @@ def test_predict_names_a_missing_column(model, header, missing):
 def test_predict_refuses_what_is_not_a_model(loans):
     done = run("predict", "loans.csv", "loans.csv", "--output", "out.csv")
     assert (done.status, len(done.errors.splitlines())) == (1, 1)
+
+
+def test_a_scorecard_keeps_the_directions_that_were_typed(loans):
+    options = "--learners", "Additive", "--decreasing", "Credit Score,income", "--model", "m"
+    output = run("compare", "loans.csv", "--target", "status", *options).output
+    points = [float(line.split()[-1]) for line in output.splitlines() if "credit_score  " in line]
+    assert len(points) > 2 and points[:-1] == sorted(points[:-1], reverse=True)

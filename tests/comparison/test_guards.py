@@ -228,3 +228,10 @@ def test_the_recipe_makes_the_model_again(kind):
     found = compare(X, y, **QUICK)
     again = TableClassifier(**found.recipe).fit(X, y)
     np.testing.assert_array_equal(again.predict_proba(X), found.model.predict_proba(X))
+
+
+def test_no_id_of_a_subject_or_of_its_accounts_reaches_the_model():
+    X, y = trap("subjects by id")
+    X["contract"] = [f"c{who}-{row % 2}" for row, who in enumerate(X["patient_id"])]
+    found = compare(X, y, **QUICK)
+    assert left_out(found) == ["patient_id", "contract"] and not found.model.categories_

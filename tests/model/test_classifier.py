@@ -20,6 +20,9 @@ from lopsided.model._treatments import TREATMENTS
 
 LOANS = make_loans(800)
 X, Y = LOANS.drop("status"), LOANS["status"]
+NOTED = X.with_columns(
+    notes=pl.col("purpose") + " loan", shop=(pl.col("amount") % 17).cast(str) + "x"
+)
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +87,9 @@ def test_a_missing_column_is_named(model):
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "m"
     members = [("logistic", "pca"), ("boosting-shallow", "random-under"), ("kernel", "none")]
-    TableClassifier(members, costs=["amount", 1]).fit(X, Y).save(path)
+    members += [("boosting", "none")]
+    model = TableClassifier(members, costs=["amount", 1], text=["notes"], rounds=[9] * 4)
+    model.fit(NOTED, Y).save(path)
     return path, path.read_bytes()
 
 
@@ -108,7 +113,7 @@ def test_a_file_with_a_wrong_value_is_refused_or_still_scores(saved, random, val
     path.write_bytes(sealed(json.dumps(content)))
     try:
         with warnings.catch_warnings(action="ignore"):
-            scored = len(load_model(path).predict(X[:20]))
+            scored = len(load_model(path).predict(NOTED[:20]))
     except InputError:
         scored = None
     assert scored in (20, None)

@@ -1,7 +1,7 @@
 """The candidates: which learners meet which treatments."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from lopsided._methods import make_sampler
 from lopsided.comparison.result import Treatment
 from lopsided.diagnosis import Finding
 from lopsided.exceptions import InputError
-from lopsided.model._learners.own import RawColumns, needs_raw_columns, unwrapped
+from lopsided.model._learners.own import unwrapped
 from lopsided.model._learners.registry import LEARNERS
 from lopsided.model._members import check_member
 from lopsided.model._rows import Task
@@ -83,8 +83,8 @@ class CandidateGrid:
         return [Pair(PROBE, name) for name in names] if self.has_probes and names[1:] else []
 
     @property
-    def needs_raw(self) -> bool:
-        return any(isinstance(each, RawColumns) for each in self.learners.values())
+    def has_own_learner(self) -> bool:
+        return not all(isinstance(each, str) for each in self.learners.values())
 
     def is_own(self, pair: Pair) -> bool:
         """Whether the user supplied the learner or the sampler."""
@@ -119,11 +119,7 @@ def make_grid(
         raise InputError(f"The names {BLEND!r} and {UNTREATED!r} are taken. Choose another.")
     for pair in grid.pairs:
         check_member(*grid.member(pair), task)
-    marked = {
-        name: RawColumns(each) if needs_raw_columns(each, len(task.kinds)) else each
-        for name, each in grid.learners.items()
-    }
-    return replace(grid, learners=marked)
+    return grid
 
 
 def _by_name(given: Any) -> dict[str, Any]:

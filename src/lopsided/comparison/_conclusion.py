@@ -1,6 +1,6 @@
 """From the candidates' out-of-fold predictions to the verdict, the model and the result."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from lopsided._data.wide import TEXT
 from lopsided._folds.splits import Split
 from lopsided._runtime.progress import step
 from lopsided.comparison import _wording as wording
-from lopsided.comparison._candidates import CandidateGrid, Entry
+from lopsided.comparison._candidates import CandidateGrid, Entry, Pair
 from lopsided.comparison._curves import make_curves
 from lopsided.comparison._final_rule import Mixed, final_rule
 from lopsided.comparison._frames import Tested
@@ -24,23 +24,29 @@ from lopsided.comparison._selection import Choice, choose_on_all, replay
 from lopsided.comparison.result import ClassCount, Comparison, Leak, LeftOut, Verdict
 from lopsided.diagnosis import Diagnosis
 from lopsided.model import TableClassifier
-from lopsided.model._rows import Rows
+from lopsided.model._learners.own import RawColumns, unwrapped
+from lopsided.model._rows import Rows, Task
 from lopsided.model._rule import Rule
 
 _IDLE = 0.03  # A member's share of a blend's weight.
 
 
+class Experiment(NamedTuple):
+    """All that is settled before any candidate runs."""
+
+    checked: Checked
+    goal: Goal
+    split: Split
+    task: Task
+    grid: CandidateGrid
+    rows: Rows
+    mixed: Mixed | None
+
+
 def conclude(
-    checked: Checked,
-    goal: Goal,
-    split: Split,
-    grid: CandidateGrid,
-    screening: Screening,
-    diagnosis: Diagnosis | None,
-    directions: dict[str, list[str]],
-    rows: Rows,
-    mixed: Mixed | None,
+    experiment: Experiment, screening: Screening, diagnosis: Diagnosis | None
 ) -> Comparison:
+    checked, goal, split, task, grid, rows, mixed = experiment
     dataset, comparisons, late = checked.dataset, len(grid.pairs) - 1, screening.out_of_time
     labels, whole = dataset.labels, dataset.labelled.labels
     with step("Judging the candidates"):
@@ -53,9 +59,7 @@ def conclude(
         candidates = Leaderboard(grid, screening, full, choice, comparisons).candidates()
         promise = full.scorer.promise(honest)
     final = _without_idle_members(choice.winner, full)
-    recipe: dict[str, Any] = (
-        _members(grid, screening, full, final) | _roles(checked, goal) | directions
-    )
+    recipe = _members(grid, screening, full, final) | _roles(checked, goal, task)
     with step("Fitting the recommended model"):
         model = TableClassifier(**recipe)._fit_dataset(dataset, split.groups, checked.times)
         rule, is_tied = final_rule(model._fitted, rows, mixed, goal, full, final)
@@ -141,21 +145,30 @@ def _without_idle_members(entry: Entry, predictions: OutOfFold) -> Entry:
 def _members(
     grid: CandidateGrid, screening: Screening, predictions: OutOfFold, entry: Entry
 ) -> dict[str, Any]:
+    def member(pair: Pair) -> tuple[Any, Any]:
+        learner, treatment = grid.member(pair)
+        return RawColumns(unwrapped(learner)) if screening.tried[
+            pair
+        ].is_raw else learner, treatment
+
     rounds = [screening.tried[pair].rounds for pair in entry.pairs]
     return {
-        "members": [grid.member(pair) for pair in entry.pairs],
+        "members": list(map(member, entry.pairs)),
         "calibration": predictions.calibration(entry, predictions.folds).tolist(),
     } | ({"rounds": rounds} if any(rounds) else {})
 
 
-def _roles(checked: Checked, goal: Goal) -> dict[str, Any]:
+def _roles(checked: Checked, goal: Goal, task: Task) -> dict[str, Any]:
     dataset, roles = checked.dataset, checked.dataset.roles
     recipe = {
         "positive": list(roles.merged) or dataset.positive_label,
         "drop": list(dataset.left_out),
         "random_state": dataset.seed,
     }
+    signs = dict(zip(dataset.schema.types, task.signs * (1 if task.positive else -1), strict=True))
     optional = {
+        "increasing": [name for name in signs if signs[name] > 0],
+        "decreasing": [name for name in signs if signs[name] < 0],
         "classes": None if roles.merged else dataset.labels.classes.tolist(),
         "costs": goal.stated if goal.priced or goal.kind == "balanced" else None,
         "text": [each.name for each in dataset.wide if each.kind == TEXT],

@@ -21,7 +21,7 @@ from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
 from lopsided._runtime.workers import current_cluster, using_cluster
 from lopsided._sources import as_dataset
 from lopsided.comparison._candidates import make_grid
-from lopsided.comparison._conclusion import conclude
+from lopsided.comparison._conclusion import Experiment, conclude
 from lopsided.comparison._final_rule import mixed_rows
 from lopsided.comparison._goal import Cost, Goal, read_goal
 from lopsided.comparison._guards.checks import run_checks
@@ -184,7 +184,7 @@ def compare(
             diagnosis = _diagnosed(dataset, time_limit) if dataset.features else None
         diagnosis = diagnosis if isinstance(diagnosis, Diagnosis) else None
         grid = make_grid(learners, samplers, diagnosis.findings if diagnosis else (), task)
-        rows = Rows.of(dataset, split.groups, checked.times, raw=grid.needs_raw)
+        rows = Rows.of(dataset, split.groups, checked.times, raw=grid.has_own_learner)
         mixed = mixed_rows(rows, goal, dataset.seed)
         # The candidates go where a Dask collection's partitions do, if that is to other processes.
         remote = dataset.source.remote_cluster if isinstance(dataset.source, BlockedTable) else None
@@ -192,12 +192,8 @@ def compare(
             trials = Trials(rows, task, split, grid, mixed and mixed.rows)
             screening = run_screening(trials, split, rows.codes, goal, grid, deadline)
             del trials  # With the folds' matrices, which the final fit needs room for.
-        directions = {
-            name: list(map(dataset.source.name_of, positions))
-            for name in ("increasing", "decreasing")
-            if (positions := dataset.source.positions_of(given[name]))
-        }
-        found = conclude(checked, goal, split, grid, screening, diagnosis, directions, rows, mixed)
+        experiment = Experiment(checked, goal, split, task, grid, rows, mixed)
+        found = conclude(experiment, screening, diagnosis)
         return (
             found
             if held_back is None

@@ -66,7 +66,7 @@ def final_rule(
     by_folds = [ranked(each, mixed.origins) for each in predictions.of_mixed_rows(entry)]
     share = float(np.mean([np.average(x.priority > cut, weights=x.weights) for x in by_folds]))
     own = ranked(fitted.score(made.values, made.wide, made.raw), mixed.origins)
-    is_measured = _FEWEST_FLAGGED <= min(share, 1 - share) * len(mixed.origins)
+    is_measured = min(share, 1 - share) * len(mixed.origins) >= _FEWEST_FLAGGED
     return goal.rule_at(
         exact_cut(own, share) if is_measured and not has_large_ties(own, share) else cut
     ), False

@@ -37,10 +37,14 @@ _LEAST_GAIN = 0.001  # Of the loss, as a share of it; more where several classes
 
 
 class Tried(NamedTuple):
-    """Each fold's log-odds, as rows x outputs; and for a booster, the final model's rounds."""
+    """Each fold's log-odds, as rows x outputs; and for a booster, the final model's rounds.
+
+    `is_raw` says that the learner had the user's own columns.
+    """
 
     log_odds: Sequence[np.ndarray]
     rounds: int | None
+    is_raw: bool = False
     of_mixed_rows: Sequence[np.ndarray] = ()
 
 
@@ -121,25 +125,35 @@ class _Bench:
             return dict(self._outcomes(alike))
 
     def _outcomes(self, alike: list[Pair]) -> Iterator[tuple[Pair, Tried | str]]:
-        treated: list[Treated] = []
+        treated: dict[bool, list[Treated]] = {}
         for pair in alike:
-            learner, treatment = self.grid.member(pair)
-            try:
-                end_if_abandoned()
-                prepare = self._raw if isinstance(learner, RawColumns) else self.encoded
-                folds = list(map(prepare, range(len(self.split.folds))))
-                is_probe = pair in self.grid.probes
-                treated = treated or list(
-                    in_threads(partial(self._treat, treatment, is_probe), folds)
-                )
-                yield (
-                    pair,
-                    self._tried(learner, folds, treated, _PROBE_ROWS if is_probe else _FULL_ROWS),
-                )
-            except OutOfTime:
-                break
-            except Exception as error:  # Whatever one candidate does, the others go on.
-                yield pair, f"{type(error).__name__}: {error}".strip().splitlines()[0]
+            (learner, treatment), faults = self.grid.member(pair), []
+            is_probe, is_plain = pair in self.grid.probes, not isinstance(learner, str | RawColumns)
+            # A learner that fails on the encoded matrix may want its columns by name.
+            for each in (learner, *[RawColumns(learner)] * is_plain):
+                try:
+                    end_if_abandoned()
+                    is_raw = isinstance(each, RawColumns)
+                    folds = list(
+                        map(self._raw if is_raw else self.encoded, range(len(self.split.folds)))
+                    )
+                    if is_raw not in treated:
+                        treated[is_raw] = list(
+                            in_threads(partial(self._treat, treatment, is_probe), folds)
+                        )
+                    yield (
+                        pair,
+                        self._tried(
+                            each, folds, treated[is_raw], _PROBE_ROWS if is_probe else _FULL_ROWS
+                        ),
+                    )
+                    break
+                except OutOfTime:
+                    return
+                except Exception as error:  # Whatever one candidate does, the others go on.
+                    faults.append(f"{type(error).__name__}: {error}".strip().splitlines()[0])
+            else:
+                yield pair, " On the raw columns: ".join(dict.fromkeys(faults))
 
     def _treat(self, treatment: object, is_probe: bool, fold: _Fold) -> Treated:
         seed = self.task.seed
@@ -167,7 +181,7 @@ class _Bench:
             return [member.log_odds(each, n_classes) for each in folds[at].tested]
 
         log_odds, *mixed = zip(*in_threads(test, numbers), strict=True)
-        return Tried(log_odds, final, *mixed)
+        return Tried(log_odds, final, isinstance(learner, RawColumns), *mixed)
 
 
 def _losses(trainings: list[Training], least_gain: float) -> np.ndarray:

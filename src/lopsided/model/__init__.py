@@ -4,8 +4,8 @@ A row passes through four steps. The schema reads its cells as they were read in
 `_encoding` turns them into numbers. Each of the `_members`, a learner fitted after a treatment,
 gives log-odds, and `_calibration` joins these into probabilities. `_rule` then decides.
 
-Learners are fitted by scikit-learn and LightGBM, but kept as plain arrays (`_predictors`), so a
-saved model depends on neither library's formats.
+Built-in `_learners` are kept as plain arrays (`_predictors`), so a saved model depends on no other
+library's format.
 """
 
 from lopsided.model._classifier import InputColumn, TableClassifier, load_model

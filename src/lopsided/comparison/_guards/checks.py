@@ -76,10 +76,22 @@ def run_checks(dataset: Dataset, leaking_costs: list[str], *, finds_time: bool) 
 
 
 def _id_role(dataset: Dataset, subjects: Subjects | None) -> dict[int, tuple[str, str]]:
-    at = None if subjects is None else subjects.id_position
-    if at is None or dataset.features == [at]:
+    """Their id, and any category whose levels each belong to one subject, such as an account's."""
+    if subjects is None:
         return {}
-    return {at: ("group", "it names the subjects, and the figures are for new ones")}
+    found = [] if subjects.id_position is None else [subjects.id_position]
+    for place, (at, kind) in enumerate(
+        zip(dataset.features, dataset.schema.types.values(), strict=True)
+    ):
+        if (count := len(getattr(kind, "levels", ()))) > _MANY_LEVELS and at not in dataset.kept:
+            owned = np.unique(subjects.codes * count + dataset.values[:, place])
+            found += [at] * (len(owned) < 1.02 * count)
+    role = "group", "it names the subjects, and the figures are for new ones"
+    return (
+        {}
+        if dataset.features and set(dataset.features) <= set(found)
+        else dict.fromkeys(found, role)
+    )
 
 
 class _Checks:
@@ -191,8 +203,8 @@ class _Checks:
                 )
                 if not is_recurring(names[0]):
                     self._found.questions.append(
-                        f"The figures hold only if new rows have the same levels of {listed(names)} "
-                        "as these. Do they? If it names customers or other subjects, give it as `groups`."
+                        f"The figures need new rows to have the same levels of {listed(names)}. "
+                        "Do they? If it names customers or other subjects, give it as `groups`."
                     )
 
     def _reliance(self) -> None:

@@ -1,6 +1,5 @@
 """A learner of the user's own."""
 
-import re
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,9 +10,6 @@ from sklearn.utils.validation import has_fit_parameter
 
 from lopsided.model._predictors import Predictor, from_log_odds
 from lopsided.model._rows import Sample
-
-_ABOUT_COLUMNS = re.compile("column|data ?frame|feature.name|categor|cat_feat", re.IGNORECASE)
-_NOT_A_FRAME = AttributeError | LookupError | TypeError
 
 
 @dataclass(frozen=True)
@@ -43,18 +39,6 @@ class RawColumns:
 
 def unwrapped(learner: Any) -> Any:
     return learner.learner if isinstance(learner, RawColumns) else learner
-
-
-def needs_raw_columns(learner: Any, width: int) -> bool:
-    """Whether a classifier cannot learn from a plain matrix, as when it names its columns."""
-    if isinstance(learner, str | RawColumns):
-        return False
-    matrix = np.random.default_rng(0).normal(size=(60, max(width, 1))).astype(np.float32)
-    try:
-        fit_own(learner, Sample(matrix, np.arange(60) % 2), 0)
-    except Exception as error:
-        return bool(_ABOUT_COLUMNS.search(str(error))) or isinstance(error, _NOT_A_FRAME)
-    return False
 
 
 def fit_own(learner: Any, sample: Sample, seed: int) -> Predictor:
