@@ -111,6 +111,14 @@ def test_the_frames_agree_with_the_result(found):
     assert plain.out_of_fold().height == 900 and plain.leaderboard().height == 1
 
 
+def test_a_fitted_model_scores_dask_partitions(found):
+    parts = pytest.importorskip("dask.dataframe").from_pandas(X, npartitions=2, sort=False)
+    scored = parts.map_partitions(
+        lambda part, model: pd.Series(model.predict(part)), found.model, meta=(None, object)
+    )
+    assert scored.compute().tolist() == found.model.predict(X).tolist()
+
+
 def test_dicts_are_scored(found):
     rows, expected = X[:3].to_dict("records"), found.model.predict_proba(X[:3])
     for given in rows, X[:3].to_dict("list"), rows[0], {k: str(v) for k, v in rows[0].items()}:

@@ -14,8 +14,8 @@ from lopsided._cli.options import (
     Json,
     Model,
     Reading,
+    Running,
     Scheduler,
-    Seed,
     Source,
     as_typed,
     given,
@@ -142,20 +142,20 @@ def report(
     ),
     model: Model = None,
     decision: Decision,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    running: Running,
     reading: Reading,
 ) -> None:
     """Diagnose, compare treatments, and write the decision as one HTML page."""
     _check_outputs([source.file, decision.test or source.file], output, model, table=False)
-    with working(jobs, scheduler):
+    with working(running.jobs, running.scheduler):
         table = _open(source, reading)
-        dataset, comparison = _compare(table, decision, reading, seed, model, _DRAWING_SECONDS)
+        dataset, comparison = _compare(
+            table, decision, reading, running.seed, model, _DRAWING_SECONDS
+        )
         from lopsided._report.reporting import Origin, write_report
         from lopsided._report.text import summary
 
-        command = as_typed("report", source, decision, reading, seed=seed)
+        command = as_typed("report", source, decision, reading, seed=running.seed)
         origin = Origin(table.file, given(reading), command)
         write_report(dataset, comparison, output, table.target, origin)
     say(as_options(f"\n{summary(comparison)}\n"))
@@ -173,20 +173,18 @@ def diagnose(
     ] = None,
     k: Annotated[int, Option("--k", min=1, metavar="N", help="Neighbours of each row.")] = 5,
     scale: Annotated[bool, Option(help="Measure distance on scaled columns.")] = True,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    running: Running,
     reading: Reading,
 ) -> None:
     """Say why the rare class is hard to learn."""
     _check_outputs([source.file], rows, table=True)
-    with working(jobs, scheduler):
+    with working(running.jobs, running.scheduler):
         table = _open(source, reading, whole=rows is not None)
         from lopsided._jobs.diagnosing import write_row_table
         from lopsided.diagnosis import diagnose
 
         _say_how_read(table.file)
-        diagnosis = diagnose(table.dataset(seed), None, k=k, scale=scale)
+        diagnosis = diagnose(table.dataset(running.seed), None, k=k, scale=scale)
         if rows is not None:
             note(*write_row_table(table.file, diagnosis, rows), f"Wrote {rows}")
         _show(diagnosis, as_json)
@@ -216,14 +214,12 @@ def resample(
     parameter: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the sampler.")
     ] = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    running: Running,
     reading: Reading,
 ) -> None:
     """Change the balance of the classes, and write the table in its own units."""
     method = method_named(method)
-    with working(jobs, scheduler):
+    with working(running.jobs, running.scheduler):
         folder, refusal = _check_table_output([source.file], output), refusal_of_blocks(method)
         table = _open(source, reading, whole=bool(refusal), refusal=refusal)
         from lopsided._jobs.resampling import resample_file
@@ -239,7 +235,7 @@ def resample(
             ratio=ratio,
             parameters=chosen,
             provenance=provenance,
-            seed=seed,
+            seed=running.seed,
             folder=folder,
         )
     note(*(f"Note: {line}" for line in done.notes))
@@ -257,15 +253,13 @@ def compare(
     as_json: Json = False,
     model: Model = None,
     decision: Decision,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    running: Running,
     reading: Reading,
 ) -> None:
     """Find by experiment whether a treatment helps, and which threshold to use."""
     _check_outputs([source.file, decision.test or source.file], model, table=False)
-    with working(jobs, scheduler):
-        _show(_compare(_open(source, reading), decision, reading, seed, model)[1], as_json)
+    with working(running.jobs, running.scheduler):
+        _show(_compare(_open(source, reading), decision, reading, running.seed, model)[1], as_json)
 
 
 @app.command()

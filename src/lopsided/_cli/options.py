@@ -10,7 +10,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Makes a run repeatable.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Cores to use.  [default: all]")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
@@ -35,6 +34,15 @@ class Source:
     positive: Annotated[
         list[str] | None, _text("CLASS", "The class that matters; repeatable.  [default: rarest]")
     ] = None
+
+
+@dataclass(frozen=True)
+class Running:
+    seed: Annotated[
+        int, Option(min=0, max=2**32 - 1, metavar="N", help="Makes a run repeatable.")
+    ] = 0
+    jobs: Jobs = None
+    scheduler: Scheduler = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """`compare` as a scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,12 +9,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
+from lopsided._sampling.fields import constructor
 from lopsided.comparison._experiment import compare
 from lopsided.model import TableClassifier
 from lopsided.model._fitting import checked_labels, positive_among
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@constructor
 class AutoClassifier(ClassifierMixin, BaseEstimator):
     """Run `compare` when fitted, and predict with the model that it recommends.
 

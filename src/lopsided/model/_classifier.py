@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from lopsided._data.dataset import Dataset
 from lopsided._data.schema import TextType
 from lopsided._runtime import parameters as rules
 from lopsided._runtime.threads import using_jobs
+from lopsided._sampling.fields import constructor
 from lopsided.exceptions import InputError
 from lopsided.model._file import read_model, write_model
 from lopsided.model._fitted import Fitted
@@ -45,7 +46,7 @@ class InputColumn(NamedTuple):
     kind: str
 
 
-@dataclass(eq=False, repr=False)
+@constructor
 class TableClassifier(ClassifierMixin, BaseEstimator):
     """A classifier on raw columns, with its preprocessing, calibration and decision rule.
 
@@ -118,8 +119,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     (1000, 2)
     """
 
-    members: Sequence[Sequence[Any]] = (("boosting", "none"),)
-    _: KW_ONLY
+    members: Sequence[Sequence[Any]] = field(default=(("boosting", "none"),), kw_only=False)
     calibration: Sequence[Sequence[float]] | None = None
     rounds: Sequence[int | None] | None = None
     positive: Any = None
