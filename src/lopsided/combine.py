@@ -26,7 +26,7 @@ class SMOTEENN(SMOTEThenClean):
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough
+    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
         As for SMOTE.
     smote, enn : samplers, optional
         Used in place of the default SMOTE and EditedNearestNeighbours.
@@ -60,7 +60,7 @@ class SMOTETomek(SMOTEThenClean):
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough
+    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
         As for SMOTE.
     smote, tomek : samplers, optional
         Used in place of the default SMOTE and TomekLinks.

@@ -29,7 +29,7 @@ def test_a_frame_gives_the_rows_that_it_does_in_memory(name, classes, hold):
     hold(100)
     X, y = mixed(classes=classes)
     in_memory, in_blocks = clone(SAMPLERS[name]), clone(SAMPLERS[name])
-    expected = in_memory.fit_resample(X, y)
+    expected = in_memory.set_params(keep_index=True).fit_resample(X, y)
     lazy = in_blocks.fit_resample(partitioned(X, CUTS), partitioned(y, [450]))
     assert isinstance(lazy[0], dd.DataFrame) and isinstance(lazy[1], dd.Series)
     found = dask.compute(*lazy)
@@ -56,7 +56,7 @@ def test_unknown_categories_and_a_date_index_survive():
     X = X.set_index(pd.date_range("2024", periods=len(X))).fillna({"region": "west"})
     lazy = partitioned(X, CUTS).astype({"region": "category"})
     found, labels = dask.compute(*SMOTE(random_state=0).fit_resample(lazy, y.to_numpy()))
-    expected, _ = SMOTE(random_state=0).fit_resample(X, y.to_numpy())
+    expected, _ = SMOTE(random_state=0, keep_index=True).fit_resample(X, y.to_numpy())
     assert found["region"].dtype == "category" and np.ptp(np.bincount(labels)) == 0
     assert found["region"].tolist() == expected["region"].tolist()
     assert found.index.tolist() == expected.index.tolist()

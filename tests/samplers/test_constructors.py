@@ -99,6 +99,8 @@ def test_names_defaults_and_kinds(cls):
     parameters = inspect.signature(cls).parameters.values()
     positional = [written(each) for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
     by_keyword = [written(each) for each in parameters if each.kind is each.KEYWORD_ONLY]
+    if isinstance(getattr(cls, "_sampling_type", None), str) and cls is not base.FunctionSampler:
+        by_keyword.remove("keep_index=False")
     assert [*positional, "*", *sorted(by_keyword)] == EXPECTED[cls.__name__].split()
     assert str(inspect.signature(cls)) in pydoc.plaintext.docclass(cls)
 

@@ -100,9 +100,10 @@ def test_provenance_rebuilds_the_output(name):
 
 @every_sampler
 @pytest.mark.parametrize("index", [np.arange(120)[::-1] * 3, [f"id{n}" for n in range(120)]])
-def test_kept_rows_keep_their_index_labels_and_added_rows_get_new_ones(name, index):
+def test_on_request_kept_rows_keep_their_labels_and_added_rows_get_new_ones(name, index):
     X, y = overlapping()
     frame, sampler = pd.DataFrame(X, pd.Index(index, name="key")), sampler_named(name)
+    sampler.set_params(keep_index=True)
     X_out, y_out = sampler.fit_resample(frame, pd.Series(y, frame.index, name="label"))
     added = sampler.provenance_.synthetic | sampler.provenance_.repeated
     pd.testing.assert_frame_equal(X_out[~added], frame.loc[X_out.index[~added]])

@@ -3,6 +3,7 @@
 import inspect
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
@@ -103,3 +104,41 @@ def test_every_parameter_exists_with_its_default(theirs):
                 parameter.default,
                 parameter.kind,
             )
+
+
+def indexes(library, names, pairs):
+    """For each sampler and output: True if it is numbered from 0, and else its labels."""
+    modules = [library.over_sampling, library.under_sampling, library.combine]
+    classes = {name: getattr(each, name) for each in modules for name in each.__all__}
+    found = {}
+    for name, options in names:
+        sampler = classes[name](**options)
+        if hasattr(sampler, "random_state"):
+            sampler.random_state = 3
+        outputs = [out for pair in pairs for out in sampler.fit_resample(*pair)]
+        labels = [(out.index.name, out.index.tolist()) for out in outputs if hasattr(out, "index")]
+        found[name] = [each == (None, list(range(len(each[1])))) or each for each in labels]
+    return found
+
+
+def test_the_same_pandas_index():
+    X, y = TABLES["two"]
+    index = pd.Index(np.arange(len(y))[::-1] + 1000, name="key")
+    frame, series = pd.DataFrame(X, index), pd.Series(y, index)
+    pairs = [
+        (frame, series),
+        (X, series),
+        (frame, y),
+        (frame, pd.Series(y)),
+        (frame, series.to_frame()),
+    ]
+    names = [(path.split(".")[1], {}) for path in CASES] + [
+        (path.split(".")[1], each) for path, each, _ in INEXACT
+    ]
+    names += [
+        ("NeighbourhoodCleaningRule", {}),
+        ("SMOTEN", {}),
+        ("SMOTENC", {"categorical_features": [0]}),
+    ]
+    script = f"import imblearn\n{inspect.getsource(indexes)}result = indexes(imblearn, *given)"
+    assert indexes(lopsided, names, pairs) == run_with_imblearn(script, (names, pairs))

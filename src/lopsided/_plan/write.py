@@ -31,20 +31,26 @@ def write_table(plan: Plan, table: Table) -> Any:
     return table.from_matrix(write(plan, table.matrix))
 
 
-def write_resampled(plan: Plan, table: Table, y: Any, provenance: Provenance) -> tuple[Any, Any]:
-    """The planned rows and their labels. In pandas, added rows get index labels of their own."""
+def write_resampled(
+    plan: Plan, table: Table, y: Any, provenance: Provenance, *, keep_index: bool
+) -> tuple[Any, Any]:
+    """The planned rows and their labels. In pandas, they are numbered from 0.
+
+    With `keep_index`, kept rows keep their index labels, and added rows get labels of their own.
+    """
     X_out, y_out = write_table(plan, table), take_rows(y, plan.sources)
     if isinstance(y_out, np.ndarray) and y_out.shape[1:] == (1,):
         y_out = y_out.ravel()
     pairs = [(table.data, X_out), (y, y_out)]
     indexed = [pair for pair in pairs if is_from(pair[0], "pandas", "DataFrame", "Series")]
-    if indexed:
+    index: Any = range(len(plan))
+    if indexed and keep_index:
         from lopsided._data.pandas_frames import relabel
 
         added = provenance.synthetic | provenance.repeated
         index = relabel(indexed[0][0].index, plan.sources, added)
-        for _, output in indexed:
-            output.index = index
+    for _, output in indexed:
+        output.index = index
     return X_out, y_out
 
 

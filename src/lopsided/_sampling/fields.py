@@ -40,12 +40,17 @@ class Targeted:
 
 
 @constructor
+class Indexed(Targeted):
+    keep_index: bool = False
+
+
+@constructor
 class Seeded(Targeted):
     random_state: Seed = None
 
 
 @constructor
-class Measuring(Targeted):
+class Measuring(Indexed):
     scale: bool = False
     passthrough: Columns | None = None
 

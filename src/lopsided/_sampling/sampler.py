@@ -41,6 +41,7 @@ _SHARED_RULES = {
     "random_state": SEED,
     "n_jobs": JOBS,
     "scale": BOOLEAN,
+    "keep_index": BOOLEAN,
     "passthrough": optional(COLUMNS),
 }
 _MOST_STREAMED_ROWS = 10**11
@@ -159,7 +160,12 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
                 from lopsided._dask import lazy_rows
 
                 return lazy_rows(plan, table, labels)
-            return write_resampled(plan, table, y, self.provenance_)
+            return write_resampled(
+                plan, table, y, self.provenance_, keep_index=self._keeps_index(table)
+            )
+
+    def _keeps_index(self, table: Table) -> bool:
+        return bool(getattr(self, "keep_index", False))
 
     def _fit_plan(self, table: Table, labels: Labels, like: View | None = None) -> Plan:
         """Fit and plan, but write nothing. `like` is the view of a sampler that this one serves."""

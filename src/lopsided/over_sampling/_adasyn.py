@@ -33,7 +33,7 @@ class ADASYN(Measuring, Seeded, BaseOverSampler):
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough
+    sampling_strategy, random_state, scale, passthrough, keep_index
         As for every sampler.
     n_neighbors : int or estimator
         How many neighbours weigh a row, and how many of its own class it may step towards.

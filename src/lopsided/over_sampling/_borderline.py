@@ -53,7 +53,7 @@ class BorderlineSMOTE(_BorderSMOTE):
 
     Parameters
     ----------
-    sampling_strategy, random_state, k_neighbors, scale, passthrough
+    sampling_strategy, random_state, k_neighbors, scale, passthrough, keep_index
         As for SMOTE.
     m_neighbors : int or estimator
         How many neighbours decide whether a row is in danger.
@@ -114,7 +114,7 @@ class SVMSMOTE(_BorderSMOTE):
 
     Parameters
     ----------
-    sampling_strategy, random_state, k_neighbors, m_neighbors, scale, passthrough
+    sampling_strategy, random_state, k_neighbors, m_neighbors, scale, passthrough, keep_index
         As for BorderlineSMOTE.
     svm_estimator : estimator with `support_`, optional
         By default scikit-learn's SVC.

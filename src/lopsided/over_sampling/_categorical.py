@@ -54,7 +54,7 @@ class SMOTENC(SMOTE):
         Columns of text or of a categorical type count as categories in any case.
     categorical_encoder : estimator, optional
         Fitted and shown as `categorical_encoder_`. Distances compare levels, so it changes no row.
-    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough
+    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough, keep_index
         As for SMOTE.
 
     Attributes
@@ -117,7 +117,7 @@ class SMOTEN(SMOTE):
     ----------
     categorical_encoder : estimator, optional
         Fitted and shown as `categorical_encoder_`; it changes no row.
-    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough
+    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough, keep_index
         As for SMOTE. This metric has no units, so `scale` changes nothing.
 
     Attributes

@@ -30,7 +30,7 @@ class SMOTEIPF(SMOTEThenClean):
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough
+    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
         As for every sampler.
     smote : SMOTE, optional
         Used as it is, in place of one made from the parameters above.

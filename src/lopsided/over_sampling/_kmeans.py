@@ -33,7 +33,7 @@ class KMeansSMOTE(Threaded, BaseSMOTE):
 
     Parameters
     ----------
-    sampling_strategy, random_state, k_neighbors, n_jobs, scale, passthrough
+    sampling_strategy, random_state, k_neighbors, n_jobs, scale, passthrough, keep_index
         As for SMOTE.
     kmeans_estimator : int or clusterer, optional
         A number of clusters for MiniBatchKMeans (8 by default), or a clusterer.

@@ -11,7 +11,7 @@ from lopsided._data.moments import moments
 from lopsided._plan import Block, Literal
 from lopsided._runtime.parameters import one_of, whole
 from lopsided._runtime.typing import Columns
-from lopsided._sampling.fields import Seeded, constructor
+from lopsided._sampling.fields import Indexed, Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.over_sampling._interpolation import blend_pairs, class_rows
@@ -20,7 +20,7 @@ from lopsided.over_sampling.base import BaseOverSampler
 
 
 @constructor
-class PolynomFitSMOTE(Seeded, BaseOverSampler):
+class PolynomFitSMOTE(Indexed, Seeded, BaseOverSampler):
     """Space new rows evenly along lines, or a curve, through the rows of the class.
 
     >>> sampler = PolynomFitSMOTE(sampling_strategy={1: 4})
@@ -32,7 +32,7 @@ class PolynomFitSMOTE(Seeded, BaseOverSampler):
 
     Parameters
     ----------
-    sampling_strategy, random_state, passthrough
+    sampling_strategy, random_state, passthrough, keep_index
         As for every sampler.
     topology : "star", "bus", "mesh" or "polynomial"
         Lines from each row to the class's mean, from each row to the next, or between all pairs;

@@ -31,7 +31,7 @@ class ProWSyn(Measuring, Seeded, BaseOverSampler):
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough
+    sampling_strategy, random_state, scale, passthrough, keep_index
         As for every sampler.
     n_neighbors : int or estimator
         How many rows each foreign row peels off at a time.

@@ -13,7 +13,7 @@ from lopsided._plan import Block, LazyBlock, Literal, Take
 from lopsided._runtime.parameters import either, instance_of, optional, real
 from lopsided._runtime.typing import Columns
 from lopsided._sampling.draws import below, drawn_rows
-from lopsided._sampling.fields import Seeded, constructor
+from lopsided._sampling.fields import Indexed, Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.exceptions import InputError
@@ -21,7 +21,7 @@ from lopsided.over_sampling.base import BaseOverSampler
 
 
 @constructor
-class RandomOverSampler(Seeded, BaseOverSampler):
+class RandomOverSampler(Indexed, Seeded, BaseOverSampler):
     """Repeat rows of the rare classes, chosen at random.
 
     >>> RandomOverSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
@@ -29,7 +29,7 @@ class RandomOverSampler(Seeded, BaseOverSampler):
 
     Parameters
     ----------
-    sampling_strategy, random_state, passthrough
+    sampling_strategy, random_state, passthrough, keep_index
         As for every sampler.
     shrinkage : float or dict by class, optional
         Adds Gaussian noise to the copies' numbers and dates, at this multiple of Silverman's

@@ -34,7 +34,7 @@ class SMOTE(BaseSMOTE):
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough
+    sampling_strategy, random_state, scale, passthrough, keep_index
         As for every sampler.
     k_neighbors : int or estimator
         How many neighbours a row may step towards.

@@ -24,7 +24,7 @@ class ClusterCentroids(Measuring, Seeded, BaseUnderSampler):
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough
+    sampling_strategy, random_state, scale, passthrough, keep_index
         As for every sampler.
     estimator : clusterer with `n_clusters` and `cluster_centers_`, optional
         By default KMeans.

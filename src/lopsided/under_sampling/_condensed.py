@@ -147,7 +147,7 @@ class CondensedNearestNeighbour(_Condensing):
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough
+    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
         As for every sampler.
     n_neighbors : int or KNeighborsClassifier, optional
         The classifier; by default the nearest row decides.

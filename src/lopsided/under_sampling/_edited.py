@@ -118,7 +118,7 @@ class EditedNearestNeighbours(_Editing):
 
     Parameters
     ----------
-    sampling_strategy, n_jobs, scale, passthrough
+    sampling_strategy, n_jobs, scale, passthrough, keep_index
         As for every sampler.
     n_neighbors : int or estimator
     kind_sel : "all" or "mode"
@@ -150,7 +150,7 @@ class RepeatedEditedNearestNeighbours(_Editing):
 
     Parameters
     ----------
-    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough
+    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough, keep_index
         As for EditedNearestNeighbours.
     max_iter : int
         The most rounds.
@@ -187,7 +187,7 @@ class AllKNN(_Editing):
 
     Parameters
     ----------
-    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough
+    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough, keep_index
         As for EditedNearestNeighbours.
     allow_minority : bool
         Whether to go on once another class has become smaller than the rarest.

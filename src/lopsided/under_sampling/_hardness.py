@@ -33,7 +33,7 @@ class InstanceHardnessThreshold(Threaded, Measuring, Seeded, BaseUnderSampler):
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough
+    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
         As for every sampler.
     estimator : classifier with `predict_proba`, optional
         By default a random forest.

@@ -28,7 +28,7 @@ class NearMiss(Threaded, Measuring, BaseUnderSampler):
 
     Parameters
     ----------
-    sampling_strategy, n_jobs, scale, passthrough
+    sampling_strategy, n_jobs, scale, passthrough, keep_index
         As for every sampler.
     version : 1, 2 or 3
         1 keeps the rows closest to their nearest rare rows, and 2 those closest to their farthest.

@@ -28,7 +28,7 @@ class NeighbourhoodCleaningRule(Threaded, Measuring, BaseCleaningSampler):
 
     Parameters
     ----------
-    sampling_strategy, n_neighbors, n_jobs, scale, passthrough
+    sampling_strategy, n_neighbors, n_jobs, scale, passthrough, keep_index
         As for EditedNearestNeighbours.
     edited_nearest_neighbours : sampler, optional
         Finds the outvoted rows. By default, editing by majority vote with `n_neighbors`.

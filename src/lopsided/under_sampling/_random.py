@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from lopsided._data import Table
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import BOOLEAN
-from lopsided._sampling.fields import Seeded, constructor
+from lopsided._sampling.fields import Indexed, Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class
@@ -12,7 +13,7 @@ from lopsided.under_sampling.base import BaseUnderSampler
 
 
 @constructor
-class RandomUnderSampler(Seeded, BaseUnderSampler):
+class RandomUnderSampler(Indexed, Seeded, BaseUnderSampler):
     """Keep rows of the common classes at random.
 
     >>> RandomUnderSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
@@ -20,7 +21,7 @@ class RandomUnderSampler(Seeded, BaseUnderSampler):
 
     Parameters
     ----------
-    sampling_strategy, random_state
+    sampling_strategy, random_state, keep_index
         As for every sampler.
     replacement : bool
         Whether a row may be drawn more than once.
@@ -45,3 +46,7 @@ class RandomUnderSampler(Seeded, BaseUnderSampler):
             return rng.permutation(rows)[:count].copy()
 
         return class_by_class(task, choose)
+
+    def _keeps_index(self, table: Table) -> bool:
+        # So does imbalanced-learn's, alone among its samplers, and programs rely on it.
+        return self.keep_index or table.names is not None

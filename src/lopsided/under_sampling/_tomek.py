@@ -25,7 +25,7 @@ class TomekLinks(Threaded, Measuring, BaseCleaningSampler):
 
     Parameters
     ----------
-    sampling_strategy, n_jobs, scale, passthrough
+    sampling_strategy, n_jobs, scale, passthrough, keep_index
         As for every sampler. Only the ends of a link that are in a chosen class go.
 
     Attributes
