@@ -4,7 +4,7 @@ import numpy as np
 
 from lopsided._data.dataset import Dataset
 
-_PERIODS = 5
+_PERIODS, _LASTING = 5, 3
 
 
 def recency_weights(times: np.ndarray, half_life: float) -> np.ndarray:
@@ -20,7 +20,10 @@ def effective_rows(weights: np.ndarray) -> float:
 
 
 def at_latest_share(dataset: Dataset, times: np.ndarray) -> Dataset:
-    """Weigh each period's common rows so that it has the rare share of the last period."""
+    """Weigh each period's common rows so that it has the rare share of the last period.
+
+    A rise counts only as far as it has lasted, since a burst would flatter the promise.
+    """
     labels, weights = dataset.labels, dataset.weights
     is_rare = labels.codes != labels.rarest_first[-1]
     starts = np.quantile(times[is_rare], np.arange(1, _PERIODS) / _PERIODS, method="higher")
@@ -30,4 +33,5 @@ def at_latest_share(dataset: Dataset, times: np.ndarray) -> Dataset:
         np.bincount(periods, given * side) + given.mean() / 2 for side in (is_rare, ~is_rare)
     )
     odds = rare / common
-    return dataset.tilted(np.where(is_rare, 1, (odds / odds[-1])[periods]))
+    latest = min(odds[-1], rare[-_LASTING:].sum() / common[-_LASTING:].sum())
+    return dataset.tilted(np.where(is_rare, 1, odds[periods] / latest))
