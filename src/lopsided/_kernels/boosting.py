@@ -73,13 +73,8 @@ class Room(NamedTuple):
 def _sample(data: Data, room: Room, settings: Settings) -> tuple[int, float]:
     """Draw rows, and pack their gradients. Return their count and the packed unit."""
     slopes, curvatures, chances, halves = room.slopes, room.curvatures, room.chances, room.halves
-    odds, truth, weights, one, total = (
-        data.odds,
-        data.truth,
-        data.weights,
-        np.float32(1),
-        np.int64(1),
-    )
+    odds, truth, weights = data.odds, data.truth, data.weights
+    one, total = np.float32(1), np.int64(1)
     fine = np.float32(_RANGE / data.heaviest)  # Only a sum of whole numbers is vectorised.
     for row in range(len(slopes)):
         rest = one / (one + odds[row])
@@ -101,9 +96,8 @@ def _sample(data: Data, room: Room, settings: Settings) -> tuple[int, float]:
         passed += chances[row]
     for row in rows[: passed >> 16]:
         weight = scale * max(one, one / (abs(slopes[row]) * density))
-        room.packed[row] = (np.int64(slopes[row] * weight) << 32) + np.int64(
-            curvatures[row] * weight
-        )
+        slope, curvature = np.int64(slopes[row] * weight), np.int64(curvatures[row] * weight)
+        room.packed[row] = (slope << 32) + curvature
     return passed >> 16, 1 / float(scale)
 
 
@@ -232,13 +226,8 @@ def _grow(
 @not_inlined
 def _apply(data: Data, room: Room, settings: Settings, tree: np.ndarray, unit: float) -> None:
     """Send every row down the tree, set the leaves' values, and move the rows' odds by them."""
-    reached, factors, odds, sums, whole = (
-        room.reached,
-        room.factors,
-        data.odds,
-        room.sums,
-        room.whole,
-    )
+    reached, factors, odds = room.reached, room.factors, data.odds
+    sums, whole = room.sums, room.whole
     for row in range(len(reached)):
         reached[row] = 0
     for at in range(len(tree)):

@@ -1,9 +1,10 @@
 """Fit pairs on training rows, and keep their log-odds on test rows."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +58,9 @@ class _Fold(NamedTuple):
     train: Sample
     tested: list[Any]
     check: Sample | None
+
+
+_Prepared = tuple[list[_Fold], list[Treated]]
 
 
 class Trials:
@@ -121,43 +125,38 @@ class _Bench:
         return _Fold(train, [x.raw for x in (self.rows.take(fold.test), self.mixed) if x], None)
 
     def attempt(self, deadline: float, alike: list[Pair]) -> dict[Pair, Tried | str]:
-        with steady_fitting(), until(deadline):
-            return dict(self._outcomes(alike))
+        """The pairs share a treatment. Those that the time does not allow are left out."""
+        found, prepared = dict[Pair, Tried | str](), cache(partial(self._prepared, alike[0]))
+        with steady_fitting(), until(deadline), suppress(OutOfTime):
+            for pair in alike:
+                found[pair] = self._outcome(pair, prepared)
+        return found
 
-    def _outcomes(self, alike: list[Pair]) -> Iterator[tuple[Pair, Tried | str]]:
-        treated: dict[bool, list[Treated]] = {}
-        for pair in alike:
-            (learner, treatment), faults = self.grid.member(pair), []
-            is_probe, is_plain = pair in self.grid.probes, not isinstance(learner, str | RawColumns)
-            # A learner that fails on the encoded matrix may want its columns by name.
-            for each in (learner, *[RawColumns(learner)] * is_plain):
-                try:
-                    end_if_abandoned()
-                    is_raw = isinstance(each, RawColumns)
-                    folds = list(
-                        map(self._raw if is_raw else self.encoded, range(len(self.split.folds)))
-                    )
-                    if is_raw not in treated:
-                        treated[is_raw] = list(
-                            in_threads(partial(self._treat, treatment, is_probe), folds)
-                        )
-                    yield (
-                        pair,
-                        self._tried(
-                            each, folds, treated[is_raw], _PROBE_ROWS if is_probe else _FULL_ROWS
-                        ),
-                    )
-                    break
-                except OutOfTime:
-                    return
-                except Exception as error:  # Whatever one candidate does, the others go on.
-                    faults.append(f"{type(error).__name__}: {error}".strip().splitlines()[0])
-            else:
-                yield pair, " On the raw columns: ".join(dict.fromkeys(faults))
+    def _outcome(self, pair: Pair, prepared: Callable[[bool], _Prepared]) -> Tried | str:
+        given, faults = self.grid.member(pair)[0], []
+        most_rows = _PROBE_ROWS if pair in self.grid.probes else _FULL_ROWS
+        # A learner that fails on the encoded matrix may want its columns by name.
+        for learner in (
+            (given,) if isinstance(given, str | RawColumns) else (given, RawColumns(given))
+        ):
+            try:
+                end_if_abandoned()
+                return self._tried(learner, *prepared(isinstance(learner, RawColumns)), most_rows)
+            except OutOfTime:
+                raise
+            except Exception as error:  # Whatever one candidate does, the others go on.
+                faults.append(f"{type(error).__name__}: {error}".strip().splitlines()[0])
+        return " On the raw columns: ".join(dict.fromkeys(faults))
 
-    def _treat(self, treatment: object, is_probe: bool, fold: _Fold) -> Treated:
-        seed = self.task.seed
-        return treat(treatment, thinned(fold.train, seed) if is_probe else fold.train, seed)
+    def _prepared(self, pair: Pair, is_raw: bool) -> _Prepared:
+        treatment, seed = self.grid.member(pair)[1], self.task.seed
+
+        def treated(fold: _Fold) -> Treated:
+            rows = thinned(fold.train, seed) if pair in self.grid.probes else fold.train
+            return treat(treatment, rows, seed)
+
+        folds = list(map(self._raw if is_raw else self.encoded, range(len(self.split.folds))))
+        return folds, list(in_threads(treated, folds))
 
     def _tried(
         self, learner: object, folds: list[_Fold], treated: list[Treated], most_rows: int
@@ -189,10 +188,7 @@ def _losses(trainings: list[Training], least_gain: float) -> np.ndarray:
     losses: list[list[float]] = []
     for rounds in _CHECKPOINTS:
         losses.append(list(in_threads(partial(Training.loss_after, rounds=rounds), trainings)))
-        totals = np.sum(losses, axis=1)
-        if (
-            len(totals) > _PATIENCE
-            and totals[-_PATIENCE:].min() >= (1 - least_gain) * totals[:-_PATIENCE].min()
-        ):
+        earlier, latest = np.split(np.sum(losses, axis=1), [-_PATIENCE])
+        if len(earlier) and latest.min() >= (1 - least_gain) * earlier.min():
             break
     return np.array(losses)
