@@ -126,7 +126,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--runs", type=int, default=20)
-    parser.add_argument("--first", type=int, default=1000, help="lower seeds shaped the guards")
+    parser.add_argument("--first", type=int, default=2000, help="lower seeds shaped the guards")
     parser.add_argument("--only", nargs="*")
     options = parser.parse_args()
     parts[options.part](range(options.first, options.first + options.runs), options.only)

@@ -46,7 +46,7 @@ def test_repeated_column_names_and_a_multi_index_survive():
     X, y = overlapping()
     index = pd.MultiIndex.from_product([range(60), ["x", "y"]], names=["day", "shop"])
     frame = pd.DataFrame(X, index).astype({0: "float32"}).set_axis(list("aabb"), axis=1)
-    X_out, _ = SMOTE().fit_resample(frame, y)
+    X_out, _ = SMOTE(keep_index=True).fit_resample(frame, y)
     pd.testing.assert_frame_equal(X_out[:120], frame)
     assert X_out.index.is_unique
 
@@ -54,7 +54,7 @@ def test_repeated_column_names_and_a_multi_index_survive():
 @pytest.mark.parametrize("index", [pd.date_range("2020", periods=120), np.arange(120) / 2])
 def test_other_indexes_get_labels_that_cannot_pass_for_real_ones(index):
     X, y = overlapping()
-    labels = SMOTE().fit_resample(pd.DataFrame(X, index), y)[0].index
+    labels = SMOTE(keep_index=True).fit_resample(pd.DataFrame(X, index), y)[0].index
     assert list(labels[:120]) == list(index)
     assert labels[120] == "synthetic_0"
 

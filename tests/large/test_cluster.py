@@ -104,7 +104,8 @@ def test_a_worker_killed_in_mid_run_changes_nothing(address):
         lazy = partitioned(X, [200, 400, 600]).map_partitions(dying, meta=X[:0])
         found, _ = dask.compute(*clone(SAMPLERS["enn"]).fit_resample(lazy, y))
     assert calls.with_suffix(".killed").exists()
-    pd.testing.assert_frame_equal(found, clone(SAMPLERS["enn"]).fit_resample(X, y)[0])
+    held = clone(SAMPLERS["enn"]).set_params(keep_index=True)
+    pd.testing.assert_frame_equal(found, held.fit_resample(X, y)[0])
 
 
 def test_a_method_that_needs_the_whole_table_is_refused(address):

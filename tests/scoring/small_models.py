@@ -24,7 +24,8 @@ def save_csv(path, rows, separator=","):
 def fit_file(path, target="y", **options):
     file = open_table(path, target, ReadOptions(**options))
     dataset = with_labels(file, [], [], []).dataset(seed=0)
-    TableClassifier([("logistic", "none")])._fit_dataset(dataset).save("m")
+    alone = np.arange(len(dataset.labels))
+    TableClassifier([("logistic", "none")])._fit_dataset(dataset, alone, None).save("m")
 
 
 def fit(spell, separator=",", **options):

@@ -61,7 +61,7 @@ def _chance_pairs(study: Study) -> float:
 
 def find_unused(study: Study) -> Iterator[Finding]:
     for kind, (description, advice) in _LEFT_OUT.items():
-        if names := tuple(each.name for each in study.profiles if each.role == kind):
+        if names := tuple(each.name for each in study.profiles if each.kind == kind and each.left_out):
             message = f"Left out of all distances as {description}: {listed(names)}."
             study.note(message)
             yield Finding(f"{kind}_columns", "info", message, advice, columns=names)
