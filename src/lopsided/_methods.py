@@ -38,6 +38,7 @@ METHODS: dict[str, tuple[str, dict[str, object]]] = {
     "ncr": ("NeighbourhoodCleaningRule", {}),
     "cnn": ("CondensedNearestNeighbour", {}),
     "oss": ("OneSidedSelection", {}),
+    "drop-suspects": ("SuspectRemover", {}),
 }
 
 
@@ -64,7 +65,12 @@ def make_sampler(
     from lopsided import combine, over_sampling, under_sampling  # `--help` lists the names alone.
 
     name, implied = METHODS[method]
-    sampler = (vars(combine) | vars(over_sampling) | vars(under_sampling))[name](**implied)
+    classes = vars(combine) | vars(over_sampling) | vars(under_sampling)
+    if name not in classes:
+        from lopsided import diagnosis
+
+        classes = vars(diagnosis)
+    sampler = classes[name](**implied)
     known = sampler.get_params()
     if unknown := chosen.keys() - known.keys():
         raise InputError(f"{method} has no parameter {min(unknown)!r}. It has {', '.join(known)}.")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from lopsided.comparison._ranking import ranking_scores
+from lopsided._scoring.ranking import ranking_scores
 
 
 def test_each_replicate_equals_scikit_learn_without_its_bucket():

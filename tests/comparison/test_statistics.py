@@ -8,10 +8,10 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from lopsided._folds.splits import make_split
+from lopsided._scoring.intervals import Jackknife
 from lopsided._sources import as_dataset
 from lopsided.comparison._candidates import Entry, Pair
 from lopsided.comparison._goal import read_goal
-from lopsided.comparison._jackknife import Jackknife
 from lopsided.comparison._out_of_fold import OutOfFold
 from lopsided.comparison._scorer import Outcome, Scorer
 from lopsided.comparison._selection import choose

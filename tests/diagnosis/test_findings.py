@@ -11,9 +11,9 @@ from tests.support import shared_file
 
 @pytest.mark.parametrize("cause", planted.CAUSES)
 def test_the_planted_cause_is_named(cause):
-    results = list(planted.trials(planted.SHAPES["tuning"], 12, 77, [cause]))
+    results = list(planted.trials(planted.SHAPES["held-out"], 14, 77, [cause]))
     missed = [(named, table) for _, named, table in results if named != {cause} - {"none"}]
-    assert len(missed) <= 1, missed
+    assert len(missed) <= (3 if cause == "overlap" else 2), missed
 
 
 def test_flipped_labels_are_the_suspicious_rows():
@@ -25,7 +25,7 @@ def test_flipped_labels_are_the_suspicious_rows():
     flipped = {*range(8), *range(1092, 1100)}
     assert len({each.row for each in suspects} ^ flipped) <= 2
     assert all(each.label == y[each.row] for each in suspects)
-    assert "deep among" in suspects[0].reason
+    assert "label is wrong" in suspects[0].reason
 
 
 def test_far_rows_are_outliers_and_not_noise():

@@ -105,19 +105,21 @@ def test_blank_labels_keep_their_rows_and_the_index():
     assert from_polars.row_table()["type"].null_count() == 110
 
 
-def test_the_map_is_linear_and_shows_the_rare_class():
-    X, y = blobs(width=20, gap=4)
+def test_the_map_shows_classes_that_no_line_parts_and_no_tail_flattens():
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.uniform(-1, 1, (3000, 2)), random.standard_cauchy((3000, 3))])
+    y = X[:, 0] * X[:, 1] > 0.5
     coordinates = diagnose(X, y).coordinates
     assert roc_auc_score(y, coordinates[:, 0]) > 0.98
-    design = np.column_stack([X, np.ones(len(y))])
-    assert design @ np.linalg.lstsq(design, coordinates)[0] == pytest.approx(coordinates, abs=1e-3)
+    low, first, third, high = np.quantile(coordinates, [0.005, 0.25, 0.75, 0.995], axis=0)
+    assert (third - first > 0.03 * (high - low)).all()
 
 
 def test_results_repeat_and_survive_pickling():
     X, y = blobs(common=4000, gap=2)
     found = diagnose(X, y, n_jobs=1)
     assert pickle.loads(pickle.dumps(found)) == diagnose(X, y, n_jobs=2)
-    assert repr(found) == "<Diagnosis of 4,100 rows at 40 to 1: imbalance, overlap>"
+    assert repr(found) == "<Diagnosis of 4,100 rows at 40 to 1: overlap, imbalance>"
 
 
 @pytest.mark.parametrize(

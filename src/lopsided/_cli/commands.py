@@ -13,6 +13,7 @@ from lopsided._cli.options import (
     Jobs,
     Json,
     Model,
+    Population,
     Reading,
     Running,
     Scheduler,
@@ -173,6 +174,7 @@ def diagnose(
     ] = None,
     k: Annotated[int, Option("--k", min=1, metavar="N", help="Neighbours of each row.")] = 5,
     scale: Annotated[bool, Option(help="Measure distance on scaled columns.")] = True,
+    population: Population,
     running: Running,
     reading: Reading,
 ) -> None:
@@ -180,11 +182,13 @@ def diagnose(
     _check_outputs([source.file], rows, table=True)
     with working(running.jobs, running.scheduler):
         table = _open(source, reading, whole=rows is not None)
+        from lopsided._jobs.deciding import dataset_of
         from lopsided._jobs.diagnosing import write_row_table
         from lopsided.diagnosis import diagnose
 
+        dataset = dataset_of(table, given(population), running.seed)
         _say_how_read(table.file)
-        diagnosis = diagnose(table.dataset(running.seed), None, k=k, scale=scale)
+        diagnosis = diagnose(dataset, None, k=k, scale=scale)
         if rows is not None:
             note(*write_row_table(table.file, diagnosis, rows), f"Wrote {rows}")
         _show(diagnosis, as_json)

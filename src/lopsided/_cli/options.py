@@ -61,7 +61,21 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Decision:
+class Population:
+    """What the rows stand for."""
+
+    time: Annotated[
+        str | None, _text("COL|none", "Test on later rows.  [default: if they differ]")
+    ] = None
+    group: Annotated[
+        str | None, _text("COL|none", "Keep a subject in one fold.  [default: found]")
+    ] = None
+    weight: Annotated[str | None, _text("COL|none", "The cases that each row stands for.")] = None
+    prevalence: Annotated[str | None, _text("SHARE", "The real share of the rare class.")] = None
+
+
+@dataclass(frozen=True)
+class Decision(Population):
     miss_cost: Annotated[str | None, _text("N|COL", "What a missed rare row costs.")] = None
     false_alarm_cost: Annotated[str | None, _text("N|COL", "What a false alarm costs.")] = None
     class_cost: Annotated[
@@ -72,14 +86,6 @@ class Decision:
     min_precision: Annotated[str | None, _text("SHARE", "At least this share of flags right.")] = (
         None
     )
-    time: Annotated[
-        str | None, _text("COL|none", "Test on later rows.  [default: if they differ]")
-    ] = None
-    group: Annotated[
-        str | None, _text("COL|none", "Keep a subject in one fold.  [default: found]")
-    ] = None
-    weight: Annotated[str | None, _text("COL|none", "The cases that each row stands for.")] = None
-    prevalence: Annotated[str | None, _text("SHARE", "The real share of the rare class.")] = None
     increasing: Annotated[
         list[str] | None, _text("COL", "The risk never falls as it rises; repeatable.")
     ] = None

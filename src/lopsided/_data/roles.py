@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 from lopsided._data.base import Kind, Table
@@ -35,6 +35,9 @@ class Roles:
     prevalence: float | None = None
     random_state: Seed = 0
     merged: tuple[Label, ...] = ()
+
+
+ROLES = [each.name for each in fields(Roles) if each.name != "merged"]
 
 
 def is_off(given: object, table: Table) -> bool:

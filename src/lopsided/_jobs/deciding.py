@@ -22,15 +22,23 @@ _SHARES = ("capacity", "min_recall", "min_precision", "prevalence")
 _ROLES = {"group": "groups", "time": "time", "weight": "sample_weight"}
 
 
+def dataset_of(source: LabelledFile, options: dict[str, Any], seed: int) -> Dataset:
+    roles: dict[str, Any] = {
+        name: _column_or_none(source, options[key])
+        for key, name in _ROLES.items()
+        if key in options
+    }
+    if "prevalence" in options:
+        roles["prevalence"] = _share("prevalence", options["prevalence"])
+    return source.dataset(seed, **roles)
+
+
 def decision_arguments(
     source: LabelledFile, options: dict[str, Any], reading: ReadOptions, seed: int
 ) -> dict[str, Any]:
     """`X` is the dataset. `options` are those that were given."""
-    roles = {
-        name: _column_or_none(source, options.pop(key))
-        for key, name in _ROLES.items()
-        if key in options
-    }
+    dataset = dataset_of(source, options, seed)
+    options = {name: each for name, each in options.items() if name not in _ROLES}
     options |= {
         n: _cost(source, options[n]) for n in ("miss_cost", "false_alarm_cost") if n in options
     }
@@ -41,7 +49,6 @@ def decision_arguments(
         options["learners"] = options["learners"].lower().replace(",", " ").split()
     if by_class := options.pop("class_cost", None):
         options["class_costs"] = dict(_class_cost(source, each) for each in by_class)
-    dataset = source.dataset(seed, prevalence=options.get("prevalence"), **roles)
     if "test" in options:
         options["test"] = _read_like(dataset, options["test"], reading)
     return options | {"X": dataset, "y": None}

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from lopsided._data import as_table
+from lopsided._data.matching import find_columns
 from lopsided._data.names import Lookup
 from lopsided._data.schema import Inference, NumberType, Schema, Tally, TextType, tally_columns
 from lopsided._data.schema.conventions import mark_of_file
@@ -26,7 +27,7 @@ from lopsided.files._reading import open_file
 from lopsided.files._writing import Piece, write_pieces
 from lopsided.model import load_model
 from lopsided.model._drift import Drift
-from lopsided.model._fitted import Fitted, find_columns
+from lopsided.model._fitted import Fitted
 
 
 class Predicted(NamedTuple):

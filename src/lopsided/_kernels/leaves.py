@@ -67,9 +67,17 @@ def _descend(
 
 @kernel
 def add_leaves(
-    matrix: np.ndarray, nodes: Nodes, sums: np.ndarray, columns: np.ndarray, places: np.ndarray
+    matrix: np.ndarray,
+    nodes: Nodes,
+    sums: np.ndarray,
+    visits: np.ndarray,
+    columns: np.ndarray,
+    places: np.ndarray,
 ) -> None:
-    """`sums` has a line for each output. `columns` and `places` are room for one block."""
+    """`sums` has a line for each output. Unless it is empty, `visits` counts each node's last stops.
+
+    `columns` and `places` are room for one block.
+    """
     for start in range(0, len(matrix), BLOCK_ROWS):
         block = matrix[start : start + BLOCK_ROWS]
         reached = places[: len(block)]
@@ -82,6 +90,8 @@ def add_leaves(
                 _sieve(nodes, tree, columns, reached)
             else:
                 _descend(nodes, tree, block, reached, places[BLOCK_ROWS:])
+            for row in range(len(reached) if len(visits) else 0):
+                visits[reached[row]] += 1
             for output in range(nodes.values.shape[1]):
                 line = sums[nodes.outputs[tree] + output, start:]
                 for row in range(len(reached)):

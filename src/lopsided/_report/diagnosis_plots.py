@@ -6,19 +6,21 @@ import numpy as np
 
 from lopsided._report.canvas import BLUE, GREY, ORANGE, SERIES, SKY, VERMILION, drawing, legend
 from lopsided._report.maps import Layer, draw_map
-from lopsided._report.wording import class_name, percent
+from lopsided._report.wording import TYPE_TITLES, class_name, percent
 from lopsided._runtime.parameters import check_parameters, one_of
 from lopsided.diagnosis.result import ROW_TYPES, Diagnosis
+from lopsided.exceptions import InputError
 
 _MOST_BARS = 12
 _TYPE_COLOURS = dict(zip(ROW_TYPES, (BLUE, SKY, ORANGE, VERMILION), strict=True))
-_RULES = {"kind": one_of("map", "counts", "types"), "color": one_of("class", "type", "cluster")}
+_OTHERS = ("counts", "types", "learning_curve")
+_RULES = {"kind": one_of("map", *_OTHERS), "color": one_of("class", "type", "cluster")}
 
 
 def plot(diagnosis: Diagnosis, kind: str, color: str) -> Any:
     check_parameters("plot", {"kind": kind, "color": color}, _RULES)
     if kind != "map":
-        return _counts(diagnosis) if kind == "counts" else _types(diagnosis)
+        return dict(zip(_OTHERS, (_counts, _types, _learning_curve), strict=True))[kind](diagnosis)
     if color == "class":
         return draw_map(class_layers(diagnosis, diagnosis.coordinates, diagnosis.class_codes))
     return draw_map(_layers_within_positive(diagnosis, color))
@@ -55,7 +57,8 @@ def _layers_within_positive(diagnosis: Diagnosis, color: str) -> list[Layer]:
         masks = {f"cluster {at + 1}": details.clusters == at for at in range(most)}
         masks |= {"smaller clusters": details.clusters >= most, "in none": details.clusters < 0}
     layers = [
-        Layer(name, points[own & mask], _TYPE_COLOURS.get(name)) for name, mask in masks.items()
+        Layer(TYPE_TITLES.get(name, name), points[own & mask], _TYPE_COLOURS.get(name))
+        for name, mask in masks.items()
     ]
     return [*layers, Layer("other classes", points[~own & (codes >= 0)], GREY)]
 
@@ -88,7 +91,7 @@ def _counts(diagnosis: Diagnosis) -> Any:
 
 def _types(diagnosis: Diagnosis) -> Any:
     classes = _bars(diagnosis)
-    with drawing(0.8 + 0.36 * len(classes)) as axes:
+    with drawing(1.0 + 0.36 * len(classes)) as axes:
         left = np.zeros(len(classes))
         for name, colour in _TYPE_COLOURS.items():
             shares = np.array([each.types[name] / each.count for each in classes])
@@ -102,5 +105,24 @@ def _types(diagnosis: Diagnosis) -> Any:
         axes.set(xticks=[], xlim=(0, 1))
         axes.spines[:].set_visible(False)
         _name_bars(axes, classes)
-        legend(axes, [(name, colour, "s") for name, colour in _TYPE_COLOURS.items()], columns=4)
+        legend(axes, [(TYPE_TITLES[name], colour, "s") for name, colour in _TYPE_COLOURS.items()])
+    return axes.figure
+
+
+def _learning_curve(diagnosis: Diagnosis) -> Any:
+    if not diagnosis.learning_curve:
+        raise InputError("There are too few rare rows for a learning curve.")
+    rows, scores = zip(
+        *((x.rare_rows, x.average_precision) for x in diagnosis.learning_curve), strict=True
+    )
+    ahead = scores[-1] + (diagnosis.measures["gain_from_twice_the_rare_rows"] or 0)
+    with drawing(2.6) as axes:
+        axes.plot(range(3), scores, "o-", color=BLUE)
+        axes.plot(
+            [2, 3], [scores[-1], ahead], "o:", color=BLUE, markevery=[1], markerfacecolor="white"
+        )
+        axes.set_xticks(range(4), [f"{each:,}" for each in (*rows, 2 * rows[-1])])
+        axes.set(xlabel="Rare rows to learn from", ylabel="Average precision")
+        axes.set_ylim(max(min(scores) - 0.1, 0), min(max(*scores, ahead) + 0.1, 1.02))
+        axes.grid(axis="y")
     return axes.figure

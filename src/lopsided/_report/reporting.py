@@ -11,6 +11,7 @@ import numpy as np
 
 from lopsided._data import BlockedTable, Labels, as_table
 from lopsided._data.dataset import Dataset
+from lopsided._data.roles import ROLES
 from lopsided._data.wide import EMBEDDING, TEXT
 from lopsided._methods import make_sampler
 from lopsided._plan import Provenance
@@ -19,7 +20,6 @@ from lopsided._runtime.environment import versions
 from lopsided._runtime.progress import step
 from lopsided._sources import as_dataset
 from lopsided.comparison import Comparison, compare
-from lopsided.comparison._experiment import ROLES
 from lopsided.exceptions import InputError, ParameterError, SamplingWarning
 from lopsided.files import TableFile
 from lopsided.files._atomic import AnyPath, atomic_write, check_destination

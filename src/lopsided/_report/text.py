@@ -72,7 +72,7 @@ def _bullets(title: str, lines: Sequence[str]) -> list[str]:
 
 def _diagnosis(diagnosis: Diagnosis) -> list[list[str]]:
     counts = table(
-        [("Class", "Rows", "Overlap", "Noise", "Outliers", "Clusters")]
+        [("Class", *wording.COUNT_TITLES)]
         + [
             (
                 clipped(each.label),
@@ -90,10 +90,19 @@ def _diagnosis(diagnosis: Diagnosis) -> list[list[str]]:
     findings = ["Findings"]
     for finding in diagnosis.findings:
         findings += [_finding(finding), _wrapped(finding.advice, " " * 10 + "-> ")]
+    rules = wording.segment_rows(diagnosis)
+    figures = table([line[1:] for line in rules], left=0)
+    width = max(map(len, figures), default=0)
+    segments = [
+        _wrapped(x[0], f"{each:<{width}}  ") for x, each in zip(rules, figures, strict=True)
+    ]
+    suspects = [f"Row {x.row + 1:,} {x.reason}." for x in diagnosis.suspicious_rows(3)]
     return [
         [_heading(diagnosis)],
-        counts,
+        [*counts, _wrapped(wording.COUNTS_NOTE, "  ")],
         findings,
+        ["Where the rare rows are", *segments] if segments else [],
+        _bullets("The most suspicious rows, counted from 1", suspects),
         _bullets("Notes", wording.other_notes(diagnosis)),
     ]
 

@@ -18,6 +18,18 @@ FACTOR_TITLES = {
     "dimensionality": "Dimensions",
     "outliers": "Outliers",
 }
+# The types' own names are the literature's, and "rare" and "outlier" mean other things here.
+TYPE_TITLES = {
+    "safe": "safe",
+    "borderline": "borderline",
+    "rare": "nearly surrounded",
+    "outlier": "surrounded",
+}
+COUNT_TITLES = ("Rows", "Mixed", "Surrounded", "Outliers", "Clusters")
+COUNTS_NOTE = (
+    "A mixed row has its own class and another among its nearest rows, and a surrounded one only "
+    "others. Both grow with the ratio alone, so no finding rests on them."
+)
 SCORECARD_NOTE = (
     "Add the base and one line of each column. 0 is even odds, and 20 more double them."
 )
@@ -95,6 +107,16 @@ def hard_because(diagnosis: Diagnosis) -> list[Finding]:
         if finding.severity != "info":
             firsts.setdefault(finding.code, finding)
     return list(firsts.values())
+
+
+def segment_rows(diagnosis: Diagnosis) -> list[tuple[str, ...]]:
+    """Titles, then a line for each segment and one for the rest. Empty if there is none."""
+    lines = [
+        (each.rule, f"{each.rows:,}", *map(percent, (each.rate, each.share_of_rare, each.recall)))
+        for each in diagnosis.segments
+    ]
+    rest = ("In none of these", "", "", percent(diagnosis.measures["rare_in_no_segment"] or 0), "")
+    return [("Rule", "Rows", "Rare", "Of all rare", "Caught"), *lines, rest] if lines else []
 
 
 def leak_heading(comparison: Comparison) -> str:

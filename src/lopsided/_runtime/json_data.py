@@ -12,7 +12,8 @@ def json_data(value: Any) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if is_dataclass(value):
-        return {field.name: json_data(getattr(value, field.name)) for field in fields(value)}
+        names = (each.name for each in fields(value) if not each.name.startswith("_"))
+        return {name: json_data(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
         return {str(key): json_data(each) for key, each in value.items()}
     if isinstance(value, list | tuple):

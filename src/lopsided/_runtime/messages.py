@@ -56,4 +56,6 @@ def counted(count: int, noun: str = "row") -> str:
 
 
 def rough_percent(share: float) -> str:
+    if 0.995 <= share < 1:
+        return "over 99%"
     return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"

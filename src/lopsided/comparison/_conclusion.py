@@ -15,7 +15,6 @@ from lopsided.comparison._curves import make_curves
 from lopsided.comparison._final_rule import Mixed, final_rule
 from lopsided.comparison._frames import Tested
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._guards.checks import Checked
 from lopsided.comparison._leaderboard import Leaderboard
 from lopsided.comparison._out_of_fold import OutOfFold
 from lopsided.comparison._scorer import Outcome
@@ -23,6 +22,7 @@ from lopsided.comparison._screening import Screening
 from lopsided.comparison._selection import Choice, choose_on_all, replay
 from lopsided.comparison.result import ClassCount, Comparison, Leak, LeftOut, Verdict
 from lopsided.diagnosis import Diagnosis
+from lopsided.diagnosis._guards.checks import Checked
 from lopsided.model import TableClassifier
 from lopsided.model._learners.own import RawColumns, unwrapped
 from lopsided.model._rows import Rows, Task

@@ -1,7 +1,7 @@
 """`compare`: from a table to a verdict and a model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from math import inf, sqrt
 from time import time as clock
 from typing import Any, Literal
@@ -10,7 +10,7 @@ import numpy as np
 
 from lopsided._data import BlockedTable
 from lopsided._data.dataset import Dataset
-from lopsided._data.roles import Roles
+from lopsided._data.roles import ROLES
 from lopsided._folds.real_rows import real_rows
 from lopsided._folds.recency import effective_rows, recency_weights
 from lopsided._folds.splits import Split, make_split
@@ -24,16 +24,16 @@ from lopsided.comparison._candidates import make_grid
 from lopsided.comparison._conclusion import Experiment, conclude
 from lopsided.comparison._final_rule import mixed_rows
 from lopsided.comparison._goal import Cost, Goal, read_goal
-from lopsided.comparison._guards.checks import run_checks
 from lopsided.comparison._held_back import HeldBack
 from lopsided.comparison._screening import run_screening
 from lopsided.comparison._trials import Trials
 from lopsided.comparison.result import Comparison
-from lopsided.diagnosis import Diagnosis, diagnose
+from lopsided.diagnosis import Diagnosis
+from lopsided.diagnosis._guards.checks import Checked, run_checks
+from lopsided.diagnosis._run import diagnose_checked
 from lopsided.model._members import steady_fitting
 from lopsided.model._rows import Rows, Task
 
-ROLES = [each.name for each in fields(Roles) if each.name != "merged"]
 _MOST_CLASSES = 200
 _JUDGED_HALF_LIFE = 0.2  # As a share of the rows.
 
@@ -181,7 +181,7 @@ def compare(
         task = Task.of(dataset, increasing, decreasing, checked.half_life)
         held_back = None if test is None else HeldBack(*test, dataset, goal)
         if diagnosis is None or diagnosis is True:
-            diagnosis = _diagnosed(dataset, time_limit) if dataset.features else None
+            diagnosis = _diagnosed(checked, time_limit) if dataset.features else None
         diagnosis = diagnosis if isinstance(diagnosis, Diagnosis) else None
         grid = make_grid(learners, samplers, diagnosis.findings if diagnosis else (), task)
         rows = Rows.of(dataset, split.groups, checked.times, raw=grid.has_own_learner)
@@ -211,8 +211,9 @@ def _judging_late_rows_most(
     return replace(goal, weights=goal.weights * weights), replace(split, effective_rows=learned)
 
 
-def _diagnosed(dataset: Dataset, time_limit: float | None) -> Diagnosis:
+def _diagnosed(checked: Checked, time_limit: float | None) -> Diagnosis:
     """Under a time limit, a large table's is of a random part, with the same shares of classes."""
+    dataset = checked.dataset
     whole, width, share = dataset.labelled.labels, max(len(dataset.features), 10), 1.0
     if time_limit is not None and len(whole) > _LEAST_ROWS:
         pairs = (len(whole) - whole.counts.max()) * float(len(whole)) * width
@@ -222,14 +223,17 @@ def _diagnosed(dataset: Dataset, time_limit: float | None) -> Diagnosis:
         )
         share = max(min(by_search, by_size), _LEAST_ROWS / len(whole))
     if share >= 1:
-        return diagnose(replace(dataset, most_rows=None) if dataset.most_rows else dataset, None)
+        is_cut = dataset.most_rows and not dataset.sample.is_whole
+        return diagnose_checked(
+            checked.carried_to(replace(dataset, most_rows=None, tilt=None)) if is_cut else checked
+        )
     random = np.random.default_rng(dataset.seed)
     each = (
         random.permutation(whole.rows(c))[: max(2, round(share * n))]
         for c, n in enumerate(whole.counts)
     )
     rows = np.sort(np.concatenate(list(each)))
-    found = diagnose(dataset.subset(rows), None)
+    found = diagnose_checked(checked.carried_to(dataset.subset(rows)))
     note = f"To keep the time limit, this diagnoses a random {len(rows):,} of {len(whole):,} rows."
     details = replace(found.details, rows=dataset.labelled.in_source(rows), index=None)
     details = replace(details, nearest_other=details.rows[details.nearest_other])

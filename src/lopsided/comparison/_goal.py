@@ -9,7 +9,7 @@ import numpy as np
 from lopsided._data.dataset import Dataset
 from lopsided._runtime.messages import quoted
 from lopsided._runtime.typing import VectorLike
-from lopsided.comparison._ranking import ranking_scores
+from lopsided._scoring.ranking import ranking_scores
 from lopsided.comparison._thresholds import Ranked
 from lopsided.exceptions import InputError
 from lopsided.model._rule import Rule, decide, read_cost, savings, usual_cost

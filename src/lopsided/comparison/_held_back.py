@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from lopsided._data import Table, as_table
+from lopsided._data import as_table
 from lopsided._data.dataset import Dataset, group_codes, read_weights, restored
 from lopsided._data.labels import label_levels
-from lopsided._data.names import Lookup, name_key
+from lopsided._data.matching import find_columns, has_column
+from lopsided._data.names import Lookup
 from lopsided._folds.splits import Fold, Split, jackknife_blocks
 from lopsided._runtime.messages import quoted
 from lopsided._runtime.typing import TableLike, VectorLike
@@ -16,7 +17,6 @@ from lopsided.comparison._scorer import Outcome, Scorer
 from lopsided.comparison.result import Promise
 from lopsided.exceptions import InputError
 from lopsided.model import TableClassifier
-from lopsided.model._fitted import find_columns
 from lopsided.model._rule import read_cost
 
 
@@ -49,14 +49,14 @@ class HeldBack:
         decisions = np.searchsorted(model.classes_, model.decide(table, probabilities))
         costs = model._fitted.costs(table, {})
         for code, name in enumerate(goal.cost_columns):
-            if _has(table, name):
+            if has_column(table, name):
                 own = read_cost(name, table, "costs")
                 costs[:, code] = np.where(np.isnan(own), costs[:, code], own)
         weights, groups = np.ones(table.n_rows), np.arange(table.n_rows)
-        if _has(table, roles.sample_weight):
+        if has_column(table, roles.sample_weight):
             weights = read_weights(table.columns[table.positions_of(roles.sample_weight)[0]])
         for name in (each.name for each in self._dataset.columns if each.role == "group"):
-            if _has(table, name):
+            if has_column(table, name):
                 groups = group_codes(table.columns[table.positions_of(name)[0]])
         even = restored(weights, self._codes == goal.positive, roles.prevalence)
         goal = replace(goal, costs=costs, weights=np.ones(table.n_rows) if even is None else even)
@@ -70,10 +70,6 @@ class HeldBack:
             is_final=True,
         )
         return scorer.promise(Outcome(probabilities, decisions))
-
-
-def _has(table: Table, name: object) -> bool:
-    return isinstance(name, str) and bool(Lookup(table.all_names, name_key).matches(name))
 
 
 def _code_of(label: object, dataset: Dataset) -> int:

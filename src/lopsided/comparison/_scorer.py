@@ -7,9 +7,9 @@ import numpy as np
 
 from lopsided._folds.recency import effective_rows
 from lopsided._folds.splits import Split
+from lopsided._scoring.intervals import Jackknife, unseen_share
+from lopsided._scoring.ranking import leave_each_out, ranking_scores
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._jackknife import Jackknife, unseen_share
-from lopsided.comparison._ranking import leave_each_out, ranking_scores
 from lopsided.comparison.result import Counts, Interval, Promise, Scores
 
 _BINS = 10

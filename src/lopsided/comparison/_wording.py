@@ -7,8 +7,8 @@ import numpy as np
 from lopsided._runtime.messages import counted, quoted
 from lopsided.comparison._candidates import BLEND
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._guards.checks import Checked
 from lopsided.comparison.result import Candidate, Decision, Interval, Promise, Treatment, Verdict
+from lopsided.diagnosis._guards.checks import Checked
 from lopsided.model._learners.registry import LEARNERS
 from lopsided.model._rule import Rule
 

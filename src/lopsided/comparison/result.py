@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lopsided._folds.splits import Folds
 from lopsided._runtime.json_data import json_data
+from lopsided._scoring.intervals import Interval
 from lopsided.comparison._frames import Tested, leaderboard_frame
+from lopsided.diagnosis._guards.checks import SideScore
 
 if TYPE_CHECKING:
     from lopsided.diagnosis import Diagnosis
@@ -15,15 +17,6 @@ if TYPE_CHECKING:
 
 Verdict = Literal["treat", "untreated", "no_signal"]
 Status = Literal["recommended", "tied", "worse", "dropped", "failed"]
-
-
-@dataclass(frozen=True)
-class Interval:
-    """An estimate and its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -147,20 +140,6 @@ class Leak:
     severity: str
     message: str
     advice: str
-
-
-@dataclass(frozen=True)
-class SideScore:
-    """What a quick model scores where the promise does not apply, to be read beside it.
-
-    `kind` is known_subjects, with_leak, without or unseen_levels. The last one, shuffled or
-    as_promised, is the same model's score to compare them with.
-    """
-
-    kind: str
-    description: str
-    columns: tuple[str, ...]
-    average_precision: Interval
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lopsided._neighbors import nearest_between
+from lopsided._runtime.threads import spans
 from lopsided.diagnosis._density_gaps import LEAST_CLUSTER, cut_into_pieces, merge_pieces
 from lopsided.diagnosis._geometry import Whitener, main_directions, squared_distances
 from lopsided.diagnosis._study import Study
@@ -29,10 +30,12 @@ def find_clusters(study: Study, code: int, clusterer: "BaseEstimator | None") ->
         return np.zeros(len(members), np.int64)
     if clusterer is not None:
         return _with_clusterer(study, members, clusterer)
-    sample = study.features(members[:most], study.measured)
+    sample = study.filled(members[:most])
     # The gaps between whole numbers are no density gaps, so spread each value over its step.
     dither = np.random.default_rng(0).random(sample.shape, np.float32) - np.float32(0.5)
-    sample += dither * study.steps[study.measured]
+    # Each column's share of it goes by the column's content, and not by its place.
+    ranks = (np.cos(np.arange(len(sample))) @ sample).round(3).argsort().argsort()
+    sample += dither[:, ranks] * study.steps[study.measured]
     plain = Whitener(sample.mean(axis=0), np.ones(sample.shape[1], np.float32), None)
     views = [plain]
     if study.size - len(members) >= max(len(members), 50):
@@ -45,7 +48,7 @@ def find_clusters(study: Study, code: int, clusterer: "BaseEstimator | None") ->
     weights, centres, clusters = max(found, key=lambda each: len(set(each[2])))
     if len(set(clusters)) == 1:
         return np.zeros(len(members), np.int64)
-    blocks = study.blocks(members, study.measured)
+    blocks = (study.filled(members[at]) for at in spans(len(members), 2**20 // len(weights)))
     pieces = [squared_distances(block @ weights, centres).argmin(axis=1) for block in blocks]
     return clusters[np.concatenate(pieces)]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lopsided._runtime.messages import counted, listed, rough_percent
+from lopsided._runtime.messages import counted, joined, listed, quoted, rough_percent
 from lopsided.diagnosis._copies import Copies
 from lopsided.diagnosis._study import Study
 from lopsided.diagnosis.result import Finding
@@ -59,9 +59,32 @@ def _chance_pairs(study: Study) -> float:
     return pairs
 
 
+def find_codes(study: Study) -> Iterator[Finding]:
+    found = sorted(
+        (-study.stand_for(np.flatnonzero(odd.is_coded)), study.table.name_of(at), odd.codes)
+        for at, odd in study.odd_cells.items()
+        if odd.codes
+    )
+    if not found:
+        return
+    parts = [
+        f"{' or '.join(f'{code:.15g}' for code in codes)} in {quoted(name)} ({counted(-count)})"
+        for count, name, codes in found
+    ]
+    message = f'Some numbers look like codes for "no value": {joined(parts)}.'
+    advice = (
+        "If they are, make them blank; a file's reader does so with `missing`. Trees cope with "
+        "them, but linear models, distances and samplers take them for measurements."
+    )
+    severity, names = "medium" if -found[0][0] >= 3 else "info", tuple(each[1] for each in found)
+    yield Finding("missing_codes", severity, message, advice, columns=names)
+
+
 def find_unused(study: Study) -> Iterator[Finding]:
     for kind, (description, advice) in _LEFT_OUT.items():
-        if names := tuple(each.name for each in study.profiles if each.kind == kind and each.left_out):
+        if names := tuple(
+            each.name for each in study.profiles if each.kind == kind and each.left_out
+        ):
             message = f"Left out of all distances as {description}: {listed(names)}."
             study.note(message)
             yield Finding(f"{kind}_columns", "info", message, advice, columns=names)

@@ -19,7 +19,7 @@ _ADVICE = (
 
 def find_leaks(measures: Measures) -> Iterator[Finding]:
     study = measures.study
-    for found in find_giveaways(study, measures.columns, measures.positive):
+    for found in find_giveaways(study, measures.columns, study.positive):
         names = tuple(map(study.table.name_of, found.positions))
         subject = (
             f"Each of the columns {listed(names)}" if names[1:] else f"Column {names[0]!r} alone"
@@ -41,7 +41,7 @@ def find_telling_blanks(measures: Measures) -> Iterator[Finding]:
         error = np.sqrt(share * (1 - share) * (1 / sizes + 1 / (study.size - sizes)))
         clear = (np.abs(own - others) > 4 * error) & (sizes >= _LEAST_ROWS)
         gaps = (np.abs(own - others) * clear).round(9)
-        code = measures.positive if gaps[measures.positive] == gaps.max() else int(gaps.argmax())
+        code = study.positive if gaps[study.positive] == gaps.max() else int(gaps.argmax())
         if gaps[code] >= 0.1:
             found.append((gaps[code], profile.name, code, own[code], others[code]))
     if not found:

@@ -8,41 +8,34 @@ from lopsided._runtime.progress import step
 from lopsided.diagnosis import _complexity as complexity
 from lopsided.diagnosis._clusters import find_clusters, telling_columns, without_rows
 from lopsided.diagnosis._copies import count_copies
+from lopsided.diagnosis._guards.checks import Checked
+from lopsided.diagnosis._learnt import LabelDoubts, learn_classes
 from lopsided.diagnosis._neighbourhoods import find_neighbourhoods
 from lopsided.diagnosis._outliers import find_outliers
-from lopsided.diagnosis._separation import measure_separation
+from lopsided.diagnosis._segments import Segments, find_segments
 from lopsided.diagnosis._single_columns import measure_columns
 from lopsided.diagnosis._study import Study
+from lopsided.diagnosis._what_helps import Gain, idle_columns, learning_curve
 from lopsided.diagnosis.result import ROW_TYPES, ClassSummary
-
-RARE_RATIO = 3
-_MOST_EXAMINED = 12
 
 
 class Measures:
-    """`examined` lists the classes that findings are about: the positive, then other rare ones."""
+    """Segments, the learning curve and idle columns are those of the positive class."""
 
-    def __init__(self, study: Study, positive: int, k: int, clusterer: Any) -> None:
-        self.study, self.positive = study, positive
-        codes = range(len(study.counts))
-        self.examined = self._rare_classes()
+    def __init__(self, study: Study, checked: Checked, k: int, clusterer: Any) -> None:
+        self.study, self.checked, codes = study, checked, range(len(study.counts))
         self.around = find_neighbourhoods(study, k)
-        with step("Measuring the classes", 2 * len(codes) + len(self.examined)) as advance:
+        with step("Measuring the classes", 2 * len(codes) + 2) as advance:
             clusters = []
             for code in codes:
                 clusters.append(find_clusters(study, code, clusterer))
                 advance(1)
             self.outliers = find_outliers(study, clusters)
-            self.separations = {}
-            for code in self.examined:
-                found = measure_separation(study, self.around, self.outliers.flagged, code)
-                if found is not None:
-                    self.separations[code] = found
-                advance(1)
-            deep = [rows for each in self.separations.values() for rows in each[1:]]
-            self.deep_rows = np.concatenate([np.empty(0, np.int64), *deep])
-            self.misplaced = np.zeros(study.size, bool)
-            self.misplaced[self.deep_rows] = True
+            self.learnt = learn_classes(study, checked, self.outliers.detached)
+            self.chances, self.doubted_by, self.misplaced = LabelDoubts.of(study, self.learnt)
+            advance(1)
+            self._try_remedies()
+            advance(1)
             self.columns = measure_columns(study)
             self.clusters = np.empty(study.size, np.int32)
             self.classes = []
@@ -62,18 +55,30 @@ class Measures:
             "intrinsic_dimension": complexity.intrinsic_dimension(study),
             "components_95": self.components,
             "duplicate_rows": int(self.copies.repeated.sum()),
+            "rare_in_no_segment": self.segments.unexplained,
+            "gain_from_twice_the_rare_rows": self.more_rows.value if self.curve else None,
+            "gain_from_dropping_idle_columns": self.fewer_columns.value if self.idle else None,
         }
 
-    def _rare_classes(self) -> list[int]:
-        counts = self.study.whole.counts
-        rare = [code for code, count in enumerate(counts) if count * RARE_RATIO <= counts[-1]]
-        chosen = list(dict.fromkeys([self.positive, *rare]))
-        if len(chosen) > _MOST_EXAMINED:
-            self.study.note(
-                f"Findings cover {_MOST_EXAMINED} of the {len(chosen)} rare classes. "
-                "Name another as positive to examine it."
-            )
-        return chosen[:_MOST_EXAMINED]
+    def _try_remedies(self) -> None:
+        self.segments = Segments((), np.full(self.study.size, -1, np.int8), 1.0, (), None)
+        self.curve: list[tuple[int, float]] = []
+        self.idle: tuple[str, ...] = ()
+        self.more_rows = self.fewer_columns = Gain(0.0, 0.0)
+        if (learnt := self.learnt.get(self.study.positive)) is None:
+            return
+        blend, names = learnt.blend, list(learnt.blend.dataset.schema.types)
+        self.segments = find_segments(blend, learnt.skill.threshold)
+        if found := learning_curve(blend, learnt.skill.average_precision):
+            self.curve, self.more_rows = found
+        places, self.fewer_columns = idle_columns(blend)
+        self.idle = tuple(sorted(names[at] for at in places))
+
+    def cases(self, code: int) -> int:
+        """The class's rows, or its subjects if there are any."""
+        if (subjects := self.checked.subjects) is None or self.study.weights[code] != 1:
+            return self.study.whole.counts[code]
+        return len(np.unique(subjects.codes[self.study.members[code]]))
 
     def _summarise(self, code: int) -> ClassSummary:
         study, around, members = self.study, self.around, self.study.members[code]
@@ -82,7 +87,7 @@ class Measures:
         held = np.bincount(self.clusters[members] + 1)[1:]
         sizes = np.rint(held * study.weights[code]).astype(np.int64).tolist()
         column, auc = self.columns.best(code)
-        separation = self.separations.get(code)
+        learnt = self.learnt.get(code)
         return ClassSummary(
             label=study.labels[code],
             count=study.whole.counts[code],
@@ -96,7 +101,11 @@ class Measures:
             cluster_columns=telling_columns(study, members, self.clusters[members]),
             misplaced=study.stand_for(members[self.misplaced[members]]),
             corrected_overlap=complexity.corrected_overlap(study, code),
-            balanced_error=separation.error if separation else None,
+            balanced_error=learnt.clean.error if learnt else None,
+            average_precision=learnt.skill.average_precision if learnt else None,
+            roc_auc=learnt.skill.roc_auc if learnt else None,
+            wrongly_in=learnt.noise.wrongly_in if learnt else None,
+            wrongly_out=learnt.noise.wrongly_out if learnt else None,
             imbalance_impact=complexity.imbalance_impact(study, around, code),
             n2=complexity.n2(study, around, code),
             n3=float(around.misread[code]),

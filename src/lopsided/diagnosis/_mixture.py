@@ -11,46 +11,59 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-_EDGES = np.array([-1.0, -0.3, 0.3, 0.8, 1.3, 1.8, 2.3, 2.8])
-_MEANS, _SPREADS = (
-    grid.ravel()
-    for grid in np.meshgrid(np.arange(0, 8, 0.2), [0.3, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5])
-)
-_SHARES = np.concatenate([[0, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075], np.arange(0.1, 0.96, 0.05)])
-_USUAL_SPREAD = 1.5
+_EDGES = np.array([-1.3, -0.8, -0.3, 0.2, 0.6, 1, 1.4, 1.8, 2.2, 2.6, 3])
+_SPREADS = np.array([0.4, 0.55, 0.7, 0.85, 1, 1.2, 1.5])
+# The last edge and the widest bell of two tests. Real classes follow the bell only low down, but
+# the high ranks tell most of a class that lies far off.
+_TESTS = ((1.8, 1.2), (3, 1.5))
+_SHARES = np.append(np.arange(0, 0.4, 0.005), np.arange(0.4, 0.96, 0.025))
+_USUAL_SHARE = 0.1  # The mean of the prior.
+_ONE_SIDED = 2.71  # Twice the log likelihood ratio at a 95% bound.
 
 
 class Mixture(NamedTuple):
-    share: float  # Of the class's rows, those distributed like the others.
-    evidence: float  # Twice the log likelihood ratio against one bell of usual width.
-    firm_evidence: float  # The same against a bell of any width.
-    limit: float  # Below this deviate, a row is more likely from the bump than from the bell.
+    """Of a class's rows, the `share` that are distributed like the others, and the `most` it can be.
+
+    `evidence` is twice the log likelihood ratio against one bell.
+    """
+
+    share: float
+    most: float
+    evidence: float
 
 
-def deviates(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Where scores rank among the rising scores `others`."""
-    ranks = others.searchsorted(scores, "left") + others.searchsorted(scores, "right")
+def deviates(
+    scores: np.ndarray, others: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Where scores rank among the rising scores `others`, which may have `weights`."""
+    below = np.append(0, (np.ones(len(others)) if weights is None else weights).cumsum())
+    below *= len(others) / below[-1]
+    ranks = below[others.searchsorted(scores, "left")] + below[others.searchsorted(scores, "right")]
     return ndtri((ranks + 1) / (2 * len(others) + 2))
 
 
 @cache
-def _models(n_edges: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The chance of each bin under the bump, under each bell, and (as logs) under each mixture."""
+def _log_chances(n_edges: int, widest: float) -> np.ndarray:
+    """Of each bin, for each share of the bump and each bell."""
     edges = np.concatenate([[-np.inf], _EDGES[:n_edges], [np.inf]])
-    bump, bells = np.diff(ndtr(edges)), np.diff(ndtr((edges - _MEANS[:, None]) / _SPREADS[:, None]))
+    grid = np.meshgrid(np.arange(0, 8, 0.05), _SPREADS[widest >= _SPREADS])
+    means, spreads = (each.reshape(-1, 1) for each in grid)
+    bump, bells = np.diff(ndtr(edges)), np.diff(ndtr((edges - means) / spreads))
     shares = _SHARES[:, None, None]
-    return bump, bells, np.log(shares * bump + (1 - shares) * bells + 1e-12)
+    return np.log(shares * bump + (1 - shares) * bells + 1e-12)
 
 
-def fit_mixture(places: np.ndarray, n_others: int) -> Mixture:
-    """The likeliest mixture for these deviates, which are ranks among `n_others` rows."""
-    edges = _EDGES[ndtr(-_EDGES) * n_others >= 1]
-    bump, bells, logs = _models(len(edges))
-    likelihood = 2 * logs @ np.bincount(edges.searchsorted(places), minlength=len(bump))
-    usual = np.where(_SPREADS <= _USUAL_SPREAD, likelihood, -np.inf)
-    at, bell = np.unravel_index(usual.argmax(), usual.shape)
-    share, best = float(_SHARES[at]), usual[at, bell]
-    from_bell = share * bump <= (1 - share) * bells[bell]
-    first = int(from_bell.argmax()) if from_bell.any() else len(edges)
-    limit = float(edges[first - 1]) if first else -np.inf
-    return Mixture(share, float(best - usual[0].max()), float(best - likelihood[0].max()), limit)
+def fit_mixture(places: np.ndarray, cases: np.ndarray, n_others: int) -> Mixture:
+    """For deviates that are ranks among `n_others` rows, each counting as so many `cases`."""
+    usable = _EDGES[ndtr(-_EDGES) * n_others >= 3]
+    low, high = (_fit(places, cases, usable[usable <= last], widest) for last, widest in _TESTS)
+    return high if high.evidence > low.evidence + 1 else low
+
+
+def _fit(places: np.ndarray, cases: np.ndarray, edges: np.ndarray, widest: float) -> Mixture:
+    counts = np.bincount(edges.searchsorted(places), cases, len(edges) + 1)
+    profile = 2 * (_log_chances(len(edges), widest) @ counts).max(axis=1)
+    profile -= profile.max()
+    belief = np.exp(profile / 2 - _SHARES / _USUAL_SHARE) * np.gradient(_SHARES)
+    most = _SHARES[profile > -_ONE_SIDED].max()
+    return Mixture(float(belief @ _SHARES / belief.sum()), float(most), float(-profile[0]))

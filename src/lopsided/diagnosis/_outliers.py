@@ -19,7 +19,10 @@ _LEAST_GAP = 1.2
 class Outliers(NamedTuple):
     scores: np.ndarray  # Distance from the nearest cluster, in that cluster's usual distances.
     flagged: np.ndarray
-    detached: list[int]  # For each class, how many are too far out to be the end of its tail.
+    detached: np.ndarray  # Those too far out to be the end of a tail.
+    columns: (
+        np.ndarray
+    )  # For those flagged, the position of the column that is furthest out, or -1.
 
 
 def find_outliers(study: Study, clusters: list[np.ndarray]) -> Outliers:
@@ -27,18 +30,31 @@ def find_outliers(study: Study, clusters: list[np.ndarray]) -> Outliers:
     blocks = study.blocks(columns=study.measured)
     nearest = [(squared_distances(centres, block) / radii**2).min(axis=0) for block in blocks]
     scores = np.sqrt(np.concatenate(nearest))
-    flagged, detached = np.zeros(study.size, bool), []
+    flagged, detached = study.is_far.copy(), study.is_far.copy()
     for code, members in enumerate(study.members):
         falling = np.sort(scores[members])[::-1]
         upper, middle = falling[len(falling) // 4], falling[len(falling) // 2]
         # A small class can look tight by chance, so assume at least a round Gaussian's spread.
         deviation = max((upper - middle) / 0.675, (2.5 * len(study.measured)) ** -0.5)
         limit = max(middle, 1) + _DEVIATIONS * deviation
-        flagged[members] = scores[members] > limit
+        flagged[members] |= scores[members] > limit
         far = falling[falling > limit]
         others = np.sort(scores[study.others(code, _REFERENCE_ROWS)])
-        detached.append(_beyond_a_gap(falling, _exceptional(far, len(members), others)))
-    return Outliers(scores, flagged, detached)
+        count = _beyond_a_gap(falling, _exceptional(far, len(members), others))
+        detached[members] |= scores[members] > falling[count]
+    columns, rows = np.full(study.size, -1), np.flatnonzero(flagged)
+    if len(rows):
+        each = (_furthest(block, centres) for block in study.blocks(rows, study.measured))
+        columns[rows] = study.sources[study.measured][np.concatenate(list(each))]
+    for position, odd in study.odd_cells.items():
+        is_further = odd.is_far & (odd.distances > scores)
+        scores[is_further], columns[is_further] = odd.distances[is_further], position
+    return Outliers(scores, flagged, detached, columns)
+
+
+def _furthest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The column in which each row is furthest from its nearest centre."""
+    return np.abs(rows - centres[squared_distances(rows, centres).argmin(axis=1)]).argmax(axis=1)
 
 
 def _cluster_shapes(study: Study, clusters: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,15 +1,28 @@
-"""A linear map of the rows that shows one class against the others."""
+"""A map of the rows that shows one class against the others."""
 
 import numpy as np
 
 from lopsided.diagnosis._geometry import Whitener, main_directions
 from lopsided.diagnosis._study import Study
+from lopsided.model._rows import draw_in
 
 _SAMPLE = 1000
 
 
-def project(study: Study, code: int) -> np.ndarray:
-    """Across runs Fisher's discriminant; up, the direction in which the class spreads most."""
+def project(study: Study, log_odds: np.ndarray | None) -> np.ndarray:
+    """Across run the quick model's `log_odds`, or without those Fisher's discriminant. Up runs the
+    direction in which the positive class spreads most. Long tails are drawn in.
+    """
+    plane = _linear_map(study, study.positive)
+    if log_odds is not None:
+        plane[:, 0] = log_odds
+    low, middle, high = np.quantile(plane[study.shuffle.order[:_SAMPLE]], [0.1, 0.5, 0.9], axis=0)
+    return draw_in((plane - middle) / np.where(high > low, (high - low) / 2.56, 1)).astype(
+        np.float32
+    )
+
+
+def _linear_map(study: Study, code: int) -> np.ndarray:
     whitener = Whitener.of(study.features(study.others(code, _SAMPLE)))
     own = whitener.apply(study.features(study.members[code][: _SAMPLE // 2]))
     # Far rows count by direction only, so that a few of them cannot choose the view.

@@ -19,6 +19,8 @@ def row_table(details: RowDetails, labels: list[Any]) -> Any:
         "outlier_score": (details.outlier_score, np.isnan(details.outlier_score)),
         "cluster": (details.clusters, details.clusters < 0),
         "nearest_other": (details.nearest_other, blank),
+        "wrong_label_chance": (details.chances, blank),
+        "segment": (details.segments, details.segments < 0),
     }
     coded = {"label": (details.class_codes, labels), "type": (details.types, list(ROW_TYPES))}
     if details.index is not None:

@@ -1,27 +1,34 @@
 """`diagnose`, from the caller's table to the result."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from lopsided._data.containers import is_from
 from lopsided._data.dataset import Dataset
+from lopsided._data.roles import ROLES
 from lopsided._runtime import parameters as rules
+from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
 from lopsided._sources import as_dataset
 from lopsided.diagnosis._factors import judge_factors
-from lopsided.diagnosis._faults import find_duplicates, find_unused
+from lopsided.diagnosis._faults import find_codes, find_duplicates, find_unused
+from lopsided.diagnosis._guard_findings import find_dependence, find_resampling
+from lopsided.diagnosis._guards.checks import Checked, run_checks
 from lopsided.diagnosis._leakage import find_leaks, find_telling_blanks
 from lopsided.diagnosis._measures import Measures
 from lopsided.diagnosis._projection import project
 from lopsided.diagnosis._study import Study
-from lopsided.diagnosis.result import SEVERITIES, Diagnosis, Factor, RowDetails
+from lopsided.diagnosis._suspects import Suspects, find_suspects
+from lopsided.diagnosis.result import SEVERITIES, CurvePoint, Diagnosis, Factor, Finding, RowDetails
+from lopsided.model._members import steady_fitting
 
-_MOST_CLASSES = 1000
+_MOST_CLASSES, _NEIGHBOURS = 1000, 5
 _RULES = {
     "k": rules.whole(1),
     "scale": rules.BOOLEAN,
+    "prevalence": rules.optional(rules.real(0, 0.999999, above=True)),
     "clusterer": rules.optional(rules.has_methods("fit_predict")),
     "random_state": rules.SEED,
     "n_jobs": rules.JOBS,
@@ -32,11 +39,15 @@ def diagnose(
     X: TableLike | Dataset,
     y: VectorLike | None,
     *,
-    k: int = 5,
+    k: int = _NEIGHBOURS,
     scale: bool = True,
     positive: Label | None = None,
     drop: Columns | None = None,
     keep: Columns | None = None,
+    groups: "str | VectorLike | Literal[False] | None" = None,
+    time: "str | VectorLike | Literal[False] | None" = None,
+    sample_weight: "str | VectorLike | Literal[False] | None" = None,
+    prevalence: float | None = None,
     clusterer: Any = None,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -57,10 +68,15 @@ def diagnose(
         The class that matters; the rarest by default.
     drop, keep : list of columns, optional
         Columns to leave out, and columns to use although they would be left out.
+    groups, time, sample_weight : str, array-like or "none", optional
+        As in `compare`, and found by default. The quick model respects them; the plain neighbour
+        counts are of the rows as they are.
+    prevalence : float, optional
+        The real share of the positive class, if the table was sampled by class.
     clusterer : estimator, optional
         Any scikit-learn clusterer, in place of the built-in one, which needs no settings.
     random_state : int, RandomState or None, default=0
-        Seeds the samples taken of large classes.
+        Seeds the folds, and the samples taken of large classes.
     n_jobs : int, optional
         Limits the threads of the search.
 
@@ -77,35 +93,42 @@ def diagnose(
     >>> rare.count, rare.clusters
     (27, 2)
     """
-    rules.check_parameters("diagnose", locals(), _RULES)
-    with using_jobs(n_jobs):
-        dataset = as_dataset(
-            X, y, positive=positive, drop=drop, keep=keep, random_state=random_state
-        )
+    rules.check_parameters("diagnose", given := locals(), _RULES)
+    with using_jobs(n_jobs), steady_fitting():
+        dataset = as_dataset(X, y, **{name: given[name] for name in ROLES})
         dataset.source_labels.check_classes(_MOST_CLASSES, "a diagnosis")
         study = Study(dataset, scale)
-        code = dataset.source_labels.rarest_first.tolist().index(dataset.positive)
         if k >= study.size:
             k = study.size - 1
             study.note(f"There are so few rows that k was lowered to {k}.")
-        measures = Measures(study, code, int(k), clusterer)
-    given: tuple[Any, ...] = (dataset.source.data, y)
-    indexed = [each for each in given if is_from(each, "pandas", "DataFrame", "Series")]
-    return _conclude(measures, indexed[0].index if indexed else None)
+        with step("Looking for subjects, drift and leaks"):
+            checked, faults = run_checks(dataset, study=study), list(find_resampling(dataset))
+        return _conclude(Measures(study, checked, int(k), clusterer), faults, y)
 
 
-def _conclude(measures: Measures, index: Any) -> Diagnosis:
-    study, verdicts = measures.study, judge_factors(measures)
-    blanks = list(find_telling_blanks(measures))
+def diagnose_checked(checked: Checked) -> Diagnosis:
+    """With the default options, of a dataset that has been through the guards."""
+    study = Study(checked.dataset, scale=True)
+    return _conclude(Measures(study, checked, min(_NEIGHBOURS, study.size - 1), None), [], None)
+
+
+def _conclude(measures: Measures, faults: list[Finding], y: object) -> Diagnosis:
+    study, suspects = measures.study, find_suspects(measures)
+    verdicts, blanks = judge_factors(measures, suspects), list(find_telling_blanks(measures))
     named = {each.columns[0] for each in blanks if each.code == "leakage"}
-    # Among equals, a leak comes first as it voids the rest, and the ratio last as it is no news.
+    factors = (each for each in [*verdicts[1:], verdicts[0]] if each.severity != "none")
+    # Among equals, what voids the rest comes first, and the ratio last as it is no news.
     findings = [
+        *faults,
         *blanks,
         *(each for each in find_leaks(measures) if not named.issuperset(each.columns)),
-        *(each for each in [*verdicts[1:], verdicts[0]] if each.severity != "none"),
-        *find_duplicates(study, measures.copies, measures.positive),
+        *find_dependence(measures.checked),
+        *sorted([*find_codes(study), *factors], key=lambda each: -(each.gain or 0)),
+        *find_duplicates(study, measures.copies, study.positive),
         *find_unused(study),
     ]
+    given: tuple[Any, ...] = (study.dataset.source.data, y)
+    indexed = [each for each in given if is_from(each, "pandas", "DataFrame", "Series")]
     if study.size > 1000 and not study.is_sample:
         study.note(
             "Row types, the plain overlap and noise counts and duplicates are exact; "
@@ -114,23 +137,24 @@ def _conclude(measures: Measures, index: Any) -> Diagnosis:
     return Diagnosis(
         rows=study.input_size,
         imbalance_ratio=study.whole.counts[-1] / study.whole.counts[0],
-        positive=study.labels[measures.positive],
-        columns=tuple(each for each in study.profiles if each.role != "dropped"),
+        positive=study.labels[study.positive],
+        columns=tuple(each for each in measures.checked.dataset.columns if each.role != "dropped"),
         classes=tuple(measures.classes),
         findings=tuple(sorted(findings, key=lambda each: -SEVERITIES.index(each.severity))),
         factors=tuple(Factor(each.code, each.severity, each.message) for each in verdicts),
         notes=tuple(study.notes),
         measures=measures.measures,
-        details=_row_details(measures, index),
+        segments=measures.segments.found,
+        learning_curve=tuple(CurvePoint(*each) for each in measures.curve),
+        idle_columns=measures.idle,
+        details=_row_details(measures, suspects, indexed[0].index if indexed else None),
     )
 
 
-def _row_details(measures: Measures, index: Any) -> RowDetails:
+def _row_details(measures: Measures, suspects: Suspects, index: Any) -> RowDetails:
     study, around, outliers = measures.study, measures.around, measures.outliers
-    far = np.flatnonzero(outliers.flagged)
-    far = far[np.lexsort((-outliers.scores[far], study.classes[far] != measures.positive))]
-    suspects = np.concatenate([measures.deep_rows, far])
-    suspects = suspects[np.sort(np.unique(suspects, return_index=True)[1])]
+    learnt = measures.learnt.get(study.positive)
+    is_lost = (measures.doubted_by >= 0) & (measures.doubted_by != study.classes)
     # A sample lists its own rows only. Otherwise the unlabelled rows get entries too.
     held = study.in_input(study.whole.rows)
     rows = held if study.is_sample else np.arange(study.input_size)
@@ -150,12 +174,14 @@ def _row_details(measures: Measures, index: Any) -> RowDetails:
         overlap=spread(around.overlap, False),
         noise=spread(around.noise, False),
         misplaced=spread(measures.misplaced, False),
+        chances=spread(measures.chances, np.nan),
+        segments=spread(measures.segments.numbers, -1),
         outlier=spread(outliers.flagged, False),
         outlier_score=spread(outliers.scores, np.nan),
         clusters=spread(measures.clusters, -1),
         nearest_other=spread(study.in_input(around.nearest_other), -1),
-        other_class=spread(around.other_class, -1),
-        coordinates=spread(project(study, measures.positive), np.nan),
-        suspects=places[suspects],
+        other_class=spread(np.where(is_lost, measures.doubted_by, around.other_class), -1),
+        coordinates=spread(project(study, learnt.blend.of_all_rows if learnt else None), np.nan),
+        suspects=suspects._replace(entries=places[suspects.entries]),
         index=None if index is None else index[rows] if study.is_sample else index,
     )

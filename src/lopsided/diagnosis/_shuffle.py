@@ -11,7 +11,7 @@ import numpy as np
 from lopsided._data import Points
 from lopsided._runtime.threads import spans
 
-_GOLDEN = (5**0.5 - 1) / 2
+_GOLDEN, _SILVER = (5**0.5 - 1) / 2, 2**0.5 - 1
 # Enough to scramble neighbours, but too little to turn a rounding error into another place.
 _STRETCH = 64
 
@@ -30,7 +30,14 @@ def shuffle_by_content(
 ) -> Shuffle:
     """A class whose rows stand for many comes that much sooner, so the start is like the table."""
     # The columns take their random factors in an order that their content sets, too.
-    marks = np.sqrt(classes + 1.0)
+    numbers = points.numbers
+    squares = (
+        numbers.power(2).sum(axis=1)
+        if points.is_sparse
+        else np.einsum("ij,ij->i", numbers, numbers)
+    )
+    # A row's length parts columns that are alike by class, such as two flags with equal counts.
+    marks = np.sqrt(classes + 1.0) + np.sin(np.log1p(np.asarray(squares).ravel()))
     ranks = np.round(points.numbers.T @ marks, 6).argsort(kind="stable").argsort()
     keys = points.numbers @ random.normal(size=len(ranks))[ranks]
     levels = list(zip(points.codes.T, level_names, strict=True))
@@ -41,7 +48,7 @@ def shuffle_by_content(
     groups = _equal_rows(points, keys)
     copies = _copy_numbers(groups, classes)
     # Without its number, every copy of a row would enter a sample or miss it together.
-    places = (keys * _STRETCH + copies * _GOLDEN + random.random()) % 1
+    places = (keys * _STRETCH + copies * _GOLDEN + classes * _SILVER + random.random()) % 1
     return Shuffle((places / weights[classes]).argsort(), groups)
 
 

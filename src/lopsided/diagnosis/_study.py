@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from lopsided._data import AnyPoints, Points, view_of
+from lopsided._data import AnyPoints, Kind, Points, view_of
 from lopsided._data.dataset import Dataset
 from lopsided._runtime.threads import spans
+from lopsided.diagnosis._odd_cells import OddCells, find_odd_cells, may_have_odd_cells
 from lopsided.diagnosis._shuffle import shuffle_by_content
 
 MOST_COLUMNS = 2000  # Of a sparse table, in the measures that need dense rows.
+RARE_RATIO = 3
+_MOST_EXAMINED = 12
 _MOST_LEVELS = 30
 _FEW_VALUES = 10
 _SURVEY_ROWS = 1000
+_LEAST_FOR_ODD_CELLS = 30
 
 
 class Whole(NamedTuple):
@@ -37,12 +41,14 @@ class Study:
     """
 
     def __init__(self, dataset: Dataset, scale: bool) -> None:
+        self.dataset = dataset
         self.input_size, self.profiles = dataset.source.n_rows, dataset.columns
         self.n_unlabelled = dataset.n_unlabelled
         (table, labels, _), self.in_input = dataset.labelled, dataset.labelled.in_source
         held, ranked = dataset.sample, labels.rarest_first
         self.table, self.weights = held.table, held.weights[ranked]
         self.is_sample, self.size = not held.is_whole, len(held.rows)
+        self.positive = ranked.tolist().index(dataset.positive)
         self.labels = [labels.label(code) for code in ranked]
         self.counts: list[int] = held.labels.counts[ranked].tolist()
         classes = ranked.argsort().astype(labels.codes.dtype)[labels.codes]
@@ -71,6 +77,19 @@ class Study:
             return points
         # Codes from the held rows alone do not depend on the blocks.
         return replace(points.take(self.whole.rows), codes=self.view.codes(self.whole.rows))
+
+    @cached_property
+    def examined(self) -> list[int]:
+        """The classes that findings are about: the positive, then other rare ones."""
+        counts = self.whole.counts
+        rare = [code for code, count in enumerate(counts) if count * RARE_RATIO <= counts[-1]]
+        chosen = list(dict.fromkeys([self.positive, *rare]))
+        if len(chosen) > _MOST_EXAMINED:
+            self.note(
+                f"Findings cover {_MOST_EXAMINED} of the {len(chosen)} rare classes. "
+                "Name another as positive to examine it."
+            )
+        return chosen[:_MOST_EXAMINED]
 
     def stand_for(self, rows: np.ndarray) -> int:
         """How many rows of the whole table these stand for."""
@@ -119,10 +138,51 @@ class Study:
         return every if self._kept is None else [every[at] for at in self._kept if at < len(every)]
 
     @cached_property
+    def odd_cells(self) -> dict[int, OddCells]:
+        """By the column's position."""
+        if self.scaled.is_sparse or self.size < _LEAST_FOR_ODD_CELLS:
+            return {}
+        numbers, is_common = (
+            self.scaled.numbers[:, : len(self.numeric)],
+            self.classes == len(self.counts) - 1,
+        )
+        doubted = may_have_odd_cells(numbers, numbers[self.shuffle.order[: 2 * _SURVEY_ROWS]])
+        found = {
+            at: find_odd_cells(self.table.columns[at].values().as_floats(), is_common)
+            for at in np.array(self.numeric, int)[doubted].tolist()
+            if self.table.kinds[at] is Kind.NUMERIC
+        }
+        return {at: each for at, each in found.items() if each}
+
+    @cached_property
+    def is_far(self) -> np.ndarray:
+        """The rows with a cell far beyond all others."""
+        each = (odd.is_far for odd in self.odd_cells.values())
+        return reduce(np.logical_or, each, np.zeros(self.size, bool))
+
+    @cached_property
+    def _repairs(self) -> dict[int, np.ndarray]:
+        """Columns with odd cells, scaled anew without them. Those cells stand at the mean."""
+        found = {}
+        for position, odd in self.odd_cells.items():
+            at, is_odd = self.numeric.index(position), odd.is_coded | odd.is_far
+            cells = self.table.columns[position].values().as_floats()
+            is_odd |= ~np.isfinite(cells)
+            scaled = (cells - cells[~is_odd].mean()) / (cells[~is_odd].std() or 1)
+            found[at] = np.where(is_odd, 0, scaled).astype(np.float32)
+        return found
+
+    def _repaired(self, rows: np.ndarray | slice) -> np.ndarray:
+        numbers = self.numbers(rows).copy() if self._repairs else self.numbers(rows)
+        for at, cells in self._repairs.items():
+            numbers[:, at] = cells[rows]
+        return numbers
+
+    @cached_property
     def _survey(self) -> np.ndarray:
         """The numbers of some rows from all over the table and some of the rarest class."""
         rows = np.union1d(self.shuffle.order[:_SURVEY_ROWS], self.members[0][:_SURVEY_ROWS])
-        return self.numbers(rows)
+        return self._repaired(rows)
 
     @cached_property
     def _centre(self) -> np.ndarray:
@@ -167,8 +227,11 @@ class Study:
         return varied if len(varied) else np.arange(len(self.sources))
 
     def features(self, rows: np.ndarray | slice, columns: np.ndarray | None = None) -> np.ndarray:
-        """Centred float32 rows with categories one-hot, at about the distances of `scaled`."""
-        numbers = self.numbers(rows)
+        """Centred float32 rows with categories one-hot, at about the distances of `scaled`.
+
+        Odd cells are left out, as a code of -999 would pass for a cluster.
+        """
+        numbers = self._repaired(rows)
         matrix = np.empty((len(numbers), len(self.sources)), np.float32)
         start = numbers.shape[1]
         np.subtract(numbers, self._centre, out=matrix[:, :start], casting="same_kind")
@@ -178,6 +241,27 @@ class Study:
                 matrix[:, start : start + len(levels)] = (codes[:, None] == levels) * height
                 start += len(levels)
         return matrix if columns is None or len(columns) == matrix.shape[1] else matrix[:, columns]
+
+    def filled(self, rows: np.ndarray) -> np.ndarray:
+        """The measured features, where a blank or odd cell takes the value of another of the rows.
+
+        Standing at the table's mean, such cells would make a cluster of their own.
+        """
+        matrix = self.features(rows, self.measured)
+        for place, is_unknown in self._unknown.items():
+            if len(known := matrix[~is_unknown[rows], place]):
+                matrix[is_unknown[rows], place] = np.resize(known, len(rows) - len(known))
+        return matrix
+
+    @cached_property
+    def _unknown(self) -> dict[int, np.ndarray]:
+        found = {}
+        for place, at in enumerate(self.sources[self.measured[self.measured < len(self.numeric)]]):
+            if (odd := self.odd_cells.get(at)) or self.profiles[at].missing:
+                found[place] = self.table.columns[at].blank() | (
+                    odd.is_coded | odd.is_far if odd else False
+                )
+        return found
 
     def blocks(
         self, rows: np.ndarray | None = None, columns: np.ndarray | None = None

@@ -1,13 +1,17 @@
 """What a diagnosis holds. Everything here is plain data; drawing and wording live in `report`."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from lopsided._data.profile import ColumnProfile
 from lopsided._runtime.json_data import json_data
 from lopsided._runtime.parameters import check_parameters, whole
+from lopsided.diagnosis._segments import Segment
+
+if TYPE_CHECKING:
+    from lopsided.diagnosis._suspects import Suspects
 
 SEVERITIES = ("none", "info", "medium", "high")
 ROW_TYPES = ("safe", "borderline", "rare", "outlier")
@@ -15,7 +19,10 @@ ROW_TYPES = ("safe", "borderline", "rare", "outlier")
 
 @dataclass(frozen=True)
 class Finding:
-    """Something to know about the table. `severity` is info, medium or high."""
+    """Something to know about the table. `severity` is info, medium or high.
+
+    `gain` is about how much average precision fixing it would add, where that was measured.
+    """
 
     code: str
     severity: str
@@ -23,6 +30,7 @@ class Finding:
     advice: str
     label: Any = None
     columns: tuple[str, ...] = ()
+    gain: float | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,12 @@ class ClassSummary:
     """The measures of one class against all others; None where a class is too small for one.
 
     `overlap` counts rows whose k nearest hold their own class and another, and `noise` those whose
-    k nearest hold none of their own. `corrected_overlap` and `misplaced` allow for class size.
+    k nearest hold none of their own. `corrected_overlap` allows for class size.
+
+    The positive class and other rare ones have the quick model's figures too. `wrongly_in` is the
+    share of rows with the label that belong to the rest, and `wrongly_out` the share of the class's
+    true rows that have another label; each is None where it cannot be told from overlap.
+    `misplaced` counts the rows whose label is probably wrong.
     """
 
     label: Any
@@ -54,20 +67,40 @@ class ClassSummary:
     cluster_columns: tuple[str, ...] = ()
     misplaced: int = 0
     corrected_overlap: float | None = None
-    balanced_error: float | None = None  # Only for the positive class and other rare ones.
+    balanced_error: float | None = None
     imbalance_impact: float | None = None
     n2: float | None = None
     n3: float | None = None
     best_column: str | None = None
     best_column_auc: float | None = None
+    average_precision: float | None = None
+    roc_auc: float | None = None
+    wrongly_in: float | None = None
+    wrongly_out: float | None = None
 
 
-class Suspect(NamedTuple):
-    """A row worth a second look. `row` counts from 0."""
-
+class _Suspect(NamedTuple):
     row: int
     label: Any
     reason: str
+
+
+class Suspect(_Suspect):
+    """A row worth a second look. It unpacks as `row` (from 0), `label` and `reason`.
+
+    `chance` is that of a wrong label, and `columns` are those that the reason names.
+    """
+
+    chance: float = 0.0
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """A quick model's average precision when it learns from so many rare rows."""
+
+    rare_rows: int
+    average_precision: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,19 +116,25 @@ class RowDetails:
     overlap: np.ndarray
     noise: np.ndarray
     misplaced: np.ndarray
+    chances: np.ndarray  # Of a wrong label.
+    segments: np.ndarray  # Positions in `Diagnosis.segments`; -1 for a row in none.
     outlier: np.ndarray
     outlier_score: np.ndarray
     clusters: np.ndarray  # From 0 in each class, largest first; -1 for a row in none.
     nearest_other: np.ndarray
-    other_class: np.ndarray  # That of the nearest other row.
+    other_class: np.ndarray  # The one that a doubted row resembles.
     coordinates: np.ndarray
-    suspects: np.ndarray  # The entries of misplaced rows and outliers, most suspicious first.
+    suspects: "Suspects"
     index: Any = None  # That of a pandas input.
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Why a table's rare class is hard to learn. `classes` come rarest first."""
+    """Why a table's rare class is hard to learn. `classes` come rarest first.
+
+    `findings` come by severity, and then by what fixing them would gain. `segments`,
+    `learning_curve` and `idle_columns` are those of the positive class.
+    """
 
     rows: int
     imbalance_ratio: float
@@ -106,6 +145,9 @@ class Diagnosis:
     factors: tuple[Factor, ...]
     notes: tuple[str, ...]
     measures: dict[str, float | None]  # Those of the whole table.
+    segments: tuple[Segment, ...]
+    learning_curve: tuple[CurvePoint, ...]
+    idle_columns: tuple[str, ...]
     details: RowDetails = field(compare=False)
 
     @property
@@ -115,16 +157,16 @@ class Diagnosis:
 
     @property
     def coordinates(self) -> np.ndarray:
-        """A linear map of the rows, n x 2, that shows the positive class against the rest."""
+        """A map of the rows, n x 2, that shows the positive class against the rest."""
         return self.details.coordinates
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the single rows, as data that strict JSON can hold."""
-        parts = ("columns", "classes", "findings", "factors")
+        parts = ("columns", "classes", "findings", "factors", "segments", "learning_curve")
         return json_data(
             {"rows": self.rows, "imbalance_ratio": self.imbalance_ratio, "positive": self.positive}
-            | {name: [asdict(each) for each in getattr(self, name)] for name in parts}
-            | {"measures": self.measures, "notes": self.notes}
+            | {name: getattr(self, name) for name in parts}
+            | {"idle_columns": self.idle_columns, "measures": self.measures, "notes": self.notes}
         )
 
     def row_table(self) -> Any:
@@ -134,19 +176,22 @@ class Diagnosis:
         return row_table(self.details, [each.label for each in self.classes])
 
     def suspicious_rows(self, n: int = 10) -> list[Suspect]:
-        """Up to `n` rows that are misplaced or far from every class, most suspicious first."""
+        """Up to `n` rows, by their chance of a wrong label; then those far from every class."""
         check_parameters("suspicious_rows", {"n": n}, {"n": whole(0)})
-        return [self._suspect(row) for row in self.details.suspects[:n].tolist()]
+        return list(map(self._suspect, range(min(n, len(self.details.suspects.entries)))))
 
-    def _suspect(self, row: int) -> Suspect:
+    def _suspect(self, rank: int) -> Suspect:
         details = self.details
-        if details.misplaced[row]:
-            host = self.classes[details.other_class[row]].label
-            reason = f"lies deep among rows of class {host!r}, so its label may be wrong"
+        row, (columns, cells) = details.suspects.entries[rank], details.suspects.evidence(rank)
+        if rank < details.suspects.doubted:
+            host, chance = self.classes[details.other_class[row]].label, details.chances[row]
+            reason = f"looks like class {host!r}, and has a chance of {min(chance, 0.99):.0%} that its label is wrong"
         else:
-            score = details.outlier_score[row]
-            reason = f"lies {score:.3g} times as far from the nearest class as is usual"
-        return Suspect(int(details.rows[row]), self.classes[details.class_codes[row]].label, reason)
+            reason = f"lies {details.outlier_score[row]:,.0f} times as far out as is usual"
+        label = self.classes[details.class_codes[row]].label
+        found = Suspect(int(details.rows[row]), label, f"{reason}: {cells}" if cells else reason)
+        found.chance, found.columns = float(details.chances[row]), columns
+        return found
 
     def plot(self, kind: str = "map", color: str = "class") -> Any:
         """A matplotlib figure of the diagnosis."""

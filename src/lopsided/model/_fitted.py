@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._data import Column, Table
+from lopsided._data import Table
 from lopsided._data.containers import take_rows
-from lopsided._data.names import Lookup, name_key
+from lopsided._data.matching import Matcher
 from lopsided._data.schema import NumberType, Schema
 from lopsided._data.schema.schema import read_figures
 from lopsided._data.wide import SPARSE, Wide, read_wide
-from lopsided._runtime.messages import listed
 from lopsided._runtime.threads import in_threads, spans
-from lopsided.exceptions import InputError
 from lopsided.model._calibration import calibrate
 from lopsided.model._drift import Drift, measure_drift, warn_of_drift
 from lopsided.model._encoding import Encoder
@@ -50,9 +48,13 @@ class Fitted:
     raw: Sequence[str] = ()
 
     def probabilities(self, table: Table) -> tuple[np.ndarray, Drift]:
-        values, misfits = self.schema.read(self._columns(table, self.features), table.n_rows)
+        values, misfits = self.schema.read(self.matcher.columns(table, self.features), table.n_rows)
         wide = {each.source: self._wide(table, each.source) for each in self.encoder.scores}
-        raw = table.select(list(self._positions(table, self.raw).values())) if self.raw else None
+        raw = (
+            table.select(list(self.matcher.positions(table, self.raw).values()))
+            if self.raw
+            else None
+        )
         return self.score(values, wide, raw), measure_drift(values, misfits, self.ranges)
 
     def score(self, values: np.ndarray, wide: dict[Wide, Any], raw: Any) -> np.ndarray:
@@ -71,7 +73,7 @@ class Fitted:
     def _wide(self, table: Table, wide: Wide) -> Any:
         if wide.kind == SPARSE:
             return read_wide(wide, table)
-        return read_wide(wide, self._columns(table, [wide.name])[wide.name])
+        return read_wide(wide, self.matcher.columns(table, [wide.name])[wide.name])
 
     def warn_of(self, drift: Drift) -> None:
         kinds = {name: self.schema.types[name].kind for name in self.features}
@@ -84,7 +86,7 @@ class Fitted:
             if code in given:
                 costs[:, code] = given[code]
             elif name is not None:
-                column = self._columns(table, [name])
+                column = self.matcher.columns(table, [name])
                 if isinstance(self.schema.types[name], NumberType):
                     values = self.schema.read(column, table.n_rows)[0][:, 0]
                 else:
@@ -92,28 +94,6 @@ class Fitted:
                 costs[:, code] = checked_costs(values, name)
         return np.where(np.isnan(costs), self.usual_costs, costs)
 
-    def _columns(self, table: Table, wanted: Sequence[str]) -> dict[str, Column]:
-        return {name: table.columns[at] for name, at in self._positions(table, wanted).items()}
-
-    def _positions(self, table: Table, wanted: Sequence[str]) -> dict[str, int]:
-        names = table.all_names
-        if table.names is None or not (self.named or set(wanted) <= set(names)):
-            if table.n_columns != len(self.names):
-                raise InputError(
-                    f"X has {table.n_columns} features, but TableClassifier is expecting "
-                    f"{len(self.names)} features as input."
-                )
-            names = self.names
-        return find_columns(names, wanted)
-
-
-def find_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
-    """A column that has one wanted name exactly never stands in for another."""
-    lookup, taken = Lookup(names, name_key), set(wanted)
-    if absent := [
-        name
-        for name in wanted
-        if all(names[at] != name and names[at] in taken for at in lookup.matches(name))
-    ]:
-        raise InputError(f"The table has no column {listed(absent)}, which the model needs.")
-    return {name: lookup.find(name, "column") for name in wanted}
+    @property
+    def matcher(self) -> Matcher:
+        return Matcher(self.names, self.named)

@@ -36,10 +36,17 @@ def from_log_odds(scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Linear:
-    """`weights` has a column for each class, or for the second of two."""
+    """`weights` has a column for each class, or for the second of two.
+
+    `means` are those of the usual rows, which a row is explained against.
+    """
 
     weights: np.ndarray
     intercept: np.ndarray
+    means: np.ndarray | None = None
+
+    def among(self, usual: np.ndarray) -> Self:
+        return replace(self, means=usual.mean(axis=0, dtype=float))
 
     def scores(self, matrix: np.ndarray) -> np.ndarray:
         return matrix @ self.weights + self.intercept
@@ -74,6 +81,7 @@ class Trees:
 
     A node comes before its children, and rows at most `threshold` go left. At a leaf, `feature` is
     LEAF and `left` is a row of `values`, which is added to the sums from the tree's output onwards.
+    `covers` counts the usual rows in each leaf, which a row is explained against.
     """
 
     roots: np.ndarray
@@ -85,13 +93,14 @@ class Trees:
     values: np.ndarray
     base: np.ndarray
     boosted: bool
+    covers: np.ndarray | None = None
 
     def on_columns(self, places: np.ndarray) -> Self:
         """The same trees, for a matrix that has their columns at these places."""
         return replace(self, feature=np.append(places, LEAF).astype(np.int32)[self.feature])
 
     @cached_property
-    def _nodes(self) -> Nodes:
+    def nodes(self) -> Nodes:
         # Cells are float32, so rounding a threshold down to one changes no comparison.
         limits = self.threshold.clip(-_LARGEST, _LARGEST).astype(np.float32)
         limits = np.where(limits > self.threshold, np.nextafter(limits, -_LARGEST), limits)
@@ -104,14 +113,23 @@ class Trees:
         values = frozen(self.values, np.float64)
         return Nodes(roots, outputs, feature, frozen(limits, np.float32), left, right, values, used)
 
+    def among(self, usual: np.ndarray) -> Self:
+        visits, covers = np.zeros(len(self.feature), np.int64), np.zeros(len(self.values), np.int64)
+        self._walk(usual, visits)
+        np.add.at(covers, self.left[self.feature == LEAF], visits[self.feature == LEAF])
+        return replace(self, covers=covers)
+
     def scores(self, matrix: np.ndarray) -> np.ndarray:
+        return self._walk(matrix, np.empty(0, np.int64))
+
+    def _walk(self, matrix: np.ndarray, visits: np.ndarray) -> np.ndarray:
         end_if_abandoned()
         sums = self.base[:, None].repeat(len(matrix), axis=1)
         room = (
             np.empty((matrix.shape[1], BLOCK_ROWS), np.float32),
             np.empty(2 * BLOCK_ROWS, np.int32),
         )
-        add_leaves(frozen(matrix, np.float32), self._nodes, sums, *room)
+        add_leaves(frozen(matrix, np.float32), self.nodes, sums, visits, *room)
         return sums.T
 
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
@@ -153,8 +171,14 @@ class WithRatios:
     ratios: Ratios
     trees: Trees
 
+    def widened(self, matrix: np.ndarray) -> np.ndarray:
+        return np.hstack([matrix, self.ratios.of(matrix)])
+
+    def among(self, usual: np.ndarray) -> Self:
+        return replace(self, trees=self.trees.among(self.widened(usual)))
+
     def scores(self, matrix: np.ndarray) -> np.ndarray:
-        return self.trees.scores(np.hstack([matrix, self.ratios.of(matrix)]))
+        return self.trees.scores(self.widened(matrix))
 
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
         return from_log_odds(self.scores(matrix))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -118,6 +119,22 @@ class Schema:
         if known:
             return replace(kind, orders=by_cells(DATE_ORDERS, False))
         return replace(kind, orders=conventions.choose_orders(name, tallies[name].of_kind("date")))
+
+    def spelled(self, name: str, value: float, digits: int = 6) -> str:
+        """A cell as `read` gives it, in the user's terms. A level is quoted."""
+        kind = self.types[name]
+        if isinstance(kind, TextType):
+            level = kind.levels[int(value)] if value >= 0 else None
+            return "an unseen level" if level is None else quoted(level) if level else "blank"
+        if np.isnan(value):
+            return "blank"
+        if isinstance(kind, BooleanType):
+            return str(bool(value)).lower()
+        if isinstance(kind, DateType):
+            return str(np.datetime64(round(value * 86_400), "s")).removesuffix("T00:00:00")
+        if isinstance(kind, TimeType):
+            return str(timedelta(seconds=round(value * 86_400)))
+        return f"{value:.{max(digits, len(str(int(value))) * (abs(value) < 1e15))}g}"
 
     def figures_in_text(self, columns: Mapping[str, Column]) -> list[pl.Series]:
         """Those of the columns that should hold numbers or dates, and hold text."""

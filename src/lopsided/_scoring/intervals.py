@@ -11,9 +11,16 @@ from math import inf, sqrt
 import numpy as np
 from scipy.special import stdtrit
 
-from lopsided.comparison.result import Interval
-
 ERROR_RATE = 0.05
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
 
 
 def unseen_share(cases: float) -> float:

@@ -7,7 +7,7 @@ from lopsided._data.wide import TEXT
 from lopsided._folds.groups import find_groups
 from lopsided._folds.subjects import Subjects
 from lopsided._runtime.messages import quoted
-from lopsided.comparison._ranking import ranking_scores
+from lopsided._scoring.ranking import ranking_scores
 from lopsided.model._encoding.crossfit import CrossFit
 from lopsided.model._encoding.scores import Score
 

@@ -6,7 +6,7 @@ from scipy.stats import rankdata
 
 from lopsided._folds.recency import recency_weights
 from lopsided._folds.splits import Fold, time_series_folds
-from lopsided.comparison._guards.quick import QuickModel, Trial
+from lopsided.diagnosis._quick.model import QuickModel, Trial
 from lopsided.model._calibration import calibrate, fit_calibration
 
 _LEAST_CORRELATION = 0.04

@@ -1,7 +1,7 @@
 """Take out leaks, find subjects and time, and measure what the table would promise without that."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,31 +9,45 @@ from lopsided._data import Kind
 from lopsided._data.dataset import Dataset
 from lopsided._data.profile import name_words
 from lopsided._data.roles import REASONS
-from lopsided._folds.dating import dating_columns
+from lopsided._folds.dating import dating_columns, times_of
 from lopsided._folds.groups import find_groups
 from lopsided._folds.recency import at_latest_share
 from lopsided._folds.resampled import provenance_columns
 from lopsided._folds.splits import time_series_folds
-from lopsided._folds.subjects import Subjects, find_subjects, is_recurring
+from lopsided._folds.subjects import Subjects, find_subjects, is_recurring, subjects_by
 from lopsided._runtime.messages import listed, quoted
-from lopsided.comparison._guards.dependence import (
+from lopsided._scoring.intervals import Interval
+from lopsided.diagnosis._giveaways import find_giveaways
+from lopsided.diagnosis._guards.dependence import (
     best_half_life,
     later_is_worse,
     rate_moves,
     share_their_luck,
     signs_move,
 )
-from lopsided.comparison._guards.quick import QuickModel, Trial
-from lopsided.comparison._guards.reliance import load_bearing
-from lopsided.comparison._guards.text import screen_text
-from lopsided.comparison.result import SideScore
-from lopsided.diagnosis._giveaways import find_giveaways
+from lopsided.diagnosis._guards.reliance import load_bearing
+from lopsided.diagnosis._guards.text import screen_text
+from lopsided.diagnosis._quick.model import QuickModel, Trial, renumbered
 from lopsided.diagnosis._single_columns import measure_columns
 from lopsided.diagnosis._study import Study
 
-_FEWEST_RARE_ROWS = 10
+_FEWEST_RARE_ROWS, _FEWEST_POSITIVES = 10, 20
 _MOST_TRIED = 3
 _MANY_LEVELS = 50
+
+
+@dataclass(frozen=True)
+class SideScore:
+    """What a quick model scores where the promise does not apply, to be read beside it.
+
+    `kind` is known_subjects, with_leak, without or unseen_levels. The last one, shuffled or
+    as_promised, is the same model's score to compare them with.
+    """
+
+    kind: str
+    description: str
+    columns: tuple[str, ...]
+    average_precision: Interval
 
 
 @dataclass
@@ -49,8 +63,24 @@ class Checked:
     side_scores: list[SideScore] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
 
+    def carried_to(self, dataset: Dataset) -> "Checked":
+        """For other rows of the same table, as far as columns tell the subjects and times."""
+        subjects, codes = self.subjects, None
+        if subjects is not None and subjects.columns:
+            codes = subjects_by(dataset, subjects.columns, are_near=subjects.are_near)
+        subjects = None if subjects is None or codes is None else subjects._replace(codes=codes)
+        times = None if self.time_column is None else times_of(dataset, self.time_column)
+        return replace(self, dataset=dataset, subjects=subjects, times=times)
 
-def run_checks(dataset: Dataset, leaking_costs: list[str], *, finds_time: bool) -> Checked:
+
+def run_checks(
+    dataset: Dataset,
+    leaking_costs: Sequence[str] = (),
+    *,
+    finds_time: bool = True,
+    study: Study | None = None,
+) -> Checked:
+    """`study` is the dataset's, if one is at hand."""
     costs = set(dataset.source.positions_of(leaking_costs)).intersection(dataset.features)
     dataset = dataset.without_columns(
         dict.fromkeys(costs, ("leak", "it is a cost that gives the label away"))
@@ -69,7 +99,7 @@ def run_checks(dataset: Dataset, leaking_costs: list[str], *, finds_time: bool) 
         )
         found.dataset = dataset.without_columns(_id_role(dataset, found.subjects))
     else:
-        _Checks(found).run(finds_time)
+        _Checks(found, study or Study(dataset.subset(), scale=True)).run(finds_time)
     found.dataset, questions = screen_text(found.dataset, found.subjects)
     found.questions += questions
     return found
@@ -97,9 +127,14 @@ def _id_role(dataset: Dataset, subjects: Subjects | None) -> dict[int, tuple[str
 class _Checks:
     """`_trial` is the quick model's, by `_groups` and without the columns `_unused`."""
 
-    def __init__(self, found: Checked) -> None:
-        self._found, self._dataset = found, found.dataset
-        self._quick, self._roles = QuickModel(found.dataset), dict[int, tuple[str, str]]()
+    def __init__(self, found: Checked, study: Study) -> None:
+        self._found, self._dataset, self._study = found, found.dataset, study
+        labels = found.dataset.labels
+        marked = labels.codes == found.dataset.positive
+        if marked.sum() < _FEWEST_POSITIVES and len(labels.classes) > 2:
+            marked = labels.codes != labels.rarest_first[-1]
+        self._quick = QuickModel(found.dataset, study.shuffle.order, marked)
+        self._roles = dict[int, tuple[str, str]]()
         self._groups = self._copies = self._grouped(None)
 
     @property
@@ -144,17 +179,15 @@ class _Checks:
     def _grouped(self, subjects: np.ndarray | None) -> np.ndarray:
         rows, values = self._quick.rows, self._dataset.identities
         own = None if subjects is None else self._quick.own(subjects)
-        return find_groups(values[rows], self._quick.labels.codes, own)
+        return renumbered(find_groups(values[rows], self._quick.labels.codes, own))
 
     def _beside(self, kind: str, words: str, trial: Trial, columns: tuple[str, ...] = ()) -> None:
         score = self._quick.score(trial, self._groups)
         self._found.side_scores.append(SideScore(kind, words, columns, score))
 
     def _leaks(self) -> dict[int, tuple[str, str]]:
-        dataset, roles = self._dataset, dict[int, tuple[str, str]]()
-        study = Study(dataset.subset(), scale=True)
-        positive = dataset.labels.rarest_first.tolist().index(dataset.positive)
-        for each in find_giveaways(study, measure_columns(study), positive):
+        dataset, study, roles = self._dataset, self._study, dict[int, tuple[str, str]]()
+        for each in find_giveaways(study, measure_columns(study), study.positive):
             if each.is_leak:
                 roles |= {
                     at: ("leak", each.reason) for at in each.positions if at not in dataset.kept

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lopsided.comparison._guards.quick import QuickModel, Trial
+from lopsided.diagnosis._quick.model import QuickModel, Trial
 
 _MOST_COLUMNS = 5
 _STANDS_IN = 0.45  # The rank correlation.
