@@ -221,9 +221,8 @@ def curve(names, seed):
         gains.append(np.mean(both, axis=0))
         print(name, gains[-1].round(3))
     told, real = np.transpose(gains)
-    print(
-        f"Predicted {told.mean():.3f}, real {real.mean():.3f}, mean gap {np.abs(told - real).mean():.3f}, correlation {np.corrcoef(told, real)[0, 1]:.2f}"
-    )
+    print(f"Predicted {told.mean():.3f}, real {real.mean():.3f}")
+    print(f"Gap {np.abs(told - real).mean():.3f}, correlation {np.corrcoef(told, real)[0, 1]:.2f}")
 
 
 def advice(names, seed):

@@ -25,7 +25,7 @@ def test_flipped_labels_are_the_suspicious_rows():
     flipped = {*range(8), *range(1092, 1100)}
     assert len({each.row for each in suspects} ^ flipped) <= 2
     assert all(each.label == y[each.row] for each in suspects)
-    assert "label is wrong" in suspects[0].reason
+    assert "a wrong label" in suspects[0].reason
 
 
 def test_far_rows_are_outliers_and_not_noise():

@@ -257,7 +257,7 @@ def _near_copies(dataset: Dataset, places: list[int]) -> Iterator[Subjects]:
     if len(places) < 2 or len(values) < 4 * _NEIGHBORS:
         return
     cells = values[:, places]
-    low, middle, high = np.nanquantile(cells[:: len(cells) // 5000 + 1], [0.1, 0.5, 0.9], axis=0)
+    low, middle, high = np.nanquantile(cells, [0.1, 0.5, 0.9], axis=0)
     scaled = np.nan_to_num(np.arcsinh((cells - middle) / np.where(high > low, high - low, 1)))
     _, firsts, copies = np.unique(row_hashes(scaled), return_index=True, return_inverse=True)
     if len(firsts) < 4 * _NEIGHBORS:

@@ -74,7 +74,7 @@ def add_leaves(
     columns: np.ndarray,
     places: np.ndarray,
 ) -> None:
-    """`sums` has a line for each output. Unless it is empty, `visits` counts each node's last stops.
+    """`sums` has a line for each output. `visits`, unless empty, counts the rows in each leaf.
 
     `columns` and `places` are room for one block.
     """

@@ -122,7 +122,11 @@ def intrinsic_dimension(study: Study) -> float | None:
     first, second = nearest_among(study.scaled.take(rows), 2).squared.T
     growth = np.log(second / first).mean() / 2
     # On a grid the two are equally far, and the estimate means nothing.
-    return float(min(1 / growth, study.scaled.width)) if np.mean(second > first) > 0.5 else None
+    return (
+        float(min(1 / growth, study.scaled.width))
+        if np.mean(second > 1.000001 * first) > 0.5
+        else None
+    )
 
 
 def components_for(study: Study, share: float) -> int:

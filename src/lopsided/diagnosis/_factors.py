@@ -15,8 +15,8 @@ from lopsided.diagnosis.result import SEVERITIES, Finding
 _FEW_ROWS, _SOME_ROWS = 40, 60  # With fewer, an interval on recall is over 24 or 20 points wide.
 _MANY_COLUMNS = 50
 _Z, _RECALL = 1.96, 0.8
-_OVERLAPS, _TOUCHES = 0.94, 0.99  # ROC AUC.
-_SOME_GAIN, _WORTH_COLLECTING, _LARGE_GAIN = 0.01, 0.035, 0.2  # Of average precision.
+_OVERLAPS, _TOUCHES = 0.95, 0.99  # ROC AUC.
+_SOME_GAIN, _WORTH_COLLECTING, _LARGE_GAIN = 0.01, 0.04, 0.2  # Of average precision.
 
 
 def judge_factors(measures: Measures, suspects: Suspects) -> list[Finding]:
@@ -60,11 +60,11 @@ def _imbalance(measures: Measures) -> Finding:
     if (learnt := measures.learnt.get(code)) and ratio >= 1.5:
         recall, alarms = learnt.skill.recall, learnt.skill.alarms
         caught, flagged = recall * own.count, alarms * (sum(study.whole.counts) - own.count)
+        right, evenly = caught / (caught + flagged), recall / (recall + alarms)
         message += (
             f" To catch {caught:,.0f} of them, a quick model also flags "
-            f"{counted(round(flagged), 'other row')}, so {rough_percent(caught / (caught + flagged))} "
-            f"of its flags are right. With classes of equal size, "
-            f"{rough_percent(recall / (recall + alarms))} would be."
+            f"{counted(round(flagged), 'other row')}, so {rough_percent(right)} of its flags are "
+            f"right. With classes of equal size, {rough_percent(evenly)} would be."
         )
     advice = (
         "Judge models by average precision, not accuracy, and choose the threshold from your "
@@ -122,13 +122,10 @@ def _small_sample(measures: Measures, code: int) -> Finding:
     gain, is_short = None, cases < _FEW_ROWS
     if code == measures.study.positive and measures.curve:
         gain, (_, half), (_, now) = measures.more_rows.value, *measures.curve[-2:]
+        added = f"probably add {gain:.2f}" if gain >= 0.005 else "add little"
         message += (
             f" A quick model's average precision is {now:.2f}, and {half:.2f} from half of them; "
-            + (
-                f"twice as many would probably add {gain:.2f}."
-                if gain >= 0.005
-                else "twice as many would add little."
-            )
+            f"twice as many would {added}."
         )
         is_short |= gain >= max(_WORTH_COLLECTING, 1.5 * measures.more_rows.error)
         is_short |= cases < _SOME_ROWS and now < 0.9 and not measures.learnt[code].noise.is_found
@@ -222,8 +219,12 @@ def _dimensionality(measures: Measures) -> Finding:
     if idle:
         effect = "leaves a quick model about as it is"
         if abs(gain) >= max(0.005, error):
-            effect = f"{'adds' if gain > 0 else 'takes'} {abs(gain):.2f} {'to' if gain > 0 else 'from'} a quick model's average precision"
-        message += f" {len(idle):,} of them show no sign of the class: {listed(idle)}. Dropping such columns {effect}."
+            change = f"adds {gain:.2f} to" if gain > 0 else f"takes {-gain:.2f} from"
+            effect = f"{change} a quick model's average precision"
+        message += (
+            f" No sign of the class shows in {len(idle):,}: {listed(idle)}. Dropping such columns "
+            f"{effect}."
+        )
         advice = (
             "Name them in `drop`, and judge the result on rows that played no part here."
             if gain > 0

@@ -21,7 +21,8 @@ _LEFT_OUT = {
 }
 
 
-def find_duplicates(study: Study, copies: Copies, positive: int) -> Iterator[Finding]:
+def find_duplicates(study: Study, copies: Copies, *, on_grid: bool) -> Iterator[Finding]:
+    positive = study.positive
     label, parts = study.labels[positive], []
     for counts, what in (
         (copies.repeated, "repeating another row of the same class"),
@@ -42,7 +43,7 @@ def find_duplicates(study: Study, copies: Copies, positive: int) -> Iterator[Fin
     message = f"In the columns used, the table has {' and '.join(parts)}."
     serious = share >= 0.05
     # Related columns make rows coincide several times as often as independent ones would.
-    if serious and 5 * _chance_pairs(study) >= copies.pairs:
+    if serious and (on_grid or 5 * _chance_pairs(study) >= copies.pairs):
         serious, advice = False, f"With so few possible rows, many coincide by chance. {advice}"
     yield Finding("duplicates", "medium" if serious else "info", message, advice, label)
 

@@ -28,9 +28,10 @@ def find_dependence(checked: Checked) -> Iterator[Finding]:
         count = counted(int(subjects.codes.max()) + 1, "subject")
         message = f"The rows come from {count}, told by {subjects.how}."
         if honest and (known := scores.get("known_subjects")):
+            seen, new = known.average_precision.value, honest.average_precision.value
             message += (
-                f" A quick model has an average precision of {known.average_precision.value:.2f} "
-                f"on subjects that it has seen, and {honest.average_precision.value:.2f} on new ones."
+                f" A quick model has an average precision of {seen:.2f} on subjects that it has "
+                f"seen, and {new:.2f} on new ones."
             )
         advice = "Keep each subject on one side of any split, as is done here and in `compare`."
         yield Finding("repeated_subjects", "medium", message, advice, columns=subjects.columns)

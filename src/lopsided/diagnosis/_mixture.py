@@ -22,7 +22,7 @@ _ONE_SIDED = 2.71  # Twice the log likelihood ratio at a 95% bound.
 
 
 class Mixture(NamedTuple):
-    """Of a class's rows, the `share` that are distributed like the others, and the `most` it can be.
+    """Of a class's rows, the `share` that rank like the others, and the `most` it can be.
 
     `evidence` is twice the log likelihood ratio against one bell.
     """

@@ -11,13 +11,13 @@ from lopsided.diagnosis._mixture import deviates, fit_mixture
 from lopsided.diagnosis._quick.blend import Blend
 from lopsided.diagnosis._quick.shapes import lies_clear
 
-_EVIDENCE = 7.0
+_EVIDENCE, _FIRM_EVIDENCE = 8.0, 34.0
 _LEAST_ROWS, LEAST_SHARE = 2.5, 0.035
 _LARGE_SHARE = 0.35  # A class that merely sticks out of the rest can leave so many rows inside it.
 _TELLING_SHARE = 0.1  # Where more than this could hide in the overlap, noise cannot be told.
 _ALWAYS_SOME = 0.005  # No table is taken to be free of wrong labels.
 _SEPARATE = 0.94  # ROC AUC. Few other rows then reach the class's core by overlap.
-_WIDE_APART = 0.98
+_WIDE_APART = 0.975
 _BANDS = (0.3, 0.6, 0.85)
 
 
@@ -52,7 +52,7 @@ def estimate_noise(blend: Blend, is_far: np.ndarray) -> Noise:
     has_lost = is_level and lost >= max(_LEAST_ROWS / size, LEAST_SHARE) and bump.share < 0.6
     area = (np.average(ndtr(places), weights=cases[own]) - bump.share / 2) / (1 - bump.share)
     # The more the classes overlap, the more the test rests on the bell's shape.
-    needed = _EVIDENCE * (1 if area > _WIDE_APART else 2)
+    needed = _EVIDENCE if area > _WIDE_APART else _FIRM_EVIDENCE
     has_strays = bump.evidence > needed and bump.share >= max(_LEAST_ROWS / size, LEAST_SHARE)
     if has_strays and bump.share > _LARGE_SHARE and not has_lost:
         core = truth & (scores > np.quantile(scores[own], bump.share))

@@ -71,7 +71,7 @@ class RuleSearch:
     def best(
         self, rows: np.ndarray, hits: np.ndarray, weights: np.ndarray, usual: float, least: float
     ) -> list[Condition]:
-        """The rule whose rows hold `hits` most surely above the `usual` rate, and `least` of them."""
+        """The rule with `hits` most surely above the `usual` rate, and at `least` so many."""
         beam, found, merit = [(list[Condition](), rows)], list[Condition](), 0.0
         for _ in range(_MOST_CONDITIONS):
             steps = [

@@ -116,6 +116,7 @@ def _conclude(measures: Measures, faults: list[Finding], y: object) -> Diagnosis
     study, suspects = measures.study, find_suspects(measures)
     verdicts, blanks = judge_factors(measures, suspects), list(find_telling_blanks(measures))
     named = {each.columns[0] for each in blanks if each.code == "leakage"}
+    on_grid = measures.measures["intrinsic_dimension"] is None and study.size > 200
     factors = (each for each in [*verdicts[1:], verdicts[0]] if each.severity != "none")
     # Among equals, what voids the rest comes first, and the ratio last as it is no news.
     findings = [
@@ -124,7 +125,7 @@ def _conclude(measures: Measures, faults: list[Finding], y: object) -> Diagnosis
         *(each for each in find_leaks(measures) if not named.issuperset(each.columns)),
         *find_dependence(measures.checked),
         *sorted([*find_codes(study), *factors], key=lambda each: -(each.gain or 0)),
-        *find_duplicates(study, measures.copies, study.positive),
+        *find_duplicates(study, measures.copies, on_grid=on_grid),
         *find_unused(study),
     ]
     given: tuple[Any, ...] = (study.dataset.source.data, y)

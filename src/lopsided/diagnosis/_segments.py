@@ -96,7 +96,7 @@ def find_segments(blend: Blend, threshold: float) -> Segments:
         return Segments((), numbers, 1.0, (), None)
     search = RuleSearch(quick.values, dataset.kinds, leading, quick.truth)
     weights = np.ones(len(truth)) if dataset.weights is None else dataset.weights
-    rare, names, found, masks = weights * truth, list(dataset.schema.types), [], []
+    rare, names, found, masks = weights * truth, list(dataset.schema.types), list[Segment](), []
     for rule in _covering_rules(blend, search):
         inside = all_hold(rule, dataset.values)
         numbers[inside & (numbers < 0)] = len(found)

@@ -13,7 +13,7 @@ _MOST_EXPLAINED, _MOST_COLUMNS = 3_000, 3
 
 
 class Suspects(NamedTuple):
-    """`entries` are rows of the study, most suspicious first. The first `doubted` may be mislabelled,
+    """`entries` are rows, most suspicious first. The first `doubted` may be mislabelled,
     and the others are far out.
 
     For each, `places` has the features that say so most, or -1, and `cells` their values.

@@ -185,7 +185,9 @@ class Diagnosis:
         row, (columns, cells) = details.suspects.entries[rank], details.suspects.evidence(rank)
         if rank < details.suspects.doubted:
             host, chance = self.classes[details.other_class[row]].label, details.chances[row]
-            reason = f"looks like class {host!r}, and has a chance of {min(chance, 0.99):.0%} that its label is wrong"
+            reason = (
+                f"looks like class {host!r} (a {min(chance, 0.99):.0%} chance of a wrong label)"
+            )
         else:
             reason = f"lies {details.outlier_score[row]:,.0f} times as far out as is usual"
         label = self.classes[details.class_codes[row]].label

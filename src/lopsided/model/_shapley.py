@@ -51,7 +51,8 @@ class TreeShapley:
             return frozen(padded.reshape(-1, size, rows.shape[1]).transpose(0, 2, 1), dtype)
 
         blocks = in_blocks(matrix, np.float32)
-        room = Room(*np.ones((2, depth, self._rules.shape[2], size)), np.ones((depth, size)))
+        products, sums = np.ones((2, depth, self._rules.shape[2], size))
+        room = Room(products, sums, np.ones((depth, size)))
         values = np.zeros((len(blocks), found.shape[1], size))
         given = blocks, in_blocks(slopes, np.float64), self._trees.nodes, self._paths
         add_shapley_values(*given, self._rules, room, values)

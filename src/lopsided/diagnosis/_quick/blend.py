@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -92,8 +92,7 @@ class Blend:
         gains = np.zeros(quick.values.shape[1])
         for member in (each for each in members if each != _SHAPE and len(columns)):
             booster = Boosting(sample, quick.seed, **_BOOSTERS[member])
-            assert isinstance(found := booster.predictor(), Trees)
-            trees[member] = found
+            trees[member] = cast(Trees, booster.predictor())
             gains += np.bincount(quick.cells.sources[columns], booster.gains(), len(gains))
         shape = None
         if _SHAPE in members:

@@ -24,7 +24,7 @@ _CLEARANCE = 1.4  # In half-widths of the other rows. Gaussians three deviations
 def fit_shape(
     study: Study, own: np.ndarray, others: np.ndarray, unused: Sequence[int]
 ) -> Transform:
-    """From rows of the study, a function that scores its rows: the others at about 0, give or take 1."""
+    """From rows of the study, a function that scores its rows: the others at 0, give or take 1."""
     columns = np.flatnonzero(~np.isin(study.sources, unused))
     count = min(_RANKED_ROWS, len(others) // 2)
     inside, outside, ranked = (
