@@ -12,6 +12,7 @@ __all__ = [
     "FunctionSampler",
     "compare",
     "diagnose",
+    "evaluate",
     "load_model",
     "read_table",
     "report",

@@ -5,6 +5,7 @@ from . import comparison as comparison
 from . import datasets as datasets
 from . import diagnosis as diagnosis
 from . import ensemble as ensemble
+from . import evaluation as evaluation
 from . import exceptions as exceptions
 from . import files as files
 from . import keras as keras
@@ -24,5 +25,6 @@ from .base import FunctionSampler as FunctionSampler
 from .comparison import AutoClassifier as AutoClassifier
 from .comparison import compare as compare
 from .diagnosis import diagnose as diagnose
+from .evaluation import evaluate as evaluate
 from .files import read_table as read_table
 from .model import load_model as load_model

@@ -9,11 +9,12 @@ from sklearn.linear_model import LogisticRegression
 
 from lopsided._folds.splits import make_split
 from lopsided._scoring.intervals import Jackknife
+from lopsided._scoring.scorer import Outcome
 from lopsided._sources import as_dataset
 from lopsided.comparison._candidates import Entry, Pair
+from lopsided.comparison._fold_scorer import FoldScorer
 from lopsided.comparison._goal import read_goal
 from lopsided.comparison._out_of_fold import OutOfFold
-from lopsided.comparison._scorer import Outcome, Scorer
 from lopsided.comparison._selection import choose
 from lopsided.comparison._trials import Tried
 from lopsided.model._calibration import calibrate, fit_calibration
@@ -38,7 +39,7 @@ def outcome(scorer, log_odds):
 @pytest.mark.parametrize("weights", [None, WEIGHTS])
 def test_every_reported_score_equals_its_reference(weights):
     split, goal = setting(weights)
-    scorer, given = Scorer(split, FOLDS, Y, goal), expit(1.5 * SIGNAL - 3)
+    scorer, given = FoldScorer(split, FOLDS, Y, goal), expit(1.5 * SIGNAL - 3)
     promise, flagged = scorer.promise(outcome(scorer, 1.5 * SIGNAL - 3)), (given > 0.2).astype(int)
     by = {"sample_weight": weights}
 
@@ -91,7 +92,7 @@ def test_the_jackknife_of_a_share_is_wilsons_interval():
 def test_intervals_count_subjects_rather_than_rows():
     def width(groups):
         split, goal = setting(groups=groups)
-        scorer = Scorer(split, FOLDS, Y, goal)
+        scorer = FoldScorer(split, FOLDS, Y, goal)
         flagged = scorer.promise(outcome(scorer, SIGNAL)).flagged_per_1000
         return flagged.high - flagged.low
 
@@ -118,7 +119,7 @@ def entry(learner, treatment="none"):
 )
 def test_the_simplest_wins_unless_another_is_better(noises, winner):
     split, goal = setting()
-    scorer = Scorer(split, FOLDS, Y, goal)
+    scorer = FoldScorer(split, FOLDS, Y, goal)
     entries = [entry("logistic"), entry("boosting"), entry("boosting", "smote")]
     given = [outcome(scorer, 2 * SIGNAL - 3 + size * NOISE).probabilities for size in noises]
     assert choose(scorer, dict(zip(entries, given, strict=True)), 20).winner == entries[winner]

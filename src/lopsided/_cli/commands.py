@@ -1,14 +1,17 @@
 """The commands. Each imports its work when it runs, so that `--help` is quick."""
 
 import json
-import time
+from enum import StrEnum
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from lopsided._cli.options import (
+    Aim,
+    By,
     Decision,
     Jobs,
     Json,
@@ -16,6 +19,7 @@ from lopsided._cli.options import (
     Population,
     Reading,
     Running,
+    Saved,
     Scheduler,
     Source,
     as_typed,
@@ -31,11 +35,14 @@ from lopsided.exceptions import InputError
 if TYPE_CHECKING:
     from lopsided._data.dataset import Dataset
     from lopsided._jobs.labelled import LabelledFile
+    from lopsided._jobs.scoring import ScoredFile
     from lopsided.comparison import Comparison
     from lopsided.diagnosis import Diagnosis
+    from lopsided.evaluation import Evaluation
     from lopsided.files import TableFile
 
 _DRAWING_SECONDS = 2.5
+_FAILED_CHECK = 3  # Statuses 1 and 2 are for errors.
 
 app = typer.Typer(
     add_completion=False,
@@ -98,7 +105,7 @@ def _say_how_read(file: "TableFile") -> None:
     note(file.description, *(f"Note: {line}" for line in file.notes))
 
 
-def _show(result: "Diagnosis | Comparison", as_json: bool) -> None:
+def _show(result: "Diagnosis | Comparison | Evaluation", as_json: bool) -> None:
     if as_json:
         say(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
@@ -123,7 +130,7 @@ def _compare(
 
     arguments = decision_arguments(table, given(decision), ReadOptions(**given(reading)), seed)
     if (limit := decision.time_limit or 0) > 0:
-        spent = time.monotonic() - STARTED.get() + spare
+        spent = monotonic() - STARTED.get() + spare
         arguments["time_limit"] = max(limit - spent, limit / 5)
     _say_how_read(table.file)
     found = comparison.compare(**arguments)
@@ -270,20 +277,117 @@ def compare(
 @with_groups
 def predict(
     *,
-    model: Annotated[Path, Argument(readable=False, help="Saved by --model.")],
+    model: Saved,
     file: Annotated[Path, Argument(readable=False, help="The rows to score.")],
     output: Annotated[Path, Option(metavar="OUT", help="Its extension chooses the format.")],
+    reasons: Annotated[
+        int | None,
+        Option(min=1, max=100, metavar="N", help="Add the cells that raise each score most."),
+    ] = None,
+    top: Annotated[
+        str | None, Option(metavar="N|SHARE", help="Flag just so many, in place of the rule.")
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     reading: Reading,
 ) -> None:
     """Score new rows: add `probability` and `prediction` to a table."""
     with working(jobs, scheduler):
+        from lopsided._jobs.deciding import read_top
         from lopsided._jobs.predicting import predict_file
-        from lopsided.files import ReadOptions
 
-        folder = _check_table_output([model, file], output)
-        done = predict_file(model, file, output, ReadOptions(**given(reading)), folder=folder)
-    _say_how_read(done.file)
+        folder, count = (
+            _check_table_output([model, file], output),
+            None if top is None else read_top(top),
+        )
+        opened = _open_for(model, file, reading)
+        done = predict_file(opened, output, reasons=reasons, top=count, folder=folder)
+    _say_how_read(opened.file)
     note(*(f"Note: {line}" for line in done.notes))
-    say(f"Wrote {done.file.n_rows:,} rows to {output}, {done.flagged:,} of them flagged.")
+    say(f"Wrote {opened.file.n_rows:,} rows to {output}, {done.flagged:,} of them flagged.")
+
+
+def _open_for(model: Path, file: Path, reading: Reading) -> "ScoredFile":
+    from lopsided._jobs.scoring import ScoredFile
+    from lopsided.files import ReadOptions
+
+    return ScoredFile.open(model, file, ReadOptions(**given(reading)))
+
+
+@app.command()
+@with_groups
+def retune(
+    *,
+    model: Saved,
+    output: Annotated[Path, Option(metavar="FILE", help="The new model.")],
+    threshold: Annotated[
+        str | None, Option(metavar="P", help="Flag from this probability.")
+    ] = None,
+    aim: Aim,
+    as_json: Json = False,
+) -> None:
+    """Give a model another rule, without training it again."""
+    _check_outputs([model], output, table=False)
+    from lopsided._jobs.deciding import rule_arguments
+    from lopsided._report.text import retuning
+    from lopsided._runtime.json_data import json_data
+    from lopsided.model import load_model
+
+    before, asked = load_model(model), {} if threshold is None else {"threshold": threshold}
+    after = before.with_rule(**rule_arguments(given(aim) | asked))
+    after.save(output)
+    note(f"Saved the model as {output}")
+    figures = after._rule._asdict() | {"promise": after.promise_, "before": before.promise_}
+    say(json.dumps(json_data(figures), indent=2) if as_json else retuning(before, after))
+
+
+class Alarm(StrEnum):
+    DRIFTED = "drifted"
+    DEGRADED = "degraded"
+
+
+@app.command()
+@with_groups
+def evaluate(
+    *,
+    model: Saved,
+    file: Annotated[Path, Argument(readable=False, help="Later rows, with or without labels.")],
+    target: Annotated[
+        str | None, Option(metavar="COL", help="The labels.  [default: as in training, if there]")
+    ] = None,
+    by: By = None,
+    time: Annotated[
+        str | None, Option(metavar="COL", help="Gives the periods.  [default: found]")
+    ] = None,
+    prevalence: Annotated[
+        str | None, Option(metavar="SHARE", help="The real rare share, if these rows are a sample.")
+    ] = None,
+    as_json: Json = False,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Write a page too.")] = None,
+    fail_on: Annotated[
+        Alarm | None,
+        Option(case_sensitive=False, help="End with status 3 if it is this, or worse."),
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    reading: Reading,
+) -> None:
+    """Check a model on later rows: ok, drifted or degraded."""
+    _check_outputs([model, file], output, table=False)
+    with working(jobs, scheduler):
+        from lopsided._jobs.deciding import read_share
+        from lopsided._jobs.evaluating import evaluate_file
+
+        share = None if prevalence is None else read_share("prevalence", prevalence)
+        opened = _open_for(model, file, reading)
+        _say_how_read(opened.file)
+        note(*(f"Note: {line}" for line in opened.notes))
+        found = evaluate_file(opened, target, by or [], time, share)
+        if output is not None:
+            from lopsided._report.page import write_evaluation
+
+            write_evaluation(found, f"{model.name} on {file.name}", output)
+            note(f"Wrote {output}")
+        _show(found, as_json)
+    if fail_on is not None and found.status in (fail_on, Alarm.DEGRADED):
+        raise typer.Exit(_FAILED_CHECK)

@@ -16,6 +16,10 @@ Scheduler = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 Model = Annotated[Path | None, Option(metavar="FILE", help="Save the recommended model here.")]
+By = Annotated[
+    list[str] | None, Option(metavar="COL", help="Give figures for each of its groups; repeatable.")
+]
+Saved = Annotated[Path, Argument(readable=False, help="A model saved by --model.")]
 
 
 def _text(metavar: str, meaning: str) -> Any:
@@ -75,17 +79,23 @@ class Population:
 
 
 @dataclass(frozen=True)
-class Decision(Population):
+class Aim:
+    """What a rule is to achieve."""
+
     miss_cost: Annotated[str | None, _text("N|COL", "What a missed rare row costs.")] = None
     false_alarm_cost: Annotated[str | None, _text("N|COL", "What a false alarm costs.")] = None
-    class_cost: Annotated[
-        list[str] | None, _text("CLASS=N", "What missing a class costs; repeatable.")
-    ] = None
     capacity: Annotated[str | None, _text("SHARE", "Flag at most this share, such as 2%.")] = None
     min_recall: Annotated[str | None, _text("SHARE", "Catch at least this share.")] = None
     min_precision: Annotated[str | None, _text("SHARE", "At least this share of flags right.")] = (
         None
     )
+
+
+@dataclass(frozen=True)
+class Decision(Population, Aim):
+    class_cost: Annotated[
+        list[str] | None, _text("CLASS=N", "What missing a class costs; repeatable.")
+    ] = None
     increasing: Annotated[
         list[str] | None, _text("COL", "The risk never falls as it rises; repeatable.")
     ] = None
@@ -96,6 +106,7 @@ class Decision(Population):
         str | None,
         _text("NAMES", "Such as logistic, or additive for a scorecard.  [default: a blend]"),
     ] = None
+    by: By = None
     test: Annotated[Path | None, _text("FILE", "Held-back rows to score the model on.")] = None
     time_limit: Annotated[float | None, _text("SECONDS", "For the whole run.")] = None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from lopsided._data.arrays import levels_of
 from lopsided._data.base import Levels
 from lopsided._data.containers import as_array, as_column, as_table, is_frame
 from lopsided._data.names import Lookup, loose_key
+from lopsided._runtime.messages import quoted
 from lopsided.exceptions import InputError
 
 BLANK = -1
@@ -159,6 +160,29 @@ def label_levels(y: Any) -> Levels:
     if cells.ndim not in (1, 2) or cells.size != len(cells):
         raise InputError(f"y must hold one label for each row, but its shape is {cells.shape}.")
     return levels_of(cells.ravel())
+
+
+def known_codes(
+    y: Any, classes: Sequence[Hashable], positive: int, merged: Sequence[Hashable], holder: str
+) -> np.ndarray:
+    """New labels as places in `classes`, or -1 if blank. `merged` were joined into the positive."""
+    from lopsided._data.schema.markers import NOT_A_VALUE  # Samplers need not wait for polars.
+
+    (codes, values), lookup = label_levels(y), Lookup(merged or classes)
+
+    def code_of(label: Hashable) -> int:
+        found = lookup.matches(label)
+        if not found and isinstance(label, str) and label.strip().lower() in NOT_A_VALUE:
+            return -1
+        if merged:
+            return positive if found or label == classes[positive] else 1 - positive
+        if len(found) != 1:
+            raise InputError(f"{holder} has the label {quoted(label)}, which is no class here.")
+        return found[0]
+
+    known, used = np.full(len(values) + 1, -1), np.unique(codes[codes >= 0])
+    known[used] = list(map(code_of, values[used].tolist()))
+    return known[codes]
 
 
 def _as_classes(values: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ def has_column(table: Table, name: object) -> bool:
     return isinstance(name, str) and bool(Lookup(table.all_names, name_key).matches(name))
 
 
-def find_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
+def find_columns(names: Sequence[str], wanted: Sequence[str], where: str = "") -> dict[str, int]:
     """A column that has one wanted name exactly never stands in for another."""
     lookup, taken = Lookup(names, name_key), set(wanted)
     if absent := [
@@ -46,5 +46,7 @@ def find_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
         for name in wanted
         if all(names[at] != name and names[at] in taken for at in lookup.matches(name))
     ]:
+        if where:
+            raise InputError(f"There was no column {listed(absent)} {where}.")
         raise InputError(f"The table has no column {listed(absent)}, which the model needs.")
     return {name: lookup.find(name, "column") for name in wanted}

@@ -23,8 +23,11 @@ _LONGEST_YEARS = 45
 
 def is_clock(name: str) -> bool:
     """Whether a column is named like the time of a row, or a part of it."""
-    words = set(name_words(name))
-    return bool(words & set(_CLOCK_WORDS.split())) and not words & set(_OTHER_DATES.split())
+    return bool(set(name_words(name)) & set(_CLOCK_WORDS.split())) and may_date_rows(name)
+
+
+def may_date_rows(name: str) -> bool:
+    return not set(name_words(name)).intersection(_OTHER_DATES.split())
 
 
 def dating_columns(dataset: Dataset) -> Iterator[tuple[int, np.ndarray]]:
@@ -33,7 +36,7 @@ def dating_columns(dataset: Dataset) -> Iterator[tuple[int, np.ndarray]]:
     for at, column in enumerate(dataset.columns):
         words, kind = name_words(column.name), dataset.source.kinds[at]
         is_free = column.role in ("feature", "dropped", "id")
-        if not is_free or set(words).intersection(_OTHER_DATES.split()):
+        if not is_free or not may_date_rows(column.name):
             continue
         is_year = any(word.startswith(_YEAR_WORDS) or word.endswith(_YEAR_WORDS) for word in words)
         is_named = kind is Kind.NUMERIC and (is_year or is_clock(column.name))

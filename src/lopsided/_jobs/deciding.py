@@ -1,6 +1,7 @@
 """The arguments of `compare`, from options as people type them."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from lopsided._data.dataset import Dataset
 from lopsided._data.names import Lookup, name_key
 from lopsided._data.schema import NumberType, TextType
 from lopsided._jobs.labelled import LabelledFile, columns_in
-from lopsided._jobs.predicting import raw_columns, settled_schema
+from lopsided._jobs.scoring import raw_columns, settled_schema
 from lopsided._runtime.typing import Label
 from lopsided.exceptions import InputError
 from lopsided.files import ReadOptions
@@ -29,7 +30,7 @@ def dataset_of(source: LabelledFile, options: dict[str, Any], seed: int) -> Data
         if key in options
     }
     if "prevalence" in options:
-        roles["prevalence"] = _share("prevalence", options["prevalence"])
+        roles["prevalence"] = read_share("prevalence", options["prevalence"])
     return source.dataset(seed, **roles)
 
 
@@ -42,8 +43,8 @@ def decision_arguments(
     options |= {
         n: _cost(source, options[n]) for n in ("miss_cost", "false_alarm_cost") if n in options
     }
-    options |= {name: _share(name, options[name]) for name in _SHARES if name in options}
-    for name in {"increasing", "decreasing"} & options.keys():
+    options |= {name: read_share(name, options[name]) for name in _SHARES if name in options}
+    for name in {"increasing", "decreasing", "by"} & options.keys():
         options[name] = [each for given in options[name] for each in columns_in(given, source.file)]
     if "learners" in options:
         options["learners"] = options["learners"].lower().replace(",", " ").split()
@@ -52,6 +53,25 @@ def decision_arguments(
     if "test" in options:
         options["test"] = _read_like(dataset, options["test"], reading)
     return options | {"X": dataset, "y": None}
+
+
+def rule_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """Those of `with_rule`. `options` are those that were given."""
+    return {
+        name: (text if (number := _number(text)) is None else number)
+        if name.endswith("cost")
+        else read_share(name, text)
+        for name, text in options.items()
+    }
+
+
+def read_top(text: str) -> float:
+    """A count, such as 50, or a share, such as 2%."""
+    if text.strip().isdecimal() and int(text):
+        return int(text)
+    with suppress(InputError):
+        return read_share("top", text)
+    raise InputError(f"`top` takes a count such as 50, or a share such as 2%, not {text!r}.")
 
 
 def _column_or_none(source: LabelledFile, text: str) -> str | bool:
@@ -96,7 +116,7 @@ def _number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _share(name: str, text: str) -> float:
+def read_share(name: str, text: str) -> float:
     digits = text.strip().removesuffix("%")
     number = _number(digits)
     share = None if number is None else number / (1 if digits == text.strip() else 100)

@@ -1,7 +1,5 @@
 """Score a file with a saved model."""
 
-import zipfile
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
@@ -10,158 +8,62 @@ import numpy as np
 import polars as pl
 
 from lopsided._data import as_table
-from lopsided._data.matching import find_columns
-from lopsided._data.names import Lookup
-from lopsided._data.schema import Inference, NumberType, Schema, Tally, TextType, tally_columns
-from lopsided._data.schema.conventions import mark_of_file
-from lopsided._data.schema.markers import NOT_A_VALUE
-from lopsided._data.schema.missing import marked_cells, unmatched_notes
 from lopsided._jobs.labelled import with_new_columns
-from lopsided._runtime.messages import quoted
+from lopsided._jobs.scoring import ScoredFile
+from lopsided._runtime.progress import step
 from lopsided._runtime.workers import in_workers
-from lopsided.exceptions import InputError
-from lopsided.files import ReadOptions, TableFile
-from lopsided.files._cells import PERCENTAGE
-from lopsided.files._options import Request
-from lopsided.files._reading import open_file
 from lopsided.files._writing import Piece, write_pieces
-from lopsided.model import load_model
 from lopsided.model._drift import Drift
-from lopsided.model._fitted import Fitted
+from lopsided.model._rule import by_queue, decide, queue_places
 
 
 class Predicted(NamedTuple):
-    file: TableFile
     flagged: int
     notes: list[str]
 
 
 def predict_file(
-    model_path: Path, path: Path, output: Path, options: ReadOptions, *, folder: bool
+    opened: ScoredFile, output: Path, *, reasons: int | None, top: float | None, folder: bool
 ) -> Predicted:
-    model = load_model(model_path)
-    file = open_file(path, Request(options, model=model._fitted.schema))
-    sources = _sources(file, model._fitted)
-    schema, notes = settled_schema(file, sources, model._fitted.schema, options)
-    fitted = model._adopt(replace(model._fitted, schema=schema, named=True))._fitted
+    model, fitted, file = opened.model, opened.fitted, opened.file
+    if reasons:
+        model._explainer  # noqa: B018  A model that cannot explain is refused before any work.
 
-    def scored(number: int) -> Piece:
-        block = file.block(number)
-        X = raw_columns(block, sources, schema)
-        probabilities, drift = fitted.probabilities(as_table(X))
-        predictions = pl.Series("prediction", model.decide(X, probabilities).tolist())
-        scores = [pl.Series("probability", probabilities[:, fitted.positive]), predictions]
+    def scored(item: tuple[int, np.ndarray | None]) -> Piece:
+        block, places = file.block(item[0]), item[1]
+        table = as_table(opened.columns(block))
+        (probabilities, _, drift), costs = fitted.scored(table), fitted.costs(table, {})
+        given = probabilities, costs, fitted.positive
+        codes = decide(*given, fitted.rule) if places is None else by_queue(*given, places)
+        new = [
+            pl.Series("probability", probabilities[:, fitted.positive]),
+            pl.Series("prediction", fitted.classes.tolist()).gather(codes),
+        ]
         if len(fitted.classes) > 2:
             each = zip(fitted.classes, probabilities.T, strict=True)
-            scores += [pl.Series(f"probability_{label}", column) for label, column in each]
-        frame, renamed = with_new_columns(block.frame, pl.DataFrame(scores))
-        remark = int((predictions == model.positive_).sum()), drift, renamed
+            new += [pl.Series(f"probability_{label}", column) for label, column in each]
+        if places is not None:
+            new.append(pl.Series("queue", places).replace(0, None))
+        for at, texts in enumerate(model.reasons(table, reasons).T if reasons else ()):
+            new.append(pl.Series(f"reason_{at + 1}", texts.tolist(), pl.String))
+        frame, renamed = with_new_columns(block.frame, pl.DataFrame(new))
+        remark = int(np.count_nonzero(codes == fitted.positive)), drift, renamed
         return Piece(block, frame, np.arange(frame.height), remark, verbatim=True)
 
-    remarks = write_pieces(file, output, scored, range(len(file.starts) - 1), folder=folder)
+    queue = [None for _ in opened.blocks] if top is None else _queue(opened, top)
+    remarks = write_pieces(file, output, scored, list(enumerate(queue)), folder=folder)
     flagged, drifts, renamed = zip(*remarks, strict=True)
     fitted.warn_of(reduce(Drift.join, drifts))
-    return Predicted(file, sum(flagged), notes + renamed[0])
+    return Predicted(sum(flagged), opened.notes + renamed[0])
 
 
-def _sources(file: TableFile, fitted: Fitted) -> dict[str, str]:
-    """The file's column for each of the model's."""
-    given = names = file.frame.columns
-    if not fitted.schema.has_header and not Request(ReadOptions(), model=fitted.schema).is_header(
-        list(file.headings.values()) if file.tallies else given
-    ):
-        names = _by_position(file, fitted)
-    return {name: given[at] for name, at in find_columns(names, list(fitted.schema.types)).items()}
+def _queue(opened: ScoredFile, top: float) -> list[np.ndarray]:
+    """Each block's places in the queue of the whole file, which takes a pass of its own."""
 
+    def priorities(number: int) -> np.ndarray:
+        fitted, table = opened.fitted, as_table(opened.columns(opened.file.block(number)))
+        return fitted.priorities(fitted.scored(table)[0], fitted.costs(table, {}))
 
-def _by_position(file: TableFile, fitted: Fitted) -> list[str]:
-    """Without names, the columns must be those of training, with or without the label."""
-    trained, classes = list(fitted.schema.columns), Lookup(fitted.classes.tolist())
-    place, columns = trained.index(str(fitted.schema.target)), file.frame.get_columns()
-    while len(columns) > len(trained) and not columns[-1].count():
-        columns.pop()
-    cells = [
-        cell for each in columns[place : place + 1] for cell in each.drop_nulls().unique()[:100]
-    ]
-    has_labels = all(classes.matches(cell) or str(cell).lower() in NOT_A_VALUE for cell in cells)
-    if len(columns) == len(trained) and (has_labels or place == len(trained) - 1):
-        return trained
-    if len(columns) == len(trained) - 1 and not (has_labels and len(cells)):
-        return trained[:place] + trained[place + 1 :]
-    raise InputError(
-        f"The model learned from a file of {len(trained)} columns without a header, with the label "
-        f"in column {place + 1}. These {len(columns)} columns cannot be matched to those. Give the "
-        "same columns, with the label or a blank in its place."
-    )
-
-
-def raw_columns(block: TableFile, sources: dict[str, str], schema: Schema) -> pl.DataFrame:
-    """The model's columns as they came, for its own schema to read."""
-    cells = block.cells
-
-    def column(name: str, source: str) -> pl.Series:
-        kind, text = (
-            schema.types[name],
-            block.frame[source] if cells is None else cells.text[source],
-        )
-        if cells is None or cells.stored is None or not isinstance(kind, NumberType):
-            return text
-        stored, numbers = cells.stored[source], text.cast(pl.Float64, strict=False)
-        if kind.unit == "%" and kind.percent == 1:
-            if (stored > 0).any() and not _shows_formats(block.path):
-                raise InputError(
-                    f"Column {quoted(name)} holds percentages, and only in .xlsx can 95% be told "
-                    "from 0.95. Save the workbook as that."
-                )
-            numbers = (100 * numbers).round(12).zip_with(stored == PERCENTAGE, numbers)
-        # With an exponent, a stored 1.234 cannot be taken for thousands.
-        return numbers.cast(pl.String).str.replace("^[^e]+$", "${0}e0").zip_with(stored > 0, text)
-
-    return pl.DataFrame({name: column(name, source) for name, source in sources.items()})
-
-
-def _shows_formats(workbook: Path) -> bool:
-    return zipfile.is_zipfile(workbook) and workbook.suffix.lower() not in (".xlsb", ".ods")
-
-
-def settled_schema(
-    file: TableFile, sources: dict[str, str], schema: Schema, options: ReadOptions
-) -> tuple[Schema, list[str]]:
-    """The model's schema for this whole file, so that no score depends on a block."""
-    texts = [
-        name
-        for name, column in raw_columns(file, sources, schema).to_dict().items()
-        if column.dtype in (pl.String, pl.Categorical, pl.Enum)
-        and not isinstance(schema.types[name], TextType)
-    ]
-
-    def tallied(number: int) -> list[Tally]:
-        block = file.block(number)
-        X = raw_columns(block, {name: sources[name] for name in texts}, schema).cast(pl.String)
-        lines = np.zeros(X.height, np.int8) if block.cells is None else block.cells.lines.to_numpy()
-        return tally_columns(X.get_columns(), lines, None)[0]
-
-    is_text = file.layout.format == "text"
-    tallies = {name: file.tallies[sources[name]] if is_text else Tally() for name in texts}
-    for found in in_workers(tallied, range(len(file.starts) - 1)) if texts and not is_text else ():
-        for name, tally in zip(texts, found, strict=True):
-            tallies[name].add(tally)
-    separator = file.layout.separator if is_text else None
-    mark = mark_of_file(file.tallies.values(), separator) if is_text else "."
-    decimal = "." if file.layout.format in ("arff", "keel") else None
-    given = Inference(mark, options.decimal or decimal, options.date_order, options.missing)
-    blanks = tuple(NOT_A_VALUE) if file.cells and options.missing is None else ()
-    schema, notes = replace(schema, blanks=(*schema.blanks, *blanks)).settled(
-        tallies, given, separator
-    )
-    return schema, notes + _unmatched(file, sources, options)
-
-
-def _unmatched(file: TableFile, sources: dict[str, str], options: ReadOptions) -> list[str]:
-    def marked(number: int) -> list[str]:
-        block = file.block(number)
-        frame = block.frame if block.cells is None else block.cells.text
-        return marked_cells([frame[name] for name in sources.values()], options.missing or ())
-
-    blocks = in_workers(marked, range(len(file.starts) - 1)) if options.missing else ()
-    return unmatched_notes(options.missing, [text for each in blocks for text in each])
+    with step("Ranking the rows"):
+        found = np.concatenate(list(in_workers(priorities, opened.blocks)))
+    return np.split(queue_places(found, top), opened.file.starts[1:-1])

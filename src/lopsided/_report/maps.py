@@ -18,7 +18,7 @@ class Layer(NamedTuple):
     colour: str | None = None
 
 
-def frame_around(layers: Sequence[Layer]) -> np.ndarray:
+def _frame_around(layers: Sequence[Layer]) -> np.ndarray:
     """Limits, as [[left, bottom], [right, top]], that a few far rows cannot stretch."""
     ends = np.array(
         [np.quantile(each.points, [0.005, 0.995], axis=0) for each in layers if len(each.points)]
@@ -38,9 +38,9 @@ def _thinned(points: np.ndarray, limits: np.ndarray) -> np.ndarray:
     return points[chosen[chosen >= 0]]
 
 
-def draw_map(layers: Sequence[Layer], limits: np.ndarray | None = None) -> Any:
-    """Rows beyond the limits are drawn at the edge."""
-    limits = frame_around(layers) if limits is None else limits
+def draw_map(layers: Sequence[Layer]) -> Any:
+    """The furthest rows are drawn at the edge."""
+    limits = _frame_around(layers)
     inset = 0.015 * (limits[1] - limits[0])
     entries, front = [], 0
     key_lines = (sum(len(layer.points) > 0 for layer in layers) + 1) // 2

@@ -2,28 +2,23 @@
 
 import pprint
 import textwrap
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lopsided._data import BlockedTable, Labels, as_table
+from lopsided._data import as_table
 from lopsided._data.dataset import Dataset
 from lopsided._data.roles import ROLES
-from lopsided._data.wide import EMBEDDING, TEXT
-from lopsided._methods import make_sampler
-from lopsided._plan import Provenance
-from lopsided._report.page import Run, report_html
+from lopsided._report.page import Run, report_html, write_page
 from lopsided._runtime.environment import versions
 from lopsided._runtime.progress import step
 from lopsided._sources import as_dataset
 from lopsided.comparison import Comparison, compare
-from lopsided.exceptions import InputError, ParameterError, SamplingWarning
+from lopsided.exceptions import InputError, ParameterError
 from lopsided.files import TableFile
-from lopsided.files._atomic import AnyPath, atomic_write, check_destination
-from lopsided.model._treatments import treatment_named
+from lopsided.files._atomic import AnyPath, check_destination
 
 
 class Origin(NamedTuple):
@@ -93,11 +88,9 @@ def write_report(
             seed=dataset.seed,
             versions=versions(),
             row_names=_row_names(dataset, [each.row for each in diagnosis.suspicious_rows()]),
-            resampled=_resampled(dataset, comparison),
         )
         page = report_html(diagnosis, comparison, run)
-    with atomic_write(path, inputs=[file.path] if file else []) as temporary:
-        temporary.write_text(page, encoding="utf-8", errors="replace")
+    write_page(page, path, [file.path] if file else [])
 
 
 def _row_names(dataset: Dataset, rows: Sequence[int]) -> dict[int, str]:
@@ -106,38 +99,6 @@ def _row_names(dataset: Dataset, rows: Sequence[int]) -> dict[int, str]:
         return {}
     codes, values = as_table(dataset.source.take(np.array(rows))).columns[ids[0]].levels()
     return {row: str(values[code]) for row, code in zip(rows, codes, strict=True) if code >= 0}
-
-
-def _resampled(dataset: Dataset, comparison: Comparison) -> dict[str, Provenance]:
-    """Plans for the map: the recommended treatment's if it has a sampler, then the usual two."""
-    chosen: dict[str, tuple[str, dict[str, Any]]] = {}
-    for each in comparison.treatments:
-        member = comparison.recipe["members"][-1][1]
-        if each.name == comparison.winner.treatment and isinstance(member, str) and each.sampler:
-            chosen[str(treatment_named(member).method)] = each.name, each.parameters
-    chosen.setdefault("smote", ("SMOTE", {}))
-    chosen.setdefault("random-under", ("random under-sampling", {}))
-    diagnosis = comparison.diagnosis
-    assert diagnosis is not None
-    rows, table = diagnosis.details.rows[diagnosis.class_codes >= 0], dataset.source
-    if len(rows) < table.n_rows or isinstance(table, BlockedTable):
-        table = as_table(table.take(rows))
-    labels = Labels(
-        diagnosis.class_codes[diagnosis.class_codes >= 0],
-        np.array([each.label for each in diagnosis.classes], object),
-    )
-    unused = [each.name for each in comparison.left_out]
-    aside = table.positions_of(unused) + dataset.with_role(TEXT, EMBEDDING)
-    defaults, plans = {"random_state": dataset.seed, "scale": True, "passthrough": aside}, {}
-    for method, (name, parameters) in list(chosen.items())[:2]:
-        sampler = make_sampler(method, parameters, defaults)
-        try:
-            with warnings.catch_warnings(action="ignore", category=SamplingWarning):
-                sampler._fit_plan(table, labels)
-        except InputError:  # Such as SMOTE on a class of one row: that map is not drawn.
-            continue
-        plans[name] = sampler.provenance_
-    return plans
 
 
 def _code(comparison: Comparison, origin: Origin | None) -> str:

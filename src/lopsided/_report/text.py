@@ -6,16 +6,21 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from lopsided._report import wording
+from lopsided._report import tables, wording
 from lopsided._report.wording import clipped, estimate, figure, short, signed
-from lopsided.comparison import Comparison, Promise
+from lopsided._runtime.messages import quoted
+from lopsided.comparison import Comparison, GroupScore, Promise
 from lopsided.diagnosis import Diagnosis, Finding
+from lopsided.evaluation import Evaluation
+from lopsided.model import TableClassifier
 
 _MOST_CLASSES = 30
 
 
-def describe(result: Diagnosis | Comparison) -> str:
-    """A diagnosis or a comparison in full."""
+def describe(result: Diagnosis | Comparison | Evaluation) -> str:
+    """A result in full."""
+    if isinstance(result, Evaluation):
+        return _joined(_evaluation(result))
     return _joined(_diagnosis(result) if isinstance(result, Diagnosis) else _comparison(result))
 
 
@@ -29,6 +34,27 @@ def summary(comparison: Comparison) -> str:
     return _joined([*opening, *_decision(comparison), causes, _notes(comparison)])
 
 
+def retuning(before: TableClassifier, after: TableClassifier) -> str:
+    """The new rule, and its figures beside the old one's."""
+    rule, label = after._rule, quoted(after.positive_)
+    if rule.threshold is not None:
+        action = f"its probability of {label} is at least {rule.threshold:.3g}"
+    else:
+        action = f"that is expected to save more than {rule.min_saving:.3g}, by its costs"
+    lines = tables.side_by_side(("Before", "Now"), dict(before.promise_), dict(after.promise_))
+    unknown = (
+        "What this rule will catch cannot be told from the model's file. `lopsided evaluate` on "
+        "labelled rows will show it."
+    )
+    figures = _titled("Expect on new rows (95% intervals)", lines, left=3)
+    return _joined(
+        [
+            [f"Flag a row when {action}."],
+            figures if "recall" in after.promise_ else [_wrapped(unknown)],
+        ]
+    )
+
+
 def table(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:
     """Aligned lines; the first `left` columns are text and the others figures."""
     cells = [[f"{cell:,}" if type(cell) is int else str(cell) for cell in row] for row in rows]
@@ -39,6 +65,41 @@ def table(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:
         return cell + room if at < left else room + cell
 
     return ["  " + "  ".join(padded(*each) for each in enumerate(row)).rstrip() for row in cells]
+
+
+def _titled(title: str, lines: tables.Lines, left: int = 1) -> list[str]:
+    return [title, *table(lines, left)] if lines else []
+
+
+def _groups(scores: Sequence[GroupScore]) -> list[list[str]]:
+    """With their intervals, the figures need two tables to fit a terminal."""
+    paragraphs = []
+    for column, lines in tables.groups(scores).items():
+        names = [(clipped(line[0], 24),) for line in lines]
+        halves = [slice(1, 4), slice(4, None)] if len(lines[0]) > 4 else [slice(1, None)]
+        for half in halves:
+            title = f"By {clipped(column)}" + (
+                " (95% intervals)" if half is halves[0] else ", continued"
+            )
+            paragraphs.append(
+                _titled(title, [x + line[half] for x, line in zip(names, lines, strict=True)])
+            )
+    return paragraphs
+
+
+def _evaluation(evaluation: Evaluation) -> list[list[str]]:
+    return [
+        [wording.evaluated(evaluation)],
+        [_wrapped(evaluation.headline), *(_wrapped(each, "  - ") for each in evaluation.reasons)],
+        _titled("Promised and real (95% intervals)", tables.checks(evaluation), left=4),
+        _titled("Drift", tables.drifts(evaluation)),
+        *(
+            _titled("By period", lines)
+            for lines in tables.groups(evaluation.by_period, ranges=False, with_cost=True).values()
+        ),
+        *_groups(evaluation.by_group),
+        _bullets("Notes", evaluation.notes),
+    ]
 
 
 def _joined(paragraphs: list[list[str]]) -> str:
@@ -135,12 +196,17 @@ def _decision(comparison: Comparison) -> list[list[str]]:
             ("", "Promised", "Held-back rows"),
             *zip(promised, promised.values(), found, strict=True),
         ]
+    drivers = [
+        f"{quoted(x.column)} ({share:.0%})" for x, share in wording.leading_drivers(comparison, 5)
+    ]
     sides = [
         f"{each.description}: {estimate(each.average_precision)}" for each in comparison.side_scores
     ]
     return [
         [comparison.headline, *advice],
         ["Expect on new rows (95% intervals)", *table(rows, left=3)],
+        [_wrapped(f"The model leans most on {', '.join(drivers)}.")] if drivers else [],
+        *_groups(comparison.by_group),
         _bullets("For comparison, a quick model's average precision", sides),
         _bullets("Only you can tell", comparison.questions),
         _bullets("Columns left out (`keep` forces one in)", wording.left_out(comparison)),

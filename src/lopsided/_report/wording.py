@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable
 
 from lopsided._runtime import messages
-from lopsided.comparison import Candidate, Comparison, Counts, Interval, Promise
+from lopsided._runtime.messages import figure
+from lopsided.comparison import Candidate, Comparison, Counts, Driver, Effect, Interval, Promise
 from lopsided.comparison._candidates import BLEND, PROBE
 from lopsided.diagnosis import Diagnosis, Finding
+from lopsided.evaluation import Evaluation
 from lopsided.model._treatments import UNTREATED
 
 FACTOR_TITLES = {
@@ -33,6 +35,18 @@ COUNTS_NOTE = (
 SCORECARD_NOTE = (
     "Add the base and one line of each column. 0 is even odds, and 20 more double them."
 )
+GROUPS_NOTE = (
+    "The ranges are 95% intervals. Where the probabilities are fair to a group, the expected share "
+    "of rare rows lies within the range of the real one."
+)
+PSI_NOTE = (
+    "PSI measures how far a column's values have moved since training: 0.1 is a moderate move, and "
+    "0.25 a large one. A moderate one counts only where the model leans on the column."
+)
+STATUS_TITLES = {
+    "recommended": "recommended", "tied": "not clearly worse", "worse": "worse",
+    "dropped": "out of time", "failed": "failed",
+}  # fmt: skip
 SCORE_TITLES = {
     "average_precision": "Average precision",
     "roc_auc": "ROC AUC",
@@ -49,14 +63,6 @@ SCORE_TITLES = {
 
 def title_of(code: str) -> str:
     return FACTOR_TITLES.get(code, code.replace("_", " ").capitalize())
-
-
-def figure(value: float | None, digits: int = 3) -> str:
-    """About `digits` significant digits, never in exponent form."""
-    if value is None or not math.isfinite(value):
-        return "–"
-    places = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
-    return f"{value:,.{min(max(places, 0), 6)}f}"
 
 
 def short(value: float) -> str:
@@ -158,7 +164,7 @@ def savings(comparison: Comparison, promise: Promise | None = None) -> list[tupl
 
 RESAMPLING_NOTE = (
     "Resampling raises every probability, so at 0.5 it flags more, as a lower threshold would. "
-    "It helps only if it also ranks the rows better, which the effect on average precision shows."
+    "It helps only if it also ranks the rows better, which average precision measures."
 )
 
 
@@ -169,6 +175,43 @@ def resampled(comparison: Comparison) -> list[Candidate]:
     learners = sorted({each.learner for each in scored if each.treatment != UNTREATED})
     chosen = [each for each in scored if each.learner in learners]
     return sorted(chosen, key=lambda each: (each.learner, order.index(each.treatment)))
+
+
+def method_title(comparison: Comparison, candidate: Candidate) -> str:
+    words = next(x.description for x in comparison.treatments if x.name == candidate.treatment)
+    words = "the rows as they are" if candidate.treatment == UNTREATED else words
+    has_several = len({each.learner for each in resampled(comparison)}) > 1
+    return words[0].upper() + words[1:] + f" ({candidate.learner})" * has_several
+
+
+def leading_drivers(comparison: Comparison, most: int) -> list[tuple[Driver, float]]:
+    """With their shares of all importance."""
+    total = sum(each.importance for each in comparison.drivers)
+    return [
+        (x, x.importance / total) for x in comparison.drivers[:most] if x.importance > 0.005 * total
+    ]
+
+
+def effects(comparison: Comparison, driver: Driver) -> list[Effect]:
+    """Ranges in their order; levels from the riskiest, and of many only both ends."""
+    if driver.column not in comparison.model.categories_:
+        return list(driver.effects)
+    ranked = sorted(driver.effects, key=lambda each: -each.log_odds)
+    return ranked[:6] + ranked[6:][-6:]
+
+
+def largest_effect(drivers: list[Driver]) -> float:
+    return max([1e-9, *(abs(each.log_odds) for driver in drivers for each in driver.effects)])
+
+
+def odds_factor(log_odds: float) -> str:
+    return f"×{figure(math.exp(min(log_odds, 30)), 2)}"
+
+
+def evaluated(evaluation: Evaluation) -> str:
+    labelled = {0: "none", evaluation.rows: "all"}.get(evaluation.labelled_rows)
+    made = f" The model was trained on {evaluation.made}." if evaluation.made else ""
+    return f"{messages.counted(evaluation.rows)}, {labelled or f'{evaluation.labelled_rows:,}'} with a label.{made}"
 
 
 def models(comparison: Comparison) -> list[Candidate]:

@@ -1,12 +1,13 @@
 """Users' names and values, as they read in a one-line message."""
 
+import math
 import re
 from collections.abc import Sequence
 
 _PARAMETER = re.compile(r"""(?<!\w)(['"]).*?\1(?!\w)|`([a-z_]+)(?:='?([^`']*)'?)?`""")
 _SAME_NAME = """separator decimal encoding header sheet date_order missing text uneven_rows target
 drop keep positive miss_cost false_alarm_cost capacity min_recall min_precision time ratio
-prevalence test increasing decreasing learners"""
+prevalence test increasing decreasing learners by threshold top reasons"""
 _OPTIONS = {name: name.replace("_", "-") for name in _SAME_NAME.split()} | {
     "groups": "group",
     "class_costs": "class-cost",
@@ -59,3 +60,11 @@ def rough_percent(share: float) -> str:
     if 0.995 <= share < 1:
         return "over 99%"
     return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    """About `digits` significant digits, never in exponent form."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    places = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value:,.{min(max(places, 0), 6)}f}"

@@ -1,1 +1,1 @@
-"""Scores of a ranking, and intervals around any score."""
+"""Scores of probabilities and decisions, intervals around them, and where to cut."""

@@ -22,6 +22,10 @@ class Interval:
     low: float
     high: float
 
+    def times(self, factor: float) -> "Interval":
+        """The same in another unit."""
+        return Interval(factor * self.value, factor * self.low, factor * self.high)
+
 
 def unseen_share(cases: float) -> float:
     """The largest share of cases that so many draws could have missed altogether."""

@@ -4,27 +4,34 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lopsided._data import Column
 from lopsided._data.containers import is_from
 from lopsided._data.dataset import Dataset
 from lopsided._data.wide import TEXT
 from lopsided._folds.splits import Split
 from lopsided._runtime.progress import step
+from lopsided._scoring.groups import GroupScore, score_group, score_groups
+from lopsided._scoring.results import figures_of
+from lopsided._scoring.scorer import Outcome
 from lopsided.comparison import _wording as wording
 from lopsided.comparison._candidates import CandidateGrid, Entry, Pair
 from lopsided.comparison._curves import make_curves
-from lopsided.comparison._final_rule import Mixed, final_rule
+from lopsided.comparison._final_rule import FinalScale, Mixed, final_rule
+from lopsided.comparison._fold_scorer import FoldScorer
 from lopsided.comparison._frames import Tested
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._leaderboard import Leaderboard
 from lopsided.comparison._out_of_fold import OutOfFold
-from lopsided.comparison._scorer import Outcome
 from lopsided.comparison._screening import Screening
 from lopsided.comparison._selection import Choice, choose_on_all, replay
+from lopsided.comparison._tradeoffs import summarise_folds
 from lopsided.comparison.result import ClassCount, Comparison, Leak, LeftOut, Verdict
 from lopsided.diagnosis import Diagnosis
 from lopsided.diagnosis._guards.checks import Checked
+from lopsided.exceptions import InputError
 from lopsided.model import TableClassifier
 from lopsided.model._learners.own import RawColumns, unwrapped
+from lopsided.model._record import arrival_weights
 from lopsided.model._rows import Rows, Task
 from lopsided.model._rule import Rule
 
@@ -40,13 +47,14 @@ class Experiment(NamedTuple):
     task: Task
     grid: CandidateGrid
     rows: Rows
-    mixed: Mixed | None
+    mixed: Mixed
+    by: dict[str, Column]
 
 
 def conclude(
     experiment: Experiment, screening: Screening, diagnosis: Diagnosis | None
 ) -> Comparison:
-    checked, goal, split, task, grid, rows, mixed = experiment
+    checked, goal, split, task, grid, rows, mixed, by = experiment
     dataset, comparisons, late = checked.dataset, len(grid.pairs) - 1, screening.out_of_time
     labels, whole = dataset.labels, dataset.labelled.labels
     with step("Judging the candidates"):
@@ -62,20 +70,25 @@ def conclude(
     recipe = _members(grid, screening, full, final) | _roles(checked, goal, task)
     with step("Fitting the recommended model"):
         model = TableClassifier(**recipe)._fit_dataset(dataset, split.groups, checked.times)
-        rule, is_tied = final_rule(model._fitted, rows, mixed, goal, full, final)
+        scale = FinalScale(model._fitted, rows, mixed, goal, full, final)
+        rule, is_tied = final_rule(scale, goal, full, final)
     limits = {
         name: value for name, value in rule._asdict().items() if value != Rule._field_defaults[name]
     }
-    model.set_params(**limits)
+    cheaper = wording.baseline(goal, promise)
+    figures = figures_of(promise, cheaper[1] if cheaper else None)
+    summary = summarise_folds(
+        full.scorer, honest, goal, scale, figures, rule, arrival_weights(dataset)
+    )
+    model.set_params(**limits)._remember(summary)
 
     counts = dict(zip(labels.classes.tolist(), whole.counts.tolist(), strict=True))
     treatments, chance = grid.describe_treatments(counts, dataset.seed), full.scorer.chance
     notes = [*wording.cautions(checked), *goal.notes]
     notes += ["The time limit ended the search early, so a better candidate may exist."] * late
-    cheaper = wording.baseline(goal, promise)
     pays = cheaper is None or cheaper[1].low > 0
     return Comparison(
-        headline=wording.headline(verdict, goal, promise, late),
+        headline=wording.headline(verdict, goal, promise, late, dataset),
         holds_for=wording.holds_for(checked),
         questions=tuple(checked.questions),
         leaks=_leaks(dataset, diagnosis),
@@ -105,6 +118,13 @@ def conclude(
         recipe=recipe | limits,
         model=model,
         diagnosis=diagnosis,
+        drivers=model.drivers_,
+        by_group=tuple(
+            each
+            for name, column in by.items()
+            for each in score_groups(name, column, full.scorer.judged, honest, full.scorer.rows)
+        ),
+        by_segment=_by_segment(dataset, diagnosis, full.scorer, honest),
         _tested=_tested(dataset, split, full, honest),
     )
 
@@ -115,6 +135,23 @@ def _leaks(dataset: Dataset, diagnosis: Diagnosis | None) -> tuple[Leak, ...]:
         Leak(each.columns, each.severity, each.message, each.advice)
         for each in (diagnosis.findings if diagnosis else ())
         if each.code == "leakage" and not set(dataset.left_out).intersection(each.columns)
+    )
+
+
+def _by_segment(
+    dataset: Dataset, diagnosis: Diagnosis | None, scorer: FoldScorer, outcome: Outcome
+) -> tuple[GroupScore, ...]:
+    if diagnosis is None or diagnosis.positive != dataset.positive_label:
+        return ()
+    try:
+        masks = {x.rule: x.mask(dataset.sample.table)[scorer.rows] for x in diagnosis.segments}
+    except InputError:  # A diagnosis that was given may be of other columns.
+        return ()
+    masks |= {"in none of these": ~np.any(list(masks.values()), axis=0)} if masks else {}
+    return tuple(
+        score_group("segment", rule, np.flatnonzero(mask), scorer.judged, outcome)
+        for rule, mask in masks.items()
+        if mask.any()
     )
 
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from lopsided._scoring.curves import calibration_bins, count_flagged
+from lopsided.comparison._fold_scorer import FoldScorer
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._scorer import Scorer
 from lopsided.comparison.result import Curves
 
 _POINTS = 100
-_BINS = 10
 
 
-def make_curves(name: str, probabilities: np.ndarray, scorer: Scorer, goal: Goal) -> Curves:
+def make_curves(name: str, probabilities: np.ndarray, scorer: FoldScorer, goal: Goal) -> Curves:
     order = np.argsort(-probabilities[:, goal.positive], kind="stable")
     falling, codes = probabilities[order, goal.positive], scorer.codes[order]
     truth = codes == goal.positive
@@ -19,7 +19,7 @@ def make_curves(name: str, probabilities: np.ndarray, scorer: Scorer, goal: Goal
     return Curves(
         name,
         _precision_recall(falling, truth, weights),
-        _calibration(falling, truth, weights),
+        calibration_bins(falling, truth, weights),
         _cost(falling, truth, prices) if goal.priced else (),
     )
 
@@ -31,24 +31,9 @@ def _precision_recall(
     if not len(levels):
         return ()
     chosen = levels[np.linspace(0, len(levels) - 1, _POINTS).astype(np.intp)]
-    last = np.unique(_flagged(falling, chosen)) - 1
+    last = np.unique(count_flagged(falling, chosen)) - 1
     caught, flagged = (truth * weights).cumsum()[last], weights.cumsum()[last]
     return tuple(zip((caught / caught[-1]).tolist(), (caught / flagged).tolist(), strict=True))
-
-
-def _calibration(
-    falling: np.ndarray, truth: np.ndarray, weights: np.ndarray
-) -> tuple[tuple[float, float, int], ...]:
-    """Bins that each expect the same number of positive rows, so that none is mere noise."""
-    count = int(np.clip(truth.sum() // 5, 2, _BINS))
-    expected = (falling * weights).cumsum()
-    last = expected.searchsorted(np.linspace(0, expected[-1], count + 1)[1:-1])
-    starts = np.unique([0, *_flagged(falling, falling[last]), len(falling)])[:-1]
-    sizes = np.add.reduceat(weights, starts)
-    promised, seen = (np.add.reduceat(x * weights, starts) / sizes for x in (falling, truth))
-    return tuple(zip(promised.tolist(), seen.tolist(), map(round, sizes.tolist()), strict=True))[
-        ::-1
-    ]
 
 
 def _cost(
@@ -57,9 +42,5 @@ def _cost(
     """`prices` are what each row's error adds to the mean cost."""
     thresholds = np.unique([*np.linspace(0, 1, _POINTS // 2 + 1), *np.geomspace(1e-3, 0.2, 40)])
     changes = np.append(0, np.where(truth, -prices, prices).cumsum())
-    totals = (prices[truth].sum() + changes[_flagged(falling, thresholds)]).clip(0)
+    totals = (prices[truth].sum() + changes[count_flagged(falling, thresholds)]).clip(0)
     return tuple(zip(thresholds.tolist(), totals.tolist(), strict=True))
-
-
-def _flagged(falling: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    return (-falling).searchsorted(-thresholds, "right")

@@ -19,6 +19,7 @@ from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
 from lopsided._runtime.workers import current_cluster, using_cluster
+from lopsided._scoring.groups import named_groups
 from lopsided._sources import as_dataset
 from lopsided.comparison._candidates import make_grid
 from lopsided.comparison._conclusion import Experiment, conclude
@@ -78,6 +79,7 @@ def compare(
     keep: Columns | None = None,
     increasing: Columns | None = None,
     decreasing: Columns | None = None,
+    by: "str | Sequence[str] | VectorLike | None" = None,
     cv: object = None,
     test: tuple[TableLike, VectorLike] | None = None,
     learners: object = None,
@@ -121,6 +123,9 @@ def compare(
         To be features although they look like leaks, ids, free text or constants.
     increasing, decreasing : list of columns, optional
         The positive class's probability never falls as the first rise, or rises as the second do.
+    by : str, list of str or array-like, optional
+        Give the scores for each group of these columns too. Name one in `drop` as well to keep it
+        out of the model.
     cv : int, splitter or iterable of (train, test) rows, optional
         The count of folds, 5 by default, or your own folds in place of the built-in ones.
     test : tuple of (X, y), optional
@@ -179,6 +184,10 @@ def compare(
         if checked.times is not None and checked.half_life is not None:
             goal, split = _judging_late_rows_most(goal, split, checked.times, checked.half_life)
         task = Task.of(dataset, increasing, decreasing, checked.half_life)
+        by_columns = {
+            name: dataset.column(each, "by")
+            for name, each in named_groups(by, dataset.source).items()
+        }
         held_back = None if test is None else HeldBack(*test, dataset, goal)
         if diagnosis is None or diagnosis is True:
             diagnosis = _diagnosed(checked, time_limit) if dataset.features else None
@@ -189,15 +198,13 @@ def compare(
         # The candidates go where a Dask collection's partitions do, if that is to other processes.
         remote = dataset.source.remote_cluster if isinstance(dataset.source, BlockedTable) else None
         with using_cluster(remote or current_cluster()):
-            trials = Trials(rows, task, split, grid, mixed and mixed.rows)
+            trials = Trials(rows, task, split, grid, mixed.rows)
             screening = run_screening(trials, split, rows.codes, goal, grid, deadline)
             del trials  # With the folds' matrices, which the final fit needs room for.
-        experiment = Experiment(checked, goal, split, task, grid, rows, mixed)
+        experiment = Experiment(checked, goal, split, task, grid, rows, mixed, by_columns)
         found = conclude(experiment, screening, diagnosis)
         return (
-            found
-            if held_back is None
-            else replace(found, held_back=held_back.promise(found.model, split))
+            found if held_back is None else replace(found, held_back=held_back.promise(found.model))
         )
 
 

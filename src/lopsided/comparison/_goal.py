@@ -9,14 +9,22 @@ import numpy as np
 from lopsided._data.dataset import Dataset
 from lopsided._runtime.messages import quoted
 from lopsided._runtime.typing import VectorLike
+from lopsided._scoring.cuts import Ranked
 from lopsided._scoring.ranking import ranking_scores
-from lopsided.comparison._thresholds import Ranked
 from lopsided.exceptions import InputError
-from lopsided.model._rule import Rule, decide, read_cost, savings, usual_cost
+from lopsided.model._rule import (
+    NEVER,
+    Rule,
+    break_even,
+    decide,
+    read_cost,
+    rule_at,
+    savings,
+    usual_cost,
+)
 
 Cost: TypeAlias = float | str | VectorLike
 
-_NEVER = 1e300  # A saving that no row reaches.
 _TELLING_AUC = 0.95
 
 
@@ -46,23 +54,24 @@ class Goal:
     def decide(self, probabilities: np.ndarray, rows: np.ndarray, rule: Rule) -> np.ndarray:
         return decide(probabilities, self._costs_of(rows), self.positive, rule)
 
-    def ranked(self, probabilities: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> Ranked:
+    def ranked(
+        self,
+        probabilities: np.ndarray,
+        codes: np.ndarray,
+        rows: np.ndarray,
+        by_saving: bool | None = None,
+    ) -> Ranked:
         priority = probabilities[:, self.positive]
-        if self._ranks_by_saving:
+        if self.ranks_by_saving if by_saving is None else by_saving:
             priority = savings(probabilities, self._costs_of(rows), self.positive)[0]
         return Ranked(priority, codes == self.positive, self.weights[rows])
 
     def rule_at(self, cut: float) -> Rule:
-        """The cheapest rule that meets the limit which `cut` just meets."""
-        break_even = 0.0 if self._ranks_by_saving else self.break_even
-        if break_even is not None:
-            cut = (min if self.kind == "min_recall" else max)(cut, break_even)
-        return (
-            Rule(min_saving=min(cut, _NEVER)) if self._ranks_by_saving else Rule(min(cut, 1 + 1e-9))
-        )
+        pays = 0.0 if self.ranks_by_saving else self.break_even
+        return rule_at(cut, self.kind, pays, by_saving=self.ranks_by_saving)
 
     def flags_nothing(self, rule: Rule) -> bool:
-        return rule.min_saving == _NEVER or (rule.threshold or 0) > 1
+        return rule.min_saving == NEVER or (rule.threshold or 0) > 1
 
     @property
     def learns_rule(self) -> bool:
@@ -76,12 +85,12 @@ class Goal:
     @property
     def break_even(self) -> float | None:
         """The probability above which flagging pays, if one serves for all rows."""
-        if not self.priced or self._ranks_by_saving:
+        if not self.priced or self.ranks_by_saving:
             return None
-        return float(self.known_costs[0, 1 - self.positive] / self.known_costs[0].sum())
+        return break_even(self.known_costs[0], self.positive)
 
     @property
-    def _ranks_by_saving(self) -> bool:
+    def ranks_by_saving(self) -> bool:
         return self.priced and (self.per_row or len(self.stated) > 2)
 
     def _costs_of(self, rows: np.ndarray) -> np.ndarray:

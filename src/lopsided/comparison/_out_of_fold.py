@@ -5,10 +5,11 @@ from functools import cache
 import numpy as np
 
 from lopsided._folds.splits import Split
+from lopsided._scoring.cuts import find_cut
+from lopsided._scoring.scorer import Outcome
 from lopsided.comparison._candidates import Entry, Pair
+from lopsided.comparison._fold_scorer import FoldScorer
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._scorer import Outcome, Scorer
-from lopsided.comparison._thresholds import find_cut
 from lopsided.comparison._trials import Tried
 from lopsided.model._calibration import calibrate, fit_calibration, unchanged
 from lopsided.model._rule import Rule
@@ -38,8 +39,8 @@ class OutOfFold:
     def covers(self, entry: Entry) -> bool:
         return all(pair in self._tried for pair in entry.pairs)
 
-    def scorer_of(self, folds: FoldSet) -> Scorer:
-        return Scorer(self._split, folds, self._codes, self._goal)
+    def scorer_of(self, folds: FoldSet) -> FoldScorer:
+        return FoldScorer(self._split, folds, self._codes, self._goal)
 
     def probabilities(self, entry: Entry, folds: FoldSet, calibration_folds: FoldSet) -> np.ndarray:
         return calibrate(self._stacked(entry, folds), self.calibration(entry, calibration_folds))

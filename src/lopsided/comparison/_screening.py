@@ -11,8 +11,8 @@ import numpy as np
 
 from lopsided._folds.splits import Split
 from lopsided.comparison._candidates import PROBE, PROMOTED, CandidateGrid, Entry, Pair
+from lopsided.comparison._fold_scorer import FoldScorer
 from lopsided.comparison._goal import Goal
-from lopsided.comparison._scorer import Scorer
 from lopsided.comparison._trials import Trials, Tried
 from lopsided.exceptions import InputError
 from lopsided.model._treatments import UNTREATED
@@ -51,7 +51,7 @@ def run_screening(
 
     guides = dict.fromkeys([every, *(fold.calibration_folds for fold in split.folds)])
     promoted = {
-        folds: _promote(grid, trials.done, Scorer(split, folds, codes, goal), folds)
+        folds: _promote(grid, trials.done, FoldScorer(split, folds, codes, goal), folds)
         for folds in guides
         if folds
     }
@@ -67,7 +67,7 @@ def run_screening(
 
 
 def _promote(
-    grid: CandidateGrid, tried: dict[Pair, Tried], scorer: Scorer, folds: tuple[int, ...]
+    grid: CandidateGrid, tried: dict[Pair, Tried], scorer: FoldScorer, folds: tuple[int, ...]
 ) -> list[Pair]:
     """The treatment that most clearly helped the quick learner, if one did."""
 
@@ -85,7 +85,8 @@ def _promote(
     }
     best = max(gains, key=lambda pair: gains[pair].low)
     helps = gains[best].low > 0 and gains[best].value > _LEAST_GAIN
-    return [Pair(PROMOTED, best.treatment)] * helps
+    # Trees on principal components could not be explained by the table's own columns.
+    return [Pair("logistic" if best.treatment == "pca" else PROMOTED, best.treatment)] * helps
 
 
 def _entries(pairs: list[Pair], promoted: list[Pair]) -> list[Entry]:

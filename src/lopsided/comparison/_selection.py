@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lopsided._runtime.threads import in_threads
+from lopsided._scoring.scorer import Outcome
 from lopsided.comparison._candidates import Entry
+from lopsided.comparison._fold_scorer import FoldScorer
 from lopsided.comparison._out_of_fold import OutOfFold
-from lopsided.comparison._scorer import Outcome, Scorer
 from lopsided.comparison._screening import Screening
 
 _NEGLIGIBLE = 0.003
@@ -18,7 +19,7 @@ class Choice(NamedTuple):
     untreated: Entry
 
 
-def choose(scorer: Scorer, probabilities: dict[Entry, np.ndarray], comparisons: int) -> Choice:
+def choose(scorer: FoldScorer, probabilities: dict[Entry, np.ndarray], comparisons: int) -> Choice:
     """The first untreated entry, which is the blend if any, unless another surely beats it.
 
     Picking whichever scored best would follow the noise of a few rare rows.

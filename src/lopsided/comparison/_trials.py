@@ -52,7 +52,7 @@ class Tried(NamedTuple):
 class _Fold(NamedTuple):
     """`check` is a part of the test rows, on which a booster's loss is followed.
 
-    `tested` holds the test rows, and then any mixed ones.
+    `tested` holds the test rows, and then the mixed ones.
     """
 
     train: Sample
@@ -67,7 +67,7 @@ class Trials:
     """A fold is encoded once for all pairs. `done` has those that finished on every fold."""
 
     def __init__(
-        self, rows: Rows, task: Task, split: Split, grid: CandidateGrid, mixed: Rows | None
+        self, rows: Rows, task: Task, split: Split, grid: CandidateGrid, mixed: Rows
     ) -> None:
         self._bench, self._cluster = _Bench(rows, task, split, grid, mixed), current_cluster()
         if self._cluster is None:
@@ -106,14 +106,14 @@ class _Bench:
     task: Task
     split: Split
     grid: CandidateGrid
-    mixed: Rows | None
+    mixed: Rows
     _folds: dict[int, _Fold] = dataclasses.field(default_factory=dict)
 
     def encoded(self, number: int) -> _Fold:
         if number not in self._folds:
             fold, rows = self.split.folds[number], replace(self.rows, raw=None)
             (encoder, train), new = encode(rows.take(fold.train), self.task), rows.take(fold.test)
-            tested = [encoder.transform(x.values, x.wide) for x in (new, self.mixed) if x]
+            tested = [encoder.transform(x.values, x.wide) for x in (new, self.mixed)]
             test = Sample(tested[0], new.codes, new.weights)
             check = test.take(*quota_rows(new.codes, _CHECK_ROWS, self.task.seed))
             self._folds[number] = _Fold(train, tested, check)
@@ -122,7 +122,7 @@ class _Bench:
     def _raw(self, number: int) -> _Fold:
         fold = self.split.folds[number]
         train = self.rows.take(fold.train).aged(self.task.half_life).as_they_came()
-        return _Fold(train, [x.raw for x in (self.rows.take(fold.test), self.mixed) if x], None)
+        return _Fold(train, [x.raw for x in (self.rows.take(fold.test), self.mixed)], None)
 
     def attempt(self, deadline: float, alike: list[Pair]) -> dict[Pair, Tried | str]:
         """The pairs share a treatment. Those that the time does not allow are left out."""
@@ -156,6 +156,8 @@ class _Bench:
             return treat(treatment, rows, seed)
 
         folds = list(map(self._raw if is_raw else self.encoded, range(len(self.split.folds))))
+        if pair in self.grid.probes:  # A probe is never the final model, so it needs no mixed rows.
+            folds = [each._replace(tested=each.tested[:1]) for each in folds]
         return folds, list(in_threads(treated, folds))
 
     def _tried(

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lopsided._runtime.messages import counted, quoted
+from lopsided._data.dataset import Dataset
+from lopsided._runtime.messages import counted, figure, quoted, rough_percent
 from lopsided.comparison._candidates import BLEND
 from lopsided.comparison._goal import Goal
 from lopsided.comparison.result import Candidate, Decision, Interval, Promise, Treatment, Verdict
@@ -28,7 +29,9 @@ def baseline(goal: Goal, promise: Promise) -> tuple[str, Interval] | None:
     )
 
 
-def headline(verdict: Verdict, goal: Goal, promise: Promise, out_of_time: bool) -> str:
+def headline(
+    verdict: Verdict, goal: Goal, promise: Promise, out_of_time: bool, dataset: Dataset
+) -> str:
     if verdict == "no_signal":
         return (
             "The time ran out before any model beat guessing"
@@ -41,11 +44,16 @@ def headline(verdict: Verdict, goal: Goal, promise: Promise, out_of_time: bool) 
             return f"Do not use a model: flagging {whom} is cheaper"
         if saving.low <= 0:
             return f"The model is not clearly cheaper than flagging {whom}"
-        return f"Use the model: it is cheaper than flagging {whom}"
+        rows = len(dataset.labelled.labels)
+        total = figure(float(f"{saving.value * rows:.2g}"), 2)
+        return f"Use the model: it saves about {total} in {counted(rows)}, against flagging {whom}"
+    caught, flagged = promise.caught_per_1000.value, promise.flagged_per_1000.value
+    if not flagged:
+        return "The model ranks the rows, but its rule flags none"
+    recall = caught / max(caught + promise.missed_per_1000.value, 1e-12)
     return (
-        "Treat the imbalance: it helps here"
-        if verdict == "treat"
-        else "Use the table as it is, without resampling"
+        f"Use the model: it catches {rough_percent(recall)} of class "
+        f"{quoted(dataset.positive_label)} by flagging {rough_percent(flagged / 1000)} of the rows"
     )
 
 
@@ -72,11 +80,11 @@ def summarise(
             f"No model clearly beat guessing: expect an {expected}. Resampling cannot help with "
             "that; more rare rows or more telling columns can."
         )
-    learner = "a blend of the learners" if winner.learner == BLEND else winner.learner
+    learner = "a blend of several models" if winner.learner == BLEND else winner.learner
     learner = LEARNERS[learner].description if learner in LEARNERS else learner
     advice = f"Use {learner}" if pays else f"The best model is {learner}"
     if verdict == "untreated" or winner.difference is None:
-        opening = "No treatment clearly helped. " if treatments[1:] else ""
+        opening = "Resampling and class weights did not clearly help. " if treatments[1:] else ""
         return f"{opening}{advice} on the rows as they are. Expect an {expected}."
     treatment = next(each.description for each in treatments if each.name == winner.treatment)
     return (

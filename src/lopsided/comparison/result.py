@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lopsided._folds.splits import Folds
 from lopsided._runtime.json_data import json_data
+from lopsided._scoring.groups import GroupScore
 from lopsided._scoring.intervals import Interval
+from lopsided._scoring.results import Counts, Promise, Scores
 from lopsided.comparison._frames import Tested, leaderboard_frame
 from lopsided.diagnosis._guards.checks import SideScore
+from lopsided.model._record import Driver
 
 if TYPE_CHECKING:
     from lopsided.diagnosis import Diagnosis
@@ -17,37 +20,6 @@ if TYPE_CHECKING:
 
 Verdict = Literal["treat", "untreated", "no_signal"]
 Status = Literal["recommended", "tied", "worse", "dropped", "failed"]
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Scores on rows that the model never saw; with several classes, means over the classes.
-
-    `calibration_error` is the mean gap between promised and seen rates in ten bins. `cost` is for
-    one row, and is None where no costs were given.
-    """
-
-    average_precision: Interval
-    roc_auc: Interval
-    brier: Interval
-    calibration_error: Interval
-    precision: Interval
-    recall: Interval
-    f1: Interval
-    g_mean: Interval
-    mcc: Interval
-    cost: Interval | None
-
-
-@dataclass(frozen=True)
-class Counts:
-    """What one way of deciding does for the positive class. `cost` is for one row, if priced."""
-
-    flagged_per_1000: float
-    precision: float
-    recall: float
-    f1: float
-    cost: float | None
 
 
 @dataclass(frozen=True)
@@ -101,21 +73,6 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Promise:
-    """What to expect of the recommended model on new rows, free of the luck of being chosen.
-
-    Savings are for one row, and are None without costs. The counts are of the positive class.
-    """
-
-    scores: Scores
-    saving_against_nobody: Interval | None
-    saving_against_everybody: Interval | None
-    flagged_per_1000: Interval
-    caught_per_1000: Interval
-    missed_per_1000: Interval
-
-
-@dataclass(frozen=True)
 class Curves:
     """Points for the positive class of the candidate `name`.
 
@@ -166,6 +123,8 @@ class Comparison:
     `curves` holds the winner's, then the best untreated candidate's if that is another.
     `rows_used` is less than `rows` where a weighted sample stands for a large table.
     `lopsided.model.TableClassifier(**recipe).fit(X, y)` makes `model` again.
+    `drivers` are the columns that the model uses, most important first. `by_group` has the scores
+    in each group of the columns given as `by`, and `by_segment` those in the diagnosis's segments.
     `diagnosis` is the one that was made or given, if any.
     """
 
@@ -197,6 +156,9 @@ class Comparison:
     model: TableClassifier
     diagnosis: Diagnosis | None
     _tested: Tested
+    drivers: tuple[Driver, ...]
+    by_group: tuple[GroupScore, ...]
+    by_segment: tuple[GroupScore, ...]
     held_back: Promise | None = None
 
     @property

@@ -10,6 +10,14 @@ library's format.
 
 from lopsided.model._classifier import InputColumn, TableClassifier, load_model
 from lopsided.model._drift import DriftWarning
+from lopsided.model._explanation import Explanation
 from lopsided.model._learners.own import RawColumns
 
-__all__ = ["DriftWarning", "InputColumn", "RawColumns", "TableClassifier", "load_model"]
+__all__ = [
+    "DriftWarning",
+    "Explanation",
+    "InputColumn",
+    "RawColumns",
+    "TableClassifier",
+    "load_model",
+]

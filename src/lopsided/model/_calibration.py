@@ -31,6 +31,15 @@ def calibrate(log_odds: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
     return each / each.sum(axis=1, keepdims=True)
 
 
+def calibrated_log_odds(log_odds: np.ndarray, coefficients: np.ndarray, code: int) -> np.ndarray:
+    """Those of one class against the rest, without the rounding of a probability near 0 or 1."""
+    each = np.einsum("rom,om->ro", log_odds, coefficients[:, 1:]) + coefficients[:, 0]
+    if each.shape[1] == 1:
+        return each[:, 0] if code else -each[:, 0]
+    shares = expit(each)
+    return np.log(shares[:, code]) - np.log(np.delete(shares, code, axis=1).sum(axis=1))
+
+
 def fit_calibration(log_odds: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """`weights` are the rows'."""
     outputs = log_odds.shape[1]

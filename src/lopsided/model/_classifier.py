@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 from dataclasses import field, replace
+from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,11 +18,16 @@ from lopsided._data.schema import TextType
 from lopsided._runtime import parameters as rules
 from lopsided._runtime.threads import using_jobs
 from lopsided._sampling.fields import constructor
+from lopsided._scoring.intervals import Interval
 from lopsided.exceptions import InputError
+from lopsided.model._explaining import Explainer
+from lopsided.model._explanation import Explanation, explain, reasons
 from lopsided.model._file import read_model, write_model
 from lopsided.model._fitted import Fitted
 from lopsided.model._fitting import fit_recipe, read_rows
-from lopsided.model._rule import Rule, decide, read_cost
+from lopsided.model._record import Tested
+from lopsided.model._retuning import expected, retuned, stated_costs, with_costs
+from lopsided.model._rule import Rule, by_queue, decide, queue_places, read_cost
 from lopsided.model._scorecard import scorecard_lines
 
 _LIST = rules.instance_of(list, tuple)
@@ -35,6 +42,16 @@ _RULES = _RULE_RULES | {
     "random_state": rules.whole(0),
     "n_jobs": rules.JOBS,
 }
+_LIMITS = ("capacity", "min_recall", "min_precision")
+_SHARE = rules.real(0, 1, above=True)
+_COST = rules.optional(rules.either(rules.real(0), rules.instance_of(str)))
+_NEW_RULE = dict.fromkeys(_LIMITS, rules.optional(_SHARE)) | {
+    "threshold": rules.optional(rules.real(0, 1)),
+    "miss_cost": _COST,
+    "false_alarm_cost": _COST,
+}
+_TOP = rules.either(rules.whole(1), _SHARE)
+_REASONS = rules.Constraint(lambda n: isinstance(n, Integral) and 1 <= int(n) <= 100, "1 to 100")
 
 
 class InputColumn(NamedTuple):
@@ -107,6 +124,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         The columns that `predict` needs.
     categories_ : dict
         The levels seen in each categorical column; a blank is "".
+    drivers_ : tuple of Driver
+        The columns by importance, with their effects. Empty if the model cannot be explained.
+    promise_ : dict of Interval
+        The expected `average_precision`, `roc_auc`, `precision`, `recall`, `flagged_per_1000`,
+        `caught_per_1000` and `missed_per_1000`, and with costs a row's `cost` and `saving`.
+    made_, data_hash_ : str
+        The day of training, and the SHA-256 of its rows. None for a file of format 1 or 2.
 
     Examples
     --------
@@ -160,21 +184,39 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         """Calibrated probabilities, in the order of `classes_`. Columns are matched by name."""
         check_is_fitted(self)
         with using_jobs(self.n_jobs):
-            probabilities, drift = self._fitted.probabilities(as_table(X))
+            probabilities, _, drift = self._fitted.scored(as_table(X))
         self._fitted.warn_of(drift)
         return probabilities
 
-    def predict(self, X: Any, *, miss_cost: Any = None, false_alarm_cost: Any = None) -> np.ndarray:
+    def predict(
+        self,
+        X: Any,
+        *,
+        miss_cost: Any = None,
+        false_alarm_cost: Any = None,
+        top: float | None = None,
+    ) -> np.ndarray:
         """The class that the rule chooses, which is seldom the likeliest one.
 
         A model that decides by costs takes others here: a number, a column, or one for each row.
+        `top` replaces the rule: exactly that count, or share, of the most urgent rows is flagged.
         """
         return self.decide(
-            X, self.predict_proba(X), miss_cost=miss_cost, false_alarm_cost=false_alarm_cost
+            X,
+            self.predict_proba(X),
+            miss_cost=miss_cost,
+            false_alarm_cost=false_alarm_cost,
+            top=top,
         )
 
     def decide(
-        self, X: Any, probabilities: Any, *, miss_cost: Any = None, false_alarm_cost: Any = None
+        self,
+        X: Any,
+        probabilities: Any,
+        *,
+        miss_cost: Any = None,
+        false_alarm_cost: Any = None,
+        top: float | None = None,
     ) -> np.ndarray:
         """Like `predict`, where `predict_proba(X)` is at hand already."""
         check_is_fitted(self)
@@ -187,7 +229,150 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         if given and self.threshold is not None:
             raise InputError("This model decides by a fixed threshold, so it takes no costs.")
         costs = fitted.costs(table, given)
-        return fitted.classes[decide(probabilities, costs, fitted.positive, self._rule)]
+        if top is None:
+            return fitted.classes[decide(probabilities, costs, fitted.positive, self._rule)]
+        rules.check_parameters("predict", {"top": top}, {"top": _TOP})
+        places = queue_places(self._ruled.priorities(probabilities, costs), top)
+        return fitted.classes[by_queue(probabilities, costs, fitted.positive, places)]
+
+    def explain(self, X: Any) -> Explanation:
+        """Say what each column adds to each row's log-odds of the positive class.
+
+        Parameters
+        ----------
+        X : table
+            As for `predict`.
+
+        Returns
+        -------
+        Explanation
+            With `values`, `base_values`, `data` and `feature_names`. If the program has imported
+            `shap`, it is a `shap.Explanation`, which that package's plots take.
+
+        Raises
+        ------
+        InputError
+            If the model holds a kernel model or a learner of your own.
+
+        Examples
+        --------
+        >>> from lopsided.datasets import make_example
+        >>> X, y = make_example("overlap")
+        >>> model = TableClassifier().fit(X, y)
+        >>> found = model.explain(X)
+        >>> odds = np.exp(found.base_values + found.values.sum(axis=1))
+        >>> np.allclose(odds / (1 + odds), model.predict_proba(X)[:, 1])
+        True
+        """
+        check_is_fitted(self)
+        with using_jobs(self.n_jobs):
+            return explain(self._fitted, self._explainer, as_table(X))
+
+    def reasons(self, X: Any, n: int = 3) -> np.ndarray:
+        """Name the cells that raise each row's score most, such as "debt_ratio = 0.62".
+
+        Parameters
+        ----------
+        X : table
+            As for `predict`.
+        n : int, default=3
+            The count of reasons for each row.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n)
+            Text, the strongest first; None where no further column raises the score.
+        """
+        check_is_fitted(self)
+        rules.check_parameters("reasons", {"n": n}, {"n": _REASONS})
+        with using_jobs(self.n_jobs):
+            return reasons(self._fitted, self._explainer, as_table(X), n)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._fitted)
+
+    def with_rule(
+        self,
+        *,
+        threshold: float | None = None,
+        miss_cost: float | str | None = None,
+        false_alarm_cost: float | str | None = None,
+        capacity: float | None = None,
+        min_recall: float | None = None,
+        min_precision: float | None = None,
+    ) -> Self:
+        """Give a copy that decides by another rule, without training.
+
+        Parameters
+        ----------
+        threshold : float, optional
+            Flag from this probability.
+        miss_cost, false_alarm_cost : float or str, optional
+            A number, or a column of the training table. One that is not given stays as it is.
+            Alone, they give the cheapest rule; with a limit, the cheapest that meets it.
+        capacity, min_recall, min_precision : float, optional
+            The share of rows to flag, or the least recall or precision.
+
+        Returns
+        -------
+        TableClassifier
+            With the same probabilities. Its `promise_` has the new rule's expected figures.
+
+        Examples
+        --------
+        >>> from lopsided import compare
+        >>> from lopsided.datasets import make_example
+        >>> model = compare(*make_example("overlap"), learners="logistic", samplers=[]).model
+        >>> model.with_rule(min_recall=0.9).promise_["recall"].value >= 0.9
+        True
+        """
+        check_is_fitted(self)
+        rules.check_parameters("with_rule", given := locals(), _NEW_RULE)
+        limits = {name: given[name] for name in _LIMITS if given[name] is not None}
+        asked = [*limits, *["threshold"] * (threshold is not None)]
+        has_costs = miss_cost is not None or false_alarm_cost is not None
+        if len(asked) > 1:
+            raise InputError(f"Give only one of `{'` and `'.join(asked)}`.")
+        if not asked and not has_costs:
+            raise InputError(
+                "Give a `threshold`, a `capacity`, a `min_recall`, a `min_precision`, or a "
+                "`miss_cost` and a `false_alarm_cost`."
+            )
+        fitted, is_priced, recipe = self._fitted, self._is_priced, dict(self._recipe)
+        if has_costs:
+            fitted = with_costs(fitted, miss_cost, false_alarm_cost, is_priced=is_priced)
+            recipe["costs"] = stated_costs(fitted)
+        fitted = retuned(
+            fitted, threshold, limits, is_priced=is_priced or has_costs, must_pay=has_costs
+        )
+        return type(self)(**recipe | fitted.rule._asdict())._adopt(fitted)
+
+    @property
+    def _is_priced(self) -> bool:
+        record = self._fitted.record
+        return (
+            record.tested.costs if record and record.tested else self._recipe["costs"]
+        ) is not None
+
+    @property
+    def _ruled(self) -> Fitted:
+        """With the rule as the parameters have it now, and the promise that goes with that."""
+        fitted, rule, record = self._fitted, self._rule, self._fitted.record
+        if record and (tested := record.tested) and tested.rule != rule:
+            promise = expected(tested, rule, tested.costs, fitted.positive)
+            record = replace(record, tested=replace(tested, promise=promise, rule=rule))
+        return replace(fitted, rule=rule, record=record)
+
+    @property
+    def promise_(self) -> dict[str, Interval]:
+        """What to expect on new rows under the present rule. Empty unless `compare` made it."""
+        record = self._ruled.record
+        return dict(record.tested.promise) if record and record.tested else {}
+
+    def _remember(self, tested: Tested) -> None:
+        assert self._fitted.record is not None
+        self._adopt(replace(self._fitted, record=replace(self._fitted.record, tested=tested)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that `load_model` opens, in this release or any later one."""
@@ -196,9 +381,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "A model with a learner of your own cannot be saved as a model file. Use pickle."
             )
-        write_model(
-            path, replace(self._fitted, rule=self._rule), self._recipe | self._rule._asdict()
-        )
+        write_model(path, self._ruled, self._recipe | self._rule._asdict())
 
     def scorecard(self) -> Any:
         """Give a model of the learner "additive" as a table of points.
@@ -231,6 +414,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             for n, each in types
             if isinstance(each, TextType) and n not in wide
         }
+        record = fitted.record
+        self.drivers_ = record.drivers if record else ()
+        self.made_, self.data_hash_ = (record.made, record.data_hash) if record else (None, None)
+        self.__dict__.pop("_explainer", None)
         self.n_features_in_ = len(fitted.names)
         self.__dict__.pop("feature_names_in_", None)
         if fitted.named:

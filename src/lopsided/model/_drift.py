@@ -1,6 +1,5 @@
 """Warn where new rows differ from those that a model learned from."""
 
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -57,18 +56,17 @@ def measure_drift(values: np.ndarray, misfits: list[Misfits], ranges: np.ndarray
     return Drift(len(values), odd, ends, misfits)
 
 
-def warn_of_drift(
+def describe_drift(
     drift: Drift,
     kinds: dict[str, Kind],
     encoder: Columns,
     ranges: np.ndarray,
     commonest: np.ndarray,
-) -> None:
+) -> list[str]:
     messages = [*_misfits(drift, kinds), *_shifted(drift, kinds, encoder, ranges, commonest)]
     if more := messages[_MOST_WARNINGS:]:
         messages[_MOST_WARNINGS:] = [f"{len(more)} more column(s) differ from training."]
-    for message in messages:
-        warnings.warn(message, DriftWarning, stacklevel=4)
+    return messages
 
 
 def _misfits(drift: Drift, kinds: dict[str, Kind]) -> Iterator[str]:

@@ -21,15 +21,19 @@ from lopsided.exceptions import InputError
 from lopsided.model._calibration import unchanged
 from lopsided.model._drift import commonest_shares, usual_ranges
 from lopsided.model._encoding import encode
+from lopsided.model._explaining import why_not
+from lopsided.model._explanation import find_drivers
 from lopsided.model._fitted import Fitted
 from lopsided.model._learners.own import RawColumns
 from lopsided.model._members import Member, Training, check_member, steady_fitting
 from lopsided.model._predictors import count_outputs
+from lopsided.model._record import arrival_weights, make_record
 from lopsided.model._rows import Rows, Task, raw_positions
 from lopsided.model._rule import Rule, read_cost, usual_cost
 from lopsided.model._treatments import treat
 
 Recipe = Mapping[str, Any]
+_USUAL_ROWS = 8_000
 
 
 def checked_labels(X: Any, y: Any) -> Labels:
@@ -104,12 +108,14 @@ def fit_recipe(
         training = Training(
             learner, treat(treatment, given, task.seed), task.seed, rounds=rounds[at]
         )
-        return training.member(task.n_classes)
+        return training.member(task.n_classes).among(usual_rows)
 
     with steady_fitting():
         encoder, sample = encode(replace(rows, raw=None), task)
+        usual_rows = sample.matrix[_usual_rows(arrival_weights(dataset))]
         fitted = list(in_threads(fit, range(len(members))))
-    return Fitted(
+    record = make_record(dataset, groups)
+    model = Fitted(
         names=table.all_names,
         named=table.names is not None,
         schema=_schema(dataset, [at for at in places if at is not None]),
@@ -125,7 +131,17 @@ def fit_recipe(
         cost_columns=[None if at is None else table.name_of(at) for at in places],
         rule=Rule(recipe["threshold"], recipe["min_saving"]),
         raw=list(map(table.name_of, raw_positions(dataset))) * needs_raw,
+        record=record,
     )
+    with steady_fitting():
+        drivers = () if why_not(model) else find_drivers(model, rows, record.histograms)
+    return replace(model, record=replace(record, drivers=drivers))
+
+
+def _usual_rows(weights: np.ndarray) -> np.ndarray:
+    """An even draw by weight."""
+    count, below = min(len(weights), _USUAL_ROWS), weights.cumsum()
+    return below.searchsorted((np.arange(count) + 0.5) / count * below[-1])
 
 
 def _schema(dataset: Dataset, costs: list[int]) -> Schema:

@@ -4,7 +4,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,14 @@ from lopsided.exceptions import InputError, SamplingWarning
 from lopsided.model._learners.boosting import Boosting
 from lopsided.model._learners.own import RawColumns, fit_own, unwrapped
 from lopsided.model._learners.registry import LEARNERS, PACE
-from lopsided.model._predictors import Linear, Predictor, Trees, WithRatios, count_outputs
+from lopsided.model._predictors import (
+    Linear,
+    Predictor,
+    Trees,
+    WithRatios,
+    count_outputs,
+    to_probabilities,
+)
 from lopsided.model._rows import Sample, Task
 from lopsided.model._subsampling import importance_subsample
 from lopsided.model._treatments import Treated, treatment_named
@@ -51,10 +58,31 @@ class Member:
         if self.projection is not None:
             matrix = matrix @ self.projection
         if self.adds_up:
-            return np.mean([each.scores(matrix) for each in additive(self.parts)], axis=0)
-        total = np.zeros((matrix.shape[0], n_classes))
-        for predictor, classes in self.parts:
-            total[:, classes] += predictor.predict_proba(matrix)
+            return self.joined([each.scores(matrix) for each in additive(self.parts)], n_classes)
+        return self._averaged([each.predict_proba(matrix) for each, _ in self.parts], n_classes)
+
+    def joined(self, scores: Sequence[np.ndarray], n_classes: int) -> np.ndarray:
+        """The same from its parts' scores."""
+        if self.adds_up:
+            return scores[0] if len(scores) == 1 else np.mean(scores, axis=0)
+        each = zip(self.parts, scores, strict=True)
+        return self._averaged([to_probabilities(x.predictor, own) for x, own in each], n_classes)
+
+    def among(self, usual: np.ndarray) -> "Member":
+        """With what explanations need to know of the usual rows, which come encoded."""
+        kinds = Linear if self.projection is not None else Linear | Trees | WithRatios
+        parts = [
+            part._replace(predictor=part.predictor.among(usual))  # type: ignore[attr-defined]
+            if isinstance(part.predictor, kinds)
+            else part
+            for part in self.parts
+        ]
+        return replace(self, parts=parts)
+
+    def _averaged(self, probabilities: Sequence[np.ndarray], n_classes: int) -> np.ndarray:
+        total = np.zeros((len(probabilities[0]), n_classes))
+        for part, each in zip(self.parts, probabilities, strict=True):
+            total[:, part.classes] += each
         if not np.isfinite(total).all():
             raise InputError("The learner gave probabilities that are not numbers.")
         mean = total[:, -count_outputs(n_classes) :] / len(self.parts)

@@ -21,5 +21,6 @@ def to_format_3(model: dict[str, Any]) -> None:
     model["schema"] = {"types": costs | types, "blanks": []}
     model["encoder"] = {"columns": model["encoder"], "scores": [], "rates": []}
     model["commonest"] = [1] * len(model["features"])
+    model["record"] = None
     for member in model["members"]:
         member["adds_up"] = False

@@ -133,7 +133,12 @@ class Trees:
         return sums.T
 
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
-        return (from_log_odds if self.boosted else with_complement)(self.scores(matrix))
+        return to_probabilities(self, self.scores(matrix))
+
+
+def to_probabilities(predictor: object, scores: np.ndarray) -> np.ndarray:
+    """An older forest's scores are probabilities already."""
+    return (from_log_odds if getattr(predictor, "boosted", True) else with_complement)(scores)
 
 
 OPERATIONS = (np.add, np.subtract, np.multiply, np.divide)

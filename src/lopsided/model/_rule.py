@@ -4,6 +4,7 @@
 for each row of the table. Choosing a class saves its price times its probability.
 """
 
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,26 @@ from lopsided._data.schema import NumberType
 from lopsided._data.schema.schema import read_figures
 from lopsided.exceptions import InputError
 
+NEVER = 1e300  # A saving that no row reaches.
+
 
 class Rule(NamedTuple):
     """Flag from a probability of `threshold`, or without one, from a saving above `min_saving`."""
 
     threshold: float | None = None
     min_saving: float = 0.0
+
+
+def break_even(costs: np.ndarray, positive: int) -> float:
+    """Of two classes, the probability above which flagging pays."""
+    return float(costs[1 - positive] / costs.sum())
+
+
+def rule_at(cut: float, kind: str, pays: float | None, *, by_saving: bool) -> Rule:
+    """The cheapest rule that meets the limit which `cut` just meets, if flags pay above a level."""
+    if pays is not None:
+        cut = (min if kind == "min_recall" else max)(cut, pays)
+    return Rule(min_saving=min(cut, NEVER)) if by_saving else Rule(min(cut, 1 + 1e-9))
 
 
 def savings(
@@ -39,6 +54,24 @@ def decide(probabilities: np.ndarray, costs: np.ndarray, positive: int, rule: Ru
     if rule.threshold is None:
         return np.where(saved > rule.min_saving, positive, otherwise)
     return np.where(probabilities[:, positive] >= rule.threshold, positive, otherwise)
+
+
+def queue_places(priorities: np.ndarray, top: float) -> np.ndarray:
+    """From 1 for the `top` count or share of rows, and 0 for the rest. Of equals, the earlier."""
+    count = int(top) if isinstance(top, Integral) else int(top * len(priorities) + 1e-9)
+    chosen, places = (
+        np.argsort(-priorities, kind="stable")[:count],
+        np.zeros(len(priorities), np.int64),
+    )
+    places[chosen] = np.arange(1, len(chosen) + 1)
+    return places
+
+
+def by_queue(
+    probabilities: np.ndarray, costs: np.ndarray, positive: int, places: np.ndarray
+) -> np.ndarray:
+    """The class code of each row, where just those in the queue are flagged."""
+    return np.where(places > 0, positive, savings(probabilities, costs, positive)[1])
 
 
 def read_cost(given: object, table: Table, name: str) -> np.ndarray:

@@ -61,7 +61,9 @@ class Schema:
         """The schema of these columns of a typed table, with the levels that they hold."""
         names, columns = map(table.name_of, positions), table.columns
         pairs = zip(names, positions, strict=True)
-        return replace(self, types={n: _learned(self.types.get(n), columns[at]) for n, at in pairs})
+        return replace(
+            self, types={n: learned_type(self.types.get(n), columns[at]) for n, at in pairs}
+        )
 
     def settled(
         self, tallies: Mapping[str, Tally], options: Inference, separator: str | None = None
@@ -189,7 +191,7 @@ def type_of(column: pl.Series, missing: tuple[str, ...]) -> ColumnType:
     return types[PolarsColumn(column).kind](missing=missing)
 
 
-def _learned(known: ColumnType | None, column: Column) -> ColumnType:
+def learned_type(known: ColumnType | None, column: Column) -> ColumnType:
     """What only served to give the training file's own cells their exact dtype is let go."""
     missing = () if known is None else known.missing
     if column.kind is Kind.CATEGORICAL:

@@ -47,6 +47,13 @@ class Encoder:
         ]
         return np.concatenate([self.columns.sources, *scores, *rates])
 
+    def origins(self, n_features: int) -> list[tuple[int, ...]]:
+        """The same with all features of a pair, and with wide inputs numbered after the features."""
+        found = [(at,) for at in self.columns.sources.tolist()]
+        scores = [(n_features + at,) for at, x in enumerate(self.scores) for _ in x.intercept]
+        rates = [tuple(sorted(x.positions)) for x in self.rates for _ in range(x.table.shape[1])]
+        return [*found, *scores, *rates]
+
 
 def _joined(matrix: np.ndarray, more: Sequence[np.ndarray]) -> np.ndarray:
     return np.hstack([matrix, *more], dtype=np.float32) if more else matrix

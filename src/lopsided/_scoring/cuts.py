@@ -16,7 +16,7 @@ class Ranked(NamedTuple):
     weights: np.ndarray
 
 
-class _Cuts(NamedTuple):
+class Cuts(NamedTuple):
     """Levels between rows, falling, so that equal rows are treated alike; and what each flags."""
 
     levels: np.ndarray
@@ -25,7 +25,7 @@ class _Cuts(NamedTuple):
     caught: np.ndarray
 
     @classmethod
-    def of(cls, folds: Sequence[Ranked]) -> "_Cuts":
+    def of(cls, folds: Sequence[Ranked]) -> "Cuts":
         priority, truth, weights = map(np.concatenate, zip(*folds, strict=True))
         order = np.argsort(-priority)
         falling, weights = priority[order], weights[order] / weights.sum()
@@ -64,7 +64,7 @@ class _Cuts(NamedTuple):
 
 def has_large_ties(fold: Ranked, capacity: float) -> bool:
     """Whether rows of one score, near the top, would fill much of the capacity."""
-    flagged = _Cuts.of([fold]).flagged
+    flagged = Cuts.of([fold]).flagged
     sizes = np.diff(flagged, prepend=0)[: flagged.searchsorted(capacity) + 1]
     return bool(sizes.max() > max(capacity / 5, 5 * fold.weights.max() / fold.weights.sum()))
 
@@ -83,21 +83,21 @@ def find_cut(kind: str, level: float, folds: Sequence[Ranked], *, in_time: bool)
             )
         # A standard error to spare, as the level is itself an estimate.
         spare = np.sqrt(level * (1 - level) / sum(len(each.priority) for each in folds))
-        return _Cuts.of(folds).cut(kind, max(level - spare, 0.8 * level))
+        return Cuts.of(folds).cut(kind, max(level - spare, 0.8 * level))
     if not in_time:
-        cuts = _Cuts.of(folds)
+        cuts = Cuts.of(folds)
         return 0.5 if kind == "f1" and cuts.is_half_enough() else cuts.cut(kind, level)
-    by_rank = _Cuts.of([each._replace(priority=-_top_shares(each)) for each in folds])
+    by_rank = Cuts.of([each._replace(priority=-_top_shares(each)) for each in folds])
     if (place := by_rank.meeting(kind, level)) is None:
         return np.inf
-    last = _Cuts.of(folds[-1:])
+    last = Cuts.of(folds[-1:])
     return float(
         last.levels[min(last.flagged.searchsorted(by_rank.flagged[place]), len(last.levels) - 1)]
     )
 
 
 def exact_cut(fold: Ranked, capacity: float) -> float:
-    return _Cuts.of([fold]).cut("capacity", capacity)
+    return Cuts.of([fold]).cut("capacity", capacity)
 
 
 def _top_shares(fold: Ranked) -> np.ndarray:

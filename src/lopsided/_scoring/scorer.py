@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lopsided._folds.recency import effective_rows
-from lopsided._folds.splits import Split
-from lopsided._scoring.intervals import Jackknife, unseen_share
+from lopsided._scoring.intervals import Interval, Jackknife, unseen_share
 from lopsided._scoring.ranking import leave_each_out, ranking_scores
-from lopsided.comparison._goal import Goal
-from lopsided.comparison.result import Counts, Interval, Promise, Scores
+from lopsided._scoring.results import Counts, Promise, Scores
 
 _BINS = 10
 _SIGNAL_TAIL = 0.02  # For each of two tests.
@@ -23,47 +21,59 @@ class Outcome(NamedTuple):
     decisions: np.ndarray
 
 
+class Judged(NamedTuple):
+    """Rows with known classes. `prices` are those of getting each wrong, if errors have any.
+
+    Rows of one of the `groups` are not independent, and `blocks` are the jackknife's.
+    """
+
+    codes: np.ndarray
+    weights: np.ndarray
+    prices: np.ndarray | None
+    groups: np.ndarray
+    blocks: np.ndarray
+    positive: int
+    n_classes: int
+
+    def take(self, rows: np.ndarray) -> "Judged":
+        return Judged(*(None if x is None else x[rows] for x in self[:5]), *self[5:])  # type: ignore[arg-type]
+
+
 class Scorer:
-    """Its arguments follow `rows`: the test rows of `folds`, one fold after another."""
+    """Variances are raised by the share `luck`, for that of training; a final model has none."""
 
-    def __init__(
-        self,
-        split: Split,
-        folds: tuple[int, ...],
-        codes: np.ndarray,
-        goal: Goal,
-        *,
-        is_final: bool = False,
-    ) -> None:
-        self.rows = split.rows_of(folds)
-        self.codes, self._goal = codes[self.rows], goal
-        self._blocks = np.unique(split.blocks[self.rows], return_inverse=True)[1]
+    def __init__(self, judged: Judged, *, luck: float = 0, paired_luck: float = 0) -> None:
+        self.judged, self.codes, self._positive = judged, judged.codes, judged.positive
+        self._blocks = np.unique(judged.blocks, return_inverse=True)[1]
         self._n_blocks = int(self._blocks.max()) + 1
-        self._weights = weights = goal.weights[self.rows]
+        self._weights = weights = judged.weights
         # The weight of the row behind a usual false alarm, in rare rows.
-        others = weights[self.codes != goal.positive]
+        others = weights[self.codes != judged.positive]
         self._heaviest = max(1.0, float(others @ others / others.sum())) if len(others) else 1.0
-        self._size = self._sum(np.ones(len(self.rows)))
-        self._prices = goal.costs[self.rows, self.codes]
-        several = len(goal.stated) > 2
-        self._classes = np.unique(self.codes).tolist() if several else [goal.positive]
-
-        groups = split.groups[self.rows]
-        cases = [_cases(groups[self.codes == c], weights[self.codes == c]) for c in self._classes]
-        self._cases = len(cases) ** 2 / sum(1 / max(count, 1) for count in cases)
-        self._n_groups = int(np.count_nonzero(np.bincount(groups)))
-        degrees = max(1, min(self._n_blocks, round(self._cases), self._n_groups - 1) - 1)
-        # The final model is the one that will be used, so it has no luck of training to allow for.
-        tested = (
-            0 if is_final else len(self.rows) / np.mean([len(split.folds[n].train) for n in folds])
+        self._size = self._sum(np.ones(len(self.codes)))
+        self._is_priced = judged.prices is not None
+        self._prices = np.ones(len(self.codes)) if judged.prices is None else judged.prices
+        self._classes = (
+            np.unique(self.codes).tolist() if judged.n_classes > 2 else [judged.positive]
         )
-        luck = tested / len(folds)
-        if split.effective_rows and not is_final:
-            # The final model rests on the last few rows, so its luck is its own and no fold's.
-            luck = effective_rows(weights) / split.effective_rows
-        self._single = Jackknife(degrees, 1 + luck)
-        # Nadeau and Bengio's correction, as the folds' models share most of their training rows.
-        self._paired = Jackknife(degrees, 1 + tested)
+
+        cases = list(map(self._cases_of, self._classes))
+        self._cases = len(cases) ** 2 / sum(1 / max(count, 1) for count in cases)
+        self._n_groups = int(np.count_nonzero(np.bincount(judged.groups)))
+        degrees = max(1, min(self._n_blocks, round(self._cases), self._n_groups - 1) - 1)
+        self._single, self._paired = (Jackknife(degrees, 1 + x) for x in (luck, paired_luck))
+        self._of_all_rows = Jackknife(max(1, min(self._n_blocks, self._n_groups) - 1), 1 + luck)
+
+    def _cases_of(self, code: int) -> float:
+        return _cases(self.judged.groups[self.codes == code], self._weights[self.codes == code])
+
+    @property
+    def positive_cases(self) -> float:
+        return max(self._cases_of(self._positive), 1.0)
+
+    def rate(self, marked: np.ndarray) -> Interval:
+        """The share of the rows that are marked."""
+        return self._of_all_rows.share(self._mean(marked), self._n_groups)
 
     @property
     def chance(self) -> float:
@@ -81,14 +91,14 @@ class Scorer:
 
     def counts(self, decisions: np.ndarray) -> Counts:
         """Of the positive class."""
-        truth, flagged = self.codes == self._goal.positive, decisions == self._goal.positive
+        truth, flagged = self.codes == self._positive, decisions == self._positive
         caught, flags, rare = (self._weights @ each for each in (truth & flagged, flagged, truth))
         return Counts(
             flagged_per_1000=float(1000 * flags / self._size[0]),
             precision=float(_ratio(caught, flags)),
             recall=float(_ratio(caught, rare)),
             f1=float(_ratio(2 * caught, flags + rare)),
-            cost=float(self._cost(decisions)[0]) if self._goal.priced else None,
+            cost=float(self._cost(decisions)[0]) if self._is_priced else None,
         )
 
     def difference(self, replicates: np.ndarray, comparisons: int) -> Interval:
@@ -123,11 +133,11 @@ class Scorer:
             f1=share(f1, alarms),
             g_mean=share(g_mean, cases),
             mcc=plain(mcc, (-1.0, 1.0), least_drop=mcc[0] * unseen_share(alarms)),
-            cost=cost if self._goal.priced else None,
+            cost=cost if self._is_priced else None,
         )
 
     def promise(self, outcome: Outcome) -> Promise:
-        positive = self._goal.positive
+        positive = self._positive
         truth, flagged = self.codes == positive, outcome.decisions == positive
         others = np.bincount(self.codes, self._weights, 2) + 1
         others[positive] = 0
@@ -135,19 +145,15 @@ class Scorer:
         def saving(against: int) -> Interval | None:
             saved = self._cost(against) - self._cost(outcome.decisions)
             interval = self._single.plain(saved, least_drop=self._unseen_cost(outcome))
-            return interval if self._goal.priced else None
-
-        def per_1000(marked: np.ndarray) -> Interval:
-            rate = self._single.share(self._mean(marked), self._n_groups)
-            return Interval(1000 * rate.value, 1000 * rate.low, 1000 * rate.high)
+            return interval if self._is_priced else None
 
         return Promise(
             scores=self.scores(outcome),
             saving_against_nobody=saving(int(others.argmax())),
             saving_against_everybody=saving(positive),
-            flagged_per_1000=per_1000(flagged),
-            caught_per_1000=per_1000(flagged & truth),
-            missed_per_1000=per_1000(~flagged & truth),
+            flagged_per_1000=self.rate(flagged).times(1000),
+            caught_per_1000=self.rate(flagged & truth).times(1000),
+            missed_per_1000=self.rate(~flagged & truth).times(1000),
         )
 
     def _of_class(self, outcome: Outcome, code: int) -> list[np.ndarray]:
@@ -175,14 +181,14 @@ class Scorer:
 
     def _unseen_cost(self, outcome: Outcome) -> float:
         """What it would add if a kind of rare row that no fold held were always missed."""
-        caught = (self.codes == self._goal.positive) & (outcome.decisions == self.codes)
+        caught = (self.codes == self._positive) & (outcome.decisions == self.codes)
         return float(self._mean(self._prices * caught)[0]) * unseen_share(self._cases)
 
     def _rates(self) -> np.ndarray:
         return np.mean([self._mean(self.codes == code) for code in self._classes], axis=0)
 
     def _mean(self, values: np.ndarray) -> np.ndarray:
-        return self._sum(values) / self._size
+        return _ratio(self._sum(values), self._size)
 
     def _sum(self, values: np.ndarray) -> np.ndarray:
         return leave_each_out(np.bincount(self._blocks, values * self._weights))
