@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lopsided._data.schema import DateType, Schema, TextType
+from lopsided._data.schema import DateType, NumberType, Schema, TextType
 
 _DECILES = (0.01, *np.arange(1, 10) / 10, 0.99)
 _MOST_LEVELS, _FEW_VALUES = 20, 12
@@ -73,6 +73,13 @@ class Histogram:
             return [*marks, "other values", "blank"]
         over = "after" if isinstance(kind, DateType) else "over"
         between = [f"{low} to {high}" for low, high in pairwise(marks)]
+        if (
+            isinstance(kind, NumberType)
+            and not (self.marks % 1).any()
+            and np.ptp(self.marks) < 1000
+        ):
+            ends = pairwise(self.marks.astype(int).tolist())
+            between = [f"{low + 1} to " * (high > low + 1) + str(high) for low, high in ends]
         return [f"up to {marks[0]}", *between, f"{over} {marks[-1]}", "blank"]
 
 

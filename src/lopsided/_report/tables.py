@@ -123,10 +123,8 @@ def thresholds(comparison: Comparison) -> tuple[Lines, int | None]:
     curve, size, prices = tested_of(comparison).by_probability, comparison.rows, _prices(comparison)
     own = comparison.decision.threshold
     own = None if own is None or own > 1 else place_of(curve, own)
-    places = {place_of(curve, level) for level in _ROUND_LEVELS if level > curve.caught[-1] / 8}
-    places = sorted(
-        {at for at in places if 0 < curve.flagged[at] < 0.9}.union([own] if own else [])
-    )
+    usual = {place_of(curve, level) for level in _ROUND_LEVELS if level > curve.caught[-1] / 8}
+    places = sorted({at for at in usual if 0 < curve.flagged[at] < 0.9}.union([own] if own else []))
     lines = []
     for at in places:
         flagged, caught, rare = curve.flagged[at], curve.caught[at], curve.caught[-1]
@@ -159,16 +157,16 @@ def for_the_controls(comparison: Comparison) -> dict[str, object]:
         if prices is None
         else (prices[0][-1] / rare, prices[1][-1] / (1 - rare))
     )
-    costs = tuple(float(f"{each:.3g}") for each in costs)
+    miss, alarm = (float(f"{each:.3g}") for each in costs)
     own = comparison.decision.threshold
     return {
         "rows": comparison.rows,
         "levels": curve.levels.clip(0, 1)[::-1].round(6).tolist(),
         "flagged": curve.flagged[::-1].round(9).tolist(),
         "caught": curve.caught[::-1].round(9).tolist(),
-        "missCost": costs[0],
-        "alarmCost": costs[1],
+        "missCost": miss,
+        "alarmCost": alarm,
         "start": len(curve.levels)
         - 1
-        - place_of(curve, costs[1] / sum(costs) if own is None else own),
+        - place_of(curve, alarm / (miss + alarm) if own is None else own),
     }

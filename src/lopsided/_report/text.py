@@ -13,6 +13,7 @@ from lopsided.comparison import Comparison, GroupScore, Promise
 from lopsided.diagnosis import Diagnosis, Finding
 from lopsided.evaluation import Evaluation
 from lopsided.model import TableClassifier
+from lopsided.model._rule import break_even
 
 _MOST_CLASSES = 30
 
@@ -36,11 +37,16 @@ def summary(comparison: Comparison) -> str:
 
 def retuning(before: TableClassifier, after: TableClassifier) -> str:
     """The new rule, and its figures beside the old one's."""
-    rule, label = after._rule, quoted(after.positive_)
-    if rule.threshold is not None:
-        action = f"its probability of {label} is at least {rule.threshold:.3g}"
+    fitted, rule, label = after._fitted, after._rule, quoted(after.positive_)
+    threshold = rule.threshold
+    if threshold is None and len(after.classes_) == 2 and not any(fitted.cost_columns):
+        threshold = break_even(fitted.usual_costs, fitted.positive)
+    if threshold is not None:
+        action = f"its probability of {label} is above {threshold:.3g}"
+    elif rule.min_saving < 0:
+        action = f"that is expected to save, or to lose less than {figure(-rule.min_saving)}"
     else:
-        action = f"that is expected to save more than {rule.min_saving:.3g}, by its costs"
+        action = f"that is expected to save more than {short(rule.min_saving)}"
     lines = tables.side_by_side(("Before", "Now"), dict(before.promise_), dict(after.promise_))
     unknown = (
         "What this rule will catch cannot be told from the model's file. `lopsided evaluate` on "

@@ -7,7 +7,7 @@ from lopsided._runtime import messages
 from lopsided._runtime.messages import figure
 from lopsided.comparison import Candidate, Comparison, Counts, Driver, Effect, Interval, Promise
 from lopsided.comparison._candidates import BLEND, PROBE
-from lopsided.diagnosis import Diagnosis, Finding
+from lopsided.diagnosis import Diagnosis, Factor, Finding
 from lopsided.evaluation import Evaluation
 from lopsided.model._treatments import UNTREATED
 
@@ -113,6 +113,12 @@ def hard_because(diagnosis: Diagnosis) -> list[Finding]:
         if finding.severity != "info":
             firsts.setdefault(finding.code, finding)
     return list(firsts.values())
+
+
+def factors_in_order(diagnosis: Diagnosis) -> list[Factor]:
+    """As the findings are, and then those that are fine."""
+    messages = [each.message for each in (*diagnosis.findings, *diagnosis.factors)]
+    return sorted(diagnosis.factors, key=lambda each: messages.index(each.message))
 
 
 def segment_rows(diagnosis: Diagnosis) -> list[tuple[str, ...]]:

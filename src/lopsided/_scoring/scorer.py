@@ -36,7 +36,8 @@ class Judged(NamedTuple):
     n_classes: int
 
     def take(self, rows: np.ndarray) -> "Judged":
-        return Judged(*(None if x is None else x[rows] for x in self[:5]), *self[5:])  # type: ignore[arg-type]
+        arrays = {name: x for name, x in self._asdict().items() if isinstance(x, np.ndarray)}
+        return self._replace(**{name: each[rows] for name, each in arrays.items()})
 
 
 class Scorer:

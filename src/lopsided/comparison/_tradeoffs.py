@@ -28,8 +28,9 @@ def summarise_folds(
 ) -> Tested:
     def tradeoff(*, by_saving: bool) -> Tradeoff:
         ranked = goal.ranked(outcome.probabilities, scorer.codes, scorer.rows, by_saving=by_saving)
-        return _tradeoff(ranked, goal.costs[scorer.rows, scorer.codes], scale, by_saving)
+        return _tradeoff(ranked, goal.costs[scorer.rows, scorer.codes], scale, by_saving, own)
 
+    own = goal.break_even if rule.threshold is None else rule.threshold
     costs, given = goal.stated if goal.priced else None, outcome.probabilities[:, goal.positive]
     return Tested(
         promise=figures,
@@ -43,8 +44,10 @@ def summarise_folds(
     )
 
 
-def _tradeoff(ranked: Ranked, prices: np.ndarray, scale: FinalScale, by_saving: bool) -> Tradeoff:
-    """At round shares of the rows and of the rare ones, and at round probabilities."""
+def _tradeoff(
+    ranked: Ranked, prices: np.ndarray, scale: FinalScale, by_saving: bool, own: float | None
+) -> Tradeoff:
+    """At round shares of the rows and of the rare ones, round probabilities and the rule's `own`."""
     cuts = Cuts.of([ranked])
     places = np.concatenate(
         [
@@ -52,7 +55,9 @@ def _tradeoff(ranked: Ranked, prices: np.ndarray, scale: FinalScale, by_saving: 
             cuts.caught.searchsorted(np.arange(1, 101) / 100 * cuts.caught[-1] * (1 - 1e-9)),
         ]
     )
-    round_levels = [0.0] if by_saving else np.arange(1, 100) / 100
+    round_levels = (
+        [0.0] if by_saving else [*np.arange(1, 100) / 100, 0.005, 0.002, min(own or 0.5, 1)]
+    )
     levels = np.unique([*cuts.levels[places.clip(0, len(cuts.levels) - 1)], *round_levels, NEVER])[
         ::-1
     ]

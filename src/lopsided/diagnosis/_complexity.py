@@ -121,7 +121,9 @@ def intrinsic_dimension(study: Study) -> float | None:
         return None
     first, second = nearest_among(study.scaled.take(rows), 2).squared.T
     growth = np.log(second / first).mean() / 2
-    # On a grid the two are equally far, and the estimate means nothing.
+    # On a grid the same few distances recur, and the estimate means nothing.
+    if len(np.unique(first.astype(np.float32).round(5))) < len(first) / 2 and first.min() > 1e-4:
+        return None
     return (
         float(min(1 / growth, study.scaled.width))
         if np.mean(second > 1.000001 * first) > 0.5

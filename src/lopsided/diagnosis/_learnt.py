@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from lopsided.diagnosis._guards.checks import Checked
 from lopsided.diagnosis._noise import Noise, estimate_noise
@@ -39,8 +40,14 @@ def learn_classes(study: Study, checked: Checked, is_far: np.ndarray) -> dict[in
         )
         if blend.is_usable:
             noise = estimate_noise(blend, is_far)
-            skills = skills_of(blend, noise.chances if noise.is_found else None, is_far)
-            found[code] = Learnt(blend, noise, *skills)
+            skill, clean = skills_of(blend, noise.chances if noise.is_found else None, is_far)
+            if noise.is_found and noise.clean_area < clean.roc_auc:
+                # Chances that come from the scores make those scores look better than they are.
+                area = max(noise.clean_area, skill.roc_auc)
+                clean = clean._replace(
+                    roc_auc=area, error=max(clean.error, float(ndtr(-ndtri(area) / 2**0.5)))
+                )
+            found[code] = Learnt(blend, noise, skill, clean)
     return found
 
 

@@ -17,7 +17,7 @@ _LARGE_SHARE = 0.35  # A class that merely sticks out of the rest can leave so m
 _TELLING_SHARE = 0.1  # Where more than this could hide in the overlap, noise cannot be told.
 _ALWAYS_SOME = 0.005  # No table is taken to be free of wrong labels.
 _SEPARATE = 0.94  # ROC AUC. Few other rows then reach the class's core by overlap.
-_WIDE_APART = 0.975
+_LOW, _WIDE_APART = 0.5, 1.8  # Deviates: of a row, and of the true rows' lower quartile.
 _BANDS = (0.3, 0.6, 0.85)
 
 
@@ -26,12 +26,13 @@ class Noise(NamedTuple):
     `wrongly_out` the share of those that belong to it but have another label.
 
     Each is None where it cannot be told from overlap. `most_in` is an upper bound on the first.
-    `chances` has each row's chance of a wrong label.
+    `clean_area` bounds the ROC AUC with right labels. `chances` has each row's chance of a wrong label.
     """
 
     wrongly_in: float | None
     wrongly_out: float | None
     most_in: float
+    clean_area: float
     is_found: bool
     chances: np.ndarray
 
@@ -48,13 +49,18 @@ def estimate_noise(blend: Blend, is_far: np.ndarray) -> Noise:
 
     places = deviates(scores[own], scores[others], weights[others])
     bump = fit_mixture(places, cases[own], len(others))
+    # Few of the class's true rows rank this low, so the count of those that do bounds the bump.
+    bound = np.average(places < _LOW, weights=cases[own]) / ndtr(_LOW)
+    bump = bump._replace(share=float(min(bump.share, bound + 0.5 / size)))
+    is_wide_apart = np.quantile(places, bump.share + (1 - bump.share) / 4) > _WIDE_APART
     lost, is_level = _lost_rows(scores, own, others, cases, bump.share)
     has_lost = is_level and lost >= max(_LEAST_ROWS / size, LEAST_SHARE) and bump.share < 0.6
     area = (np.average(ndtr(places), weights=cases[own]) - bump.share / 2) / (1 - bump.share)
     # The more the classes overlap, the more the test rests on the bell's shape.
-    needed = _EVIDENCE if area > _WIDE_APART else _FIRM_EVIDENCE
+    needed = _EVIDENCE if is_wide_apart else _FIRM_EVIDENCE
     has_strays = bump.evidence > needed and bump.share >= max(_LEAST_ROWS / size, LEAST_SHARE)
-    if has_strays and bump.share > _LARGE_SHARE and not has_lost:
+    is_two_way = has_lost or (lost > bump.share / 2 and area > _SEPARATE)
+    if has_strays and bump.share > _LARGE_SHARE and not is_two_way:
         core = truth & (scores > np.quantile(scores[own], bump.share))
         has_strays = lies_clear(blend.study, core & ~is_far, ~truth & ~is_far)
     has_lost &= has_strays or bump.most <= _TELLING_SHARE
@@ -69,6 +75,7 @@ def estimate_noise(blend: Blend, is_far: np.ndarray) -> Noise:
         wrongly_in=bump.share if has_strays or bump.most <= _TELLING_SHARE else None,
         wrongly_out=lost / (1 + lost) if is_known else None,
         most_in=bump.most,
+        clean_area=1.0 if is_wide_apart else float(area),
         is_found=bool(has_strays or has_lost),
         chances=np.where(is_far, 0, _chances(blend, *shares)),
     )

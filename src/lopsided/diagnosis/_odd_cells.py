@@ -9,7 +9,7 @@ _FEW_VALUES = 10
 _CODE = re.compile(r"-9|-?(9{2,}[6-9]?|8{3,}|7{3,})(\.9+|0*)|-32768|32767|65535|-?214748364[78]")
 _FAR = 12  # Deviations.
 _GAP = 2.5  # Times as far out as the next value.
-_MOST_FAR = 0.15  # As a share of the rows.
+_LEAST_FAR, _MOST_FAR = 3, 0.15  # Rows, and their share. Fewer can be the end of any long tail.
 
 
 class OddCells(NamedTuple):
@@ -49,7 +49,7 @@ def find_odd_cells(cells: np.ndarray, is_common: np.ndarray) -> OddCells | None:
         distances = np.where(is_coded | ~np.isfinite(cells), 0, np.abs(cells - middle)) / deviation
         falling = np.sort(distances)[::-1][: int(_MOST_FAR * len(cells)) + 2]
         gaps = np.flatnonzero((falling[:-1] > _FAR) & (falling[:-1] > _GAP * falling[1:]))
-        for last in gaps[::-1]:
+        for last in gaps[gaps >= _LEAST_FAR - 1][::-1]:
             beyond = distances >= falling[last]
             # A rare class may really lie far out.
             if is_common[beyond].mean() > 0.5:

@@ -416,7 +416,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         }
         record = fitted.record
         self.drivers_ = record.drivers if record else ()
-        self.made_, self.data_hash_ = (record.made, record.data_hash) if record else (None, None)
+        self.made_ = record.made if record else None
+        self.data_hash_ = record.data_hash if record else None
         self.__dict__.pop("_explainer", None)
         self.n_features_in_ = len(fitted.names)
         self.__dict__.pop("feature_names_in_", None)

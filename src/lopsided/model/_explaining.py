@@ -143,7 +143,7 @@ def _among_made_up_rows(fitted: Fitted) -> list[Member]:
     values = np.zeros((_MADE_UP_ROWS, len(fitted.features)))
     for place, at in enumerate(columns.numbers):
         draws = random.normal(size=len(values))
-        draws = draws > 0 if columns.two_valued[place] else draws
+        draws = np.heaviside(draws, 0) if columns.two_valued[place] else draws
         values[:, at] = (columns.centre[place] + columns.scale[place] * draws).clip(
             *fitted.ranges[:, at]
         )

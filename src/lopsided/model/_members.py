@@ -72,7 +72,7 @@ class Member:
         """With what explanations need to know of the usual rows, which come encoded."""
         kinds = Linear if self.projection is not None else Linear | Trees | WithRatios
         parts = [
-            part._replace(predictor=part.predictor.among(usual))  # type: ignore[attr-defined]
+            part._replace(predictor=part.predictor.among(usual))
             if isinstance(part.predictor, kinds)
             else part
             for part in self.parts

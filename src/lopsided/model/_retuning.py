@@ -149,6 +149,9 @@ def expected(
         averted[-1] * (recall.high - recall.value),
         averted[-1] * (recall.value - recall.low),
     )
+    if (known := tested.promise.get("cost")) and known.value:  # Costs that vary add to the spread.
+        less = max(less, cost * (1 - known.low / known.value))
+        more = max(more, cost * (known.high / known.value - 1))
     saving = min(averted[-1], wasted[-1]) - cost
     return found | {
         "cost": Interval(float(cost), float(max(cost - less, 0)), float(cost + more)),
