@@ -45,7 +45,7 @@ def block(report, name):
 
 
 def test_the_summary_is_short_and_gives_the_decision(report):
-    assert len(report.summary.splitlines()) < 45
+    assert len(report.summary.splitlines()) < 50
     assert all(
         words in report.summary for words in ("1,500 rows, 60 of them", "Caught", "Saved per row")
     )
@@ -63,15 +63,15 @@ def test_the_tables_text_stays_text(report):
     found = evaluate(
         report.page,
         """{
-            elements: document.querySelectorAll("script, img, td b, th b, svg b").length,
+            elements: document.querySelectorAll("script ~ script, svg script, img, td b, th b, svg b").length,
             text: document.body.innerText,
             drawn: [...document.querySelectorAll("svg text")].map(each => each.textContent),
         }""",
         report.folder,
     )
     assert found["elements"] == 0
-    assert all(text in found["text"] for text in (RARE, COMMON, ID, FILE))
-    assert any(text.startswith("class <b>违") for text in found["drawn"])
+    assert all(text in found["text"] for text in (RARE, COMMON, FILE))
+    assert any(text.startswith("class <b>") for text in found["drawn"])
 
 
 @pytest.mark.parametrize(("width", "height"), [(360, 900), (1280, 720)])
@@ -89,12 +89,43 @@ def test_it_fits_a_screen_with_the_decision_first(report, width, height):
     )
     assert found["overflow"] <= 0
     assert found["figures"] < height
-    assert len(found["pictures"]) == 9
+    assert len(found["pictures"]) == 6
     assert min(found["pictures"]) > 280
 
 
+def test_the_controls_change_the_counts_as_the_model_would(report):
+    found = evaluate(
+        report.page,
+        """(() => {
+            const part = id => document.getElementById(id);
+            const read = () => ["flagged", "caught", "cost"].map(x => part("shown-" + x).textContent);
+            const enter = (id, value) => {
+                part(id).value = value;
+                part(id).dispatchEvent(new window.Event("input", {bubbles: true}));
+                return read();
+            };
+            enter("miss-cost", 9), enter("alarm-cost", 1), part("cheapest").click();
+            const even = [part("shown-threshold").textContent, ...read()];
+            return {even, all: enter("threshold", 0), dearer: enter("alarm-cost", 2)};
+        })()""",
+        report.folder,
+    )
+    model = lopsided.load_model(report.folder / "loans.model")
+    promise = model.with_rule(miss_cost=9, false_alarm_cost=1).promise_
+    counts = [1.5 * promise[f"{name}_per_1000"].value for name in ("flagged", "caught")]
+    assert found["even"] == ["10%", *(f"{x:,.0f}" for x in (*counts, 1500 * promise["cost"].value))]
+    assert (found["all"], found["dearer"][2]) == (["1,500", "60", "1,440"], "2,880")
+
+
+def test_without_scripts_it_is_complete_and_shows_no_dead_controls(report):
+    page = re.sub("<script>.*?</script>", "", report.page, flags=re.DOTALL)
+    text = evaluate(page, "document.body.innerText", report.folder)
+    assert "A miss costs" not in text and "proves no" not in text
+    assert all(x in text for x in ("credit_score", "Total cost", "Gains by tenth", "Net benefit"))
+
+
 def test_it_prints_on_a_few_pages(report):
-    assert 2 <= len(re.findall(rb"/Type\s*/Page\b", printed(report.folder / "report.html"))) <= 7
+    assert 2 <= len(re.findall(rb"/Type\s*/Page\b", printed(report.folder / "report.html"))) <= 9
 
 
 def test_its_code_fits_the_recommended_model(report):

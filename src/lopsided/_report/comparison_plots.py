@@ -45,8 +45,7 @@ def plot(comparison: Comparison, kind: str) -> Any:
         axes.grid()
         _CURVES[kind](axes, comparison)
         named = zip(comparison.curves, _LINES, strict=False)
-        if comparison.curves[1:]:
-            legend(axes, [(clipped(each.name, 50), *line) for each, line in named], columns=1)
+        legend(axes, [(clipped(each.name, 50), *line) for each, line in named], columns=1)
     return axes.figure
 
 
