@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Its own pins would hold scikit-learn back from the release that users get.
+PEER := "imbalanced-learn>=0.14,<0.15" sklearn-compat
 
 .PHONY: demo test test-oldest benchmarks
 
@@ -37,4 +39,5 @@ $(BIN)/python:
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-deps $(PEER)
 	touch $@

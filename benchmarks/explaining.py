@@ -19,7 +19,15 @@ from lopsided.datasets import make_loans
 from lopsided.model._predictors import LEAF, Trees
 from lopsided.model._shapley import TreeShapley
 
-_TABLES = "telco_churn adult bank_marketing online_shoppers stroke hmeq mammography".split()
+_TABLES = [
+    "telco_churn",
+    "adult",
+    "bank_marketing",
+    "online_shoppers",
+    "stroke",
+    "hmeq",
+    "mammography",
+]
 
 
 def as_our_trees(booster):

@@ -2,8 +2,8 @@
 
 `python -m benchmarks.models [--methods ...] [--tables ...] [--store DIR]`
 
-With `--store`, each result is kept and not made again. AutoGluon pins its own versions of other
-libraries, so that lets it run from a second environment.
+With `--store`, each table and result is kept and not made again. The peers need an older Python and
+their own versions of other libraries, so they run afterwards, from a second environment.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
@@ -85,9 +86,16 @@ def autogluon(X, y):
 METHODS = {"Lopsided": lopsided, "CatBoost": catboost, "AutoGluon": autogluon}
 
 
-def measure(method, name, folds):
+def stored_table(name, folder):
+    if not (path := Path(folder, f"{name}.parquet")).exists():
+        X, y = load(name)
+        X.assign(label_=y).to_parquet(path)
+    X = pd.read_parquet(path)
+    return X, X.pop("label_").to_numpy()
+
+
+def measure(method, X, y, folds):
     """For each outer fold: average precision, cost relative to no model, and CPU seconds."""
-    X, y = load(name)
     results = []
     for train, test in StratifiedKFold(folds, shuffle=True, random_state=0).split(X, y):
         start, truth = time.process_time(), y[test]
@@ -125,7 +133,11 @@ def main():
             for method in options.methods:
                 stored = Path(options.store or unkept, f"{method}-{name}-{options.folds}.json")
                 if not stored.exists():
-                    stored.write_text(json.dumps(measure(method, name, options.folds)))
+                    stored.write_text(
+                        json.dumps(
+                            measure(method, *stored_table(name, stored.parent), options.folds)
+                        )
+                    )
                 line.append(np.mean(json.loads(stored.read_text()), axis=0))
             _print_line(name, line)
             lines.append(line)

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from benchmarks.tables import DATA
-from lopsided import read_table
 
 # Each with the class to find, where that is not the rarest.
 TABLES = {
@@ -33,6 +32,8 @@ def _facts(name):
 
 def load(name, positive=None):
     """A pandas frame, and labels of 0 and 1."""
+    from lopsided import read_table  # The peers' environment reads only the list of tables.
+
     path, facts = _facts(name)
     target = facts.get("label") or facts["target"]
     X = read_table(path, target, sheet=_SHEETS.get(name))

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
 
 from lopsided.exceptions import InputError
-
-if TYPE_CHECKING:
-    from lopsided.base import BaseSampler
+lazy from lopsided import (  # `--help` lists the names alone.
+    combine,
+    diagnosis,
+    over_sampling,
+    under_sampling,
+)
+lazy from lopsided.base import BaseSampler
 
 # The class, and the parameters that the name implies.
 METHODS: dict[str, tuple[str, dict[str, object]]] = {
@@ -60,15 +63,12 @@ def method_named(given: str, *others: str) -> str:
 
 def make_sampler(
     method: str, chosen: Mapping[str, object] = {}, defaults: Mapping[str, object] = {}
-) -> "BaseSampler":
+) -> BaseSampler:
     """With the parameters that were `chosen`, and those of the `defaults` that it has."""
-    from lopsided import combine, over_sampling, under_sampling  # `--help` lists the names alone.
 
     name, implied = METHODS[method]
     classes = vars(combine) | vars(over_sampling) | vars(under_sampling)
     if name not in classes:
-        from lopsided import diagnosis
-
         classes = vars(diagnosis)
     sampler = classes[name](**implied)
     known = sampler.get_params()

@@ -1,20 +1,17 @@
 """Open whatever the caller passed as a table and its labels, Dask collections too."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lopsided._data import Labels, Table, as_table, read_labels
 from lopsided._data.containers import is_dask
 from lopsided._data.labels import check_labelled
-
-if TYPE_CHECKING:
-    from lopsided._data.dataset import Dataset
+lazy from lopsided._dask import open_collections
+lazy from lopsided._data.dataset import Dataset, build_dataset
 
 
 def read_source(X: object, y: object, *, allow_blank: bool = False) -> tuple[Table, Labels]:
     """Like `as_table` and `read_labels`, for those who can work on blocks."""
     if is_dask(X):
-        from lopsided._dask import open_collections
-
         X, y = open_collections(X, y)
     table = as_table(X)
     if not isinstance(y, Labels):
@@ -23,10 +20,9 @@ def read_source(X: object, y: object, *, allow_blank: bool = False) -> tuple[Tab
     return table, y
 
 
-def as_dataset(X: object, y: object, **roles: Any) -> "Dataset":
+def as_dataset(X: object, y: object, **roles: Any) -> Dataset:
     """`roles` are the options of `build_dataset`. A dataset that is built already is passed on."""
     # Samplers come through this module too, and need not wait for polars.
-    from lopsided._data.dataset import Dataset, build_dataset
 
     if isinstance(X, Dataset):
         return X

@@ -13,6 +13,7 @@ from lopsided._runtime.parameters import JOBS, check_parameters, one_of, whole
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import TableLike
 from lopsided.exceptions import InputError
+lazy from lopsided._neighbors import nearest_among, nearest_in
 
 __all__ = ["ExactNeighbors"]
 
@@ -61,7 +62,6 @@ class ExactNeighbors(BaseEstimator):
         return_distance: bool = True,
     ) -> Any:
         """Distances and row numbers, nearest first. Without X, each fitted row's nearest others."""
-        from lopsided._neighbors import nearest_among, nearest_in
 
         if not hasattr(self, "_points"):
             raise NotFittedError("Call `fit` before asking for neighbours.")

@@ -63,7 +63,7 @@ def test_the_tables_text_stays_text(report):
     found = evaluate(
         report.page,
         """{
-            elements: document.querySelectorAll("script ~ script, svg script, img, td b, th b, svg b").length,
+            elements: document.querySelectorAll("script, img, td b, th b, svg b").length - 1,
             text: document.body.innerText,
             drawn: [...document.querySelectorAll("svg text")].map(each => each.textContent),
         }""",
@@ -98,14 +98,15 @@ def test_the_controls_change_the_counts_as_the_model_would(report):
         report.page,
         """(() => {
             const part = id => document.getElementById(id);
-            const read = () => ["flagged", "caught", "cost"].map(x => part("shown-" + x).textContent);
+            const shown = name => part("shown-" + name).textContent;
+            const read = () => ["flagged", "caught", "cost"].map(shown);
             const enter = (id, value) => {
                 part(id).value = value;
                 part(id).dispatchEvent(new window.Event("input", {bubbles: true}));
                 return read();
             };
             enter("miss-cost", 9), enter("alarm-cost", 1), part("cheapest").click();
-            const even = [part("shown-threshold").textContent, ...read()];
+            const even = [shown("threshold"), ...read()];
             return {even, all: enter("threshold", 0), dearer: enter("alarm-cost", 2)};
         })()""",
         report.folder,

@@ -102,7 +102,8 @@ def test_names_defaults_and_kinds(cls):
     if isinstance(getattr(cls, "_sampling_type", None), str) and cls is not base.FunctionSampler:
         by_keyword.remove("keep_index=False")
     assert [*positional, "*", *sorted(by_keyword)] == EXPECTED[cls.__name__].split()
-    assert str(inspect.signature(cls)) in pydoc.plaintext.docclass(cls)
+    shown = pydoc.plaintext.docclass(cls)
+    assert all(str(each) in shown for each in parameters)
 
 
 @every_class

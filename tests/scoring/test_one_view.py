@@ -94,7 +94,7 @@ def test_a_dropped_column_is_not_diagnosed():
 def test_empty_text_is_no_label_and_instants_of_two_zones_are_dates():
     moments = pd.Timestamp("2023-01-01", tz="UTC") + pd.to_timedelta(np.arange(ROWS) * 7, "h")
     zones = ["Asia/Tokyo", "Europe/Paris"] * (ROWS // 2)
-    when = pd.Series(list(map(pd.Timestamp.tz_convert, moments, zones)), dtype=object)
+    when = pd.Series(list(map(pd.Timestamp.tz_convert, moments, zones, strict=False)), dtype=object)
     y = np.where(np.arange(ROWS) % 10, table()[1], " ")
     found = lopsided.compare(pd.DataFrame({"x": SIGNAL, "when": when}), y, **QUICK)
     assert [each.label for each in found.classes] == ["yes", "no"]

@@ -1,10 +1,10 @@
-"""The commands. Each imports its work when it runs, so that `--help` is quick."""
+"""The commands. Their work is imported lazily, so that `--help` is quick."""
 
 import json
 from enum import StrEnum
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -31,15 +31,36 @@ from lopsided._methods import METHODS, method_named, refusal_of_blocks
 from lopsided._runtime.messages import as_options
 from lopsided._version import __version__
 from lopsided.exceptions import InputError
-
-if TYPE_CHECKING:
-    from lopsided._data.dataset import Dataset
-    from lopsided._jobs.labelled import LabelledFile
-    from lopsided._jobs.scoring import ScoredFile
-    from lopsided.comparison import Comparison
-    from lopsided.diagnosis import Diagnosis
-    from lopsided.evaluation import Evaluation
-    from lopsided.files import TableFile
+lazy from lopsided import comparison
+lazy from lopsided._data.dataset import Dataset
+lazy from lopsided._jobs.deciding import (
+    dataset_of,
+    decision_arguments,
+    read_share,
+    read_top,
+    rule_arguments,
+)
+lazy from lopsided._jobs.diagnosing import write_row_table
+lazy from lopsided._jobs.evaluating import evaluate_file
+lazy from lopsided._jobs.labelled import LabelledFile, with_labels
+lazy from lopsided._jobs.predicting import predict_file
+lazy from lopsided._jobs.resampling import resample_file
+lazy from lopsided._jobs.scoring import ScoredFile
+lazy from lopsided._report.page import write_evaluation
+lazy from lopsided._report.reporting import Origin, write_report
+lazy from lopsided._report.text import retuning, summary
+lazy from lopsided._report.text import table as aligned
+lazy from lopsided._report.wording import clipped
+lazy from lopsided._runtime.json_data import json_data
+lazy from lopsided.comparison import Comparison
+lazy from lopsided.diagnosis import Diagnosis
+lazy from lopsided.diagnosis import diagnose as diagnose_dataset
+lazy from lopsided.evaluation import Evaluation
+lazy from lopsided.files import ReadOptions, TableFile
+lazy from lopsided.files._options import Request
+lazy from lopsided.files._reading import is_large, open_file
+lazy from lopsided.files._writing import check_output
+lazy from lopsided.model import load_model
 
 _DRAWING_SECONDS = 2.5
 _FAILED_CHECK = 3  # Statuses 1 and 2 are for errors.
@@ -69,7 +90,6 @@ def _lopsided(
 
 
 def _check_outputs(inputs: list[Path], *paths: Path | None, table: bool) -> None:
-    from lopsided.files._writing import check_output
 
     wanted = [path for path in paths if path is not None]
     for path in wanted:
@@ -80,8 +100,6 @@ def _check_outputs(inputs: list[Path], *paths: Path | None, table: bool) -> None
 
 def _check_table_output(inputs: list[Path], output: Path) -> bool:
     """Return whether it may be a folder, as it may for a folder or a large file, the last input."""
-    from lopsided.files._reading import is_large
-    from lopsided.files._writing import check_output
 
     folder = not output.suffix and (inputs[-1].is_dir() or is_large(inputs[-1]))
     check_output(output, inputs, folder=folder)
@@ -90,22 +108,18 @@ def _check_table_output(inputs: list[Path], output: Path) -> bool:
 
 def _open(
     source: Source, reading: Reading, *, whole: bool = False, refusal: str = ""
-) -> "LabelledFile":
-    from lopsided._jobs.labelled import with_labels
-    from lopsided.files import ReadOptions
-    from lopsided.files._options import Request
-    from lopsided.files._reading import open_file
+) -> LabelledFile:
 
     request = Request(ReadOptions(**given(reading)), source.target)
     file = open_file(source.file, request, whole=whole, refusal=refusal)
     return with_labels(file, source.drop or [], source.keep or [], source.positive or [])
 
 
-def _say_how_read(file: "TableFile") -> None:
+def _say_how_read(file: TableFile) -> None:
     note(file.description, *(f"Note: {line}" for line in file.notes))
 
 
-def _show(result: "Diagnosis | Comparison | Evaluation", as_json: bool) -> None:
+def _show(result: Diagnosis | Comparison | Evaluation, as_json: bool) -> None:
     if as_json:
         say(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
@@ -113,20 +127,17 @@ def _show(result: "Diagnosis | Comparison | Evaluation", as_json: bool) -> None:
 
 
 def _compare(
-    table: "LabelledFile",
+    table: LabelledFile,
     decision: Decision,
     reading: Reading,
     seed: int,
     model: Path | None,
     spare: float = 0,
-) -> tuple["Dataset", "Comparison"]:
+) -> tuple[Dataset, Comparison]:
     """The model is saved before anything is printed, as a closed pipe would end the command.
 
     A time limit counts from the command's start, and leaves `spare` seconds for what follows.
     """
-    from lopsided import comparison
-    from lopsided._jobs.deciding import decision_arguments
-    from lopsided.files import ReadOptions
 
     arguments = decision_arguments(table, given(decision), ReadOptions(**given(reading)), seed)
     if (limit := decision.time_limit or 0) > 0:
@@ -160,8 +171,6 @@ def report(
         dataset, comparison = _compare(
             table, decision, reading, running.seed, model, _DRAWING_SECONDS
         )
-        from lopsided._report.reporting import Origin, write_report
-        from lopsided._report.text import summary
 
         command = as_typed("report", source, decision, reading, seed=running.seed)
         origin = Origin(table.file, given(reading), command)
@@ -189,13 +198,9 @@ def diagnose(
     _check_outputs([source.file], rows, table=True)
     with working(running.jobs, running.scheduler):
         table = _open(source, reading, whole=rows is not None)
-        from lopsided._jobs.deciding import dataset_of
-        from lopsided._jobs.diagnosing import write_row_table
-        from lopsided.diagnosis import diagnose
-
         dataset = dataset_of(table, given(population), running.seed)
         _say_how_read(table.file)
-        diagnosis = diagnose(dataset, None, k=k, scale=scale)
+        diagnosis = diagnose_dataset(dataset, None, k=k, scale=scale)
         if rows is not None:
             note(*write_row_table(table.file, diagnosis, rows), f"Wrote {rows}")
         _show(diagnosis, as_json)
@@ -233,9 +238,6 @@ def resample(
     with working(running.jobs, running.scheduler):
         folder, refusal = _check_table_output([source.file], output), refusal_of_blocks(method)
         table = _open(source, reading, whole=bool(refusal), refusal=refusal)
-        from lopsided._jobs.resampling import resample_file
-        from lopsided._report.text import table as aligned
-        from lopsided._report.wording import clipped
 
         _say_how_read(table.file)
         chosen = dict(map(_parameter, parameter or []))
@@ -293,9 +295,6 @@ def predict(
 ) -> None:
     """Score new rows: add `probability` and `prediction` to a table."""
     with working(jobs, scheduler):
-        from lopsided._jobs.deciding import read_top
-        from lopsided._jobs.predicting import predict_file
-
         folder, count = (
             _check_table_output([model, file], output),
             None if top is None else read_top(top),
@@ -307,9 +306,7 @@ def predict(
     say(f"Wrote {opened.file.n_rows:,} rows to {output}, {done.flagged:,} of them flagged.")
 
 
-def _open_for(model: Path, file: Path, reading: Reading) -> "ScoredFile":
-    from lopsided._jobs.scoring import ScoredFile
-    from lopsided.files import ReadOptions
+def _open_for(model: Path, file: Path, reading: Reading) -> ScoredFile:
 
     return ScoredFile.open(model, file, ReadOptions(**given(reading)))
 
@@ -328,10 +325,6 @@ def retune(
 ) -> None:
     """Give a model another rule, without training it again."""
     _check_outputs([model], output, table=False)
-    from lopsided._jobs.deciding import rule_arguments
-    from lopsided._report.text import retuning
-    from lopsided._runtime.json_data import json_data
-    from lopsided.model import load_model
 
     before, asked = load_model(model), {} if threshold is None else {"threshold": threshold}
     after = before.with_rule(**rule_arguments(given(aim) | asked))
@@ -375,17 +368,12 @@ def evaluate(
     """Check a model on later rows: ok, drifted or degraded."""
     _check_outputs([model, file], output, table=False)
     with working(jobs, scheduler):
-        from lopsided._jobs.deciding import read_share
-        from lopsided._jobs.evaluating import evaluate_file
-
         share = None if prevalence is None else read_share("prevalence", prevalence)
         opened = _open_for(model, file, reading)
         _say_how_read(opened.file)
         note(*(f"Note: {line}" for line in opened.notes))
         found = evaluate_file(opened, target, by or [], time, share)
         if output is not None:
-            from lopsided._report.page import write_evaluation
-
             write_evaluation(found, f"{model.name} on {file.name}", output)
             note(f"Wrote {output}")
         _show(found, as_json)

@@ -11,9 +11,14 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
 from lopsided._runtime.messages import as_options
 from lopsided._runtime.progress import Advance, listening
 from lopsided.exceptions import InputError, ParameterError
+lazy from lopsided._dask import connected
+lazy from lopsided._runtime.threads import using_jobs
 
 # A table's text must not steer the terminal or turn a line around.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -68,7 +73,6 @@ class _Once(logging.Handler):
 @contextmanager
 def working(jobs: int | None, scheduler: str | None) -> Iterator[None]:
     """Within this block, warnings are single lines and long steps get progress bars."""
-    from lopsided._runtime.threads import using_jobs
 
     STARTED.set(time.monotonic())
     if jobs == 0:
@@ -82,7 +86,6 @@ def working(jobs: int | None, scheduler: str | None) -> Iterator[None]:
             if scheduler is None:
                 yield
                 return
-            from lopsided._dask import connected
 
             with connected(scheduler):
                 yield
@@ -111,8 +114,6 @@ def _progress_bars() -> Iterator[None]:
     if sys.stderr is None or not sys.stderr.isatty():
         yield
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     class Bars(Progress):
         def make_tasks_table(self, tasks: Iterable[Any]) -> Any:

@@ -36,7 +36,7 @@ def task(work: Delayed | Callable[..., object], given: object, *inputs: Delayed)
     return dask.delayed(_run)(work, cloudpickle.dumps(given), *inputs)
 
 
-def _run(work: Callable[..., Result], given: bytes, *inputs: object) -> Result:
+def _run[Result](work: Callable[..., Result], given: bytes, *inputs: object) -> Result:
     with using_jobs(1):  # Dask runs a task on each thread already.
         return work(*inputs, pickle.loads(given))
 

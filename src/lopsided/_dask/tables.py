@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import dask.array as da
 import dask.dataframe as dd
@@ -20,7 +20,7 @@ from lopsided._data.sources import condense_labels, join_labels
 from lopsided.exceptions import InputError
 
 Collection = da.Array | dd.DataFrame | dd.Series
-Chunk: TypeAlias = np.ndarray | pd.DataFrame | pd.Series  # A computed partition.
+type Chunk = np.ndarray | pd.DataFrame | pd.Series  # A computed partition.
 
 _CHECKSUM_ROWS = 64
 

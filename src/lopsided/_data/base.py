@@ -4,15 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy import polars as pl
 
 from lopsided._data.names import Lookup, name_key
 from lopsided.exceptions import InputError
-
-if TYPE_CHECKING:
-    import polars as pl
 
 RowChoice = np.ndarray | None  # None means every row.
 
@@ -109,11 +107,11 @@ class Table(ABC):
         """These columns, in the caller's container."""
         return self.data[:, positions]
 
-    def visit(self, work: Callable[["Table", Any], Any]) -> Iterator[Any]:
+    def visit(self, work: Callable[[Table, Any], Any]) -> Iterator[Any]:
         """Yield `work(block, its first row)` for each block. A table in memory is one block."""
         yield work(self, 0)
 
-    def with_columns(self, changed: Mapping[int, "pl.Series"]) -> object:
+    def with_columns(self, changed: Mapping[int, pl.Series]) -> object:
         """A frame with other cells in some positions."""
         raise NotImplementedError
 

@@ -6,10 +6,14 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+lazy import polars as pl
 
 from lopsided._data.arrays import ArrayTable, SparseTable, array_column, is_blank
 from lopsided._data.base import Column, Table
 from lopsided.exceptions import InputError
+lazy from lopsided._data.arrow_tables import ArrowColumn, ArrowTable
+lazy from lopsided._data.pandas_frames import PandasTable, pandas_column
+lazy from lopsided._data.polars_frames import PolarsColumn, PolarsTable
 
 
 def is_from(data: Any, library: str, *types: str) -> bool:
@@ -51,16 +55,10 @@ def _recognise(data: Any) -> Table:
         return data
     refuse_dask(data)
     if is_from(data, "pandas", "DataFrame"):
-        from lopsided._data.pandas_frames import PandasTable
-
         return PandasTable(data)
     if is_from(data, "polars", "DataFrame"):
-        from lopsided._data.polars_frames import PolarsTable
-
         return PolarsTable(data)
     if is_from(data, "pyarrow", "Table", "RecordBatch"):
-        from lopsided._data.arrow_tables import ArrowTable
-
         return ArrowTable(data)
     if is_from(data, "polars", "LazyFrame"):
         raise InputError("A polars LazyFrame must be collected first: pass `X.collect()`.")
@@ -82,7 +80,6 @@ def _recognise(data: Any) -> Table:
 
 def _from_dicts(data: Any) -> Any:
     """From one row as a dict, a list of such rows, or a dict of columns."""
-    import polars as pl
 
     if isinstance(data, Mapping) and all(np.ndim(cells) for cells in data.values()):
         columns = {name: list(cells) for name, cells in data.items()}
@@ -115,7 +112,6 @@ def frame_of(data: Any, *, in_pandas: bool) -> Any:
     """From a dict of columns or a list of rows. Only a caller who gave pandas gets it back."""
     if in_pandas:
         return sys.modules["pandas"].DataFrame(data)
-    import polars as pl
 
     return pl.DataFrame(data, infer_schema_length=None)
 
@@ -123,17 +119,11 @@ def frame_of(data: Any, *, in_pandas: bool) -> Any:
 def as_column(data: Any) -> Column:
     """A vector of any library as a column."""
     if is_from(data, "pandas", "Series", "Index", "Categorical"):
-        from lopsided._data.pandas_frames import pandas_column
-
         pandas = sys.modules["pandas"]
         return pandas_column(data if isinstance(data, pandas.Series) else pandas.Series(data))
     if is_from(data, "polars", "Series"):
-        from lopsided._data.polars_frames import PolarsColumn
-
         return PolarsColumn(data)
     if is_from(data, "pyarrow", "Array", "ChunkedArray"):
-        from lopsided._data.arrow_tables import ArrowColumn
-
         return ArrowColumn(data)
     return array_column(as_array(data))
 

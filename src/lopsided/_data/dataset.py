@@ -207,7 +207,7 @@ class Dataset:
         found = _decide(kept, fewer.source_labels, self.roles, self.seed, self.known)
         return replace(fewer, positive=found.positive, columns=found.columns, roles=found.roles)
 
-    def subset(self, rows: np.ndarray | None = None) -> "Dataset":
+    def subset(self, rows: np.ndarray | None = None) -> Dataset:
         """The sample, or some of the labelled rows, as if that were the whole table."""
         table, labels = self.sample.table, self.labels
         if rows is not None:

@@ -1,7 +1,5 @@
 """Class labels as codes, so that no algorithm depends on how they are spelt."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
@@ -15,6 +13,7 @@ from lopsided._data.containers import as_array, as_column, as_table, is_frame
 from lopsided._data.names import Lookup, loose_key
 from lopsided._runtime.messages import quoted
 from lopsided.exceptions import InputError
+lazy from lopsided._data.schema.markers import NOT_A_VALUE  # Samplers need not wait for polars.
 
 BLANK = -1
 _FEW_CLASSES = 16  # For so few, a pass for each beats a sort.
@@ -166,7 +165,6 @@ def known_codes(
     y: Any, classes: Sequence[Hashable], positive: int, merged: Sequence[Hashable], holder: str
 ) -> np.ndarray:
     """New labels as places in `classes`, or -1 if blank. `merged` were joined into the positive."""
-    from lopsided._data.schema.markers import NOT_A_VALUE  # Samplers need not wait for polars.
 
     (codes, values), lookup = label_levels(y), Lookup(merged or classes)
 

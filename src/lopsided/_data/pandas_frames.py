@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import polars as pl
+lazy import pyarrow as pa
 
 from lopsided._data.arrays import ArrayColumn, array_column, levels_of
 from lopsided._data.base import Column, Kind, Levels, Patch, RowChoice, Table, Values, is_plain
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from lopsided._data.arrow_tables import ArrowColumn
 
 # Up to this many rows, one copy of a frame costs less than visiting its columns.
 _SHORT = 20_000
@@ -80,10 +80,6 @@ def pandas_column(series: pd.Series) -> Column:
     if isinstance(dtype, pd.SparseDtype):
         return _SparseColumn(series.array)
     if isinstance(dtype, pd.ArrowDtype):
-        import pyarrow as pa
-
-        from lopsided._data.arrow_tables import ArrowColumn
-
         return ArrowColumn(pa.array(series.array), wrap=pd.arrays.ArrowExtensionArray)
     return _ExtensionColumn(series.array)
 
@@ -121,7 +117,7 @@ class PandasTable(Table):
         frame.columns = self.data.columns
         return frame
 
-    def with_columns(self, changed: Mapping[int, "pl.Series"]) -> pd.DataFrame:
+    def with_columns(self, changed: Mapping[int, pl.Series]) -> pd.DataFrame:
         frame = self.data.copy(deep=False)
         for at, cells in changed.items():
             frame.isetitem(at, cells.to_numpy())

@@ -29,9 +29,9 @@ class Roles:
     positive: Label | Sequence[Label] | None = None
     drop: Columns | None = None
     keep: Columns | None = None
-    groups: "str | VectorLike | Literal[False] | None" = None
-    time: "str | VectorLike | Literal[False] | None" = None
-    sample_weight: "str | VectorLike | Literal[False] | None" = None
+    groups: str | VectorLike | Literal[False] | None = None
+    time: str | VectorLike | Literal[False] | None = None
+    sample_weight: str | VectorLike | Literal[False] | None = None
     prevalence: float | None = None
     random_state: Seed = 0
     merged: tuple[Label, ...] = ()

@@ -20,7 +20,7 @@ def find_groups(values: np.ndarray, codes: np.ndarray, given: np.ndarray | None)
     links = sparse.coo_array((np.ones(len(codes)), (copies, len(codes) + given)), (size, size))
     joined = _renumber(connected_components(links, directed=False)[1][copies])
     # Rows that match by chance could chain most groups into one, which no fold could test.
-    chained = np.bincount(joined).max() > max(len(codes) / 5, 2 * np.bincount(given).max())
+    chained = np.bincount(joined).max() > max(len(codes) // 5, 2 * int(np.bincount(given).max()))
     return _renumber(given) if chained else joined
 
 

@@ -34,7 +34,7 @@ class ScoredFile(NamedTuple):
     notes: list[str]
 
     @classmethod
-    def open(cls, model_path: Path, path: Path, options: ReadOptions) -> "ScoredFile":
+    def open(cls, model_path: Path, path: Path, options: ReadOptions) -> ScoredFile:
         model = load_model(model_path)
         file = open_file(path, Request(options, model=model._fitted.schema))
         sources = _sources(file, model._fitted)

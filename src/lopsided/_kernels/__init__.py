@@ -34,7 +34,7 @@ class _CompileNotice(event.Listener):
 event.register("numba:compile", _CompileNotice())
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     # Without numba's runtime, threads do not fight over the reference counts of shared arrays.
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
     compiled = numba.njit(**options)(function)
@@ -49,11 +49,11 @@ def kernel(function: Function) -> Function:
 _PART: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., object]](function: Function) -> Function:
     return numba.njit(error_model="numpy", forceinline=True, **_PART)(function)
 
 
-def not_inlined(function: Function) -> Function:
+def not_inlined[Function: Callable[..., object]](function: Function) -> Function:
     """For a loop that needs every register, and so is better not inlined."""
     return numba.njit(error_model="numpy", **_PART)(function)
 

@@ -58,7 +58,7 @@ def _search(
     return Neighbors(lists.squared, lists.found)
 
 
-def reduce_distances(
+def reduce_distances[Result](
     queries: Points, reference: Points, reduce: Callable[[slice, np.ndarray], Result]
 ) -> Iterator[Result]:
     """Yield `reduce(span, squared)` for each span of queries against every reference point.

@@ -24,12 +24,12 @@ class Queries(NamedTuple):
     lists: Neighbors
     enough: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> "Queries":
+    def take(self, chosen: np.ndarray) -> Queries:
         lists = Neighbors(self.lists.squared[chosen], self.lists.rows[chosen])
         return Queries(self.rows[chosen], self.points.take(chosen), lists, self.enough[chosen])
 
     @staticmethod
-    def join(parts: list["Queries"]) -> "Queries":
+    def join(parts: list[Queries]) -> Queries:
         rows, points, lists, enough = zip(*parts, strict=True)
         joined = Neighbors(*map(np.concatenate, zip(*lists, strict=True)))
         return Queries(np.concatenate(rows), Points.join(points), joined, np.concatenate(enough))

@@ -18,8 +18,8 @@ _TILE_CELLS = 2**18
 def class_shares(levels: np.ndarray, n_levels: int, classes: np.ndarray) -> np.ndarray:
     """For each level of a column, the share of its rows in each class; zeros if it has none."""
     n_classes = int(classes.max()) + 1
-    counts = np.bincount(levels * np.int64(n_classes) + classes, minlength=n_levels * n_classes)
-    counts = counts.reshape(n_levels, n_classes)
+    cells = np.bincount(levels * np.int64(n_classes) + classes, minlength=n_levels * n_classes)
+    counts = cells.reshape(n_levels, n_classes)
     return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
 

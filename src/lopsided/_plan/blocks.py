@@ -1,7 +1,5 @@
 """A plan says which rows to keep and which to make. It holds all the randomness."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

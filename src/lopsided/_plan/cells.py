@@ -7,6 +7,8 @@ import numpy as np
 
 from lopsided._data.base import Values
 from lopsided._plan.blocks import Blend, Literal, Synthetic
+lazy from lopsided._kernels import frozen
+lazy from lopsided._kernels.blend import blend_rows
 
 _GRAINS: Any = ("D", "h", "m", "s", "ms", "us")
 
@@ -25,8 +27,6 @@ def limits_of(dtype: np.dtype) -> np.ndarray:
 
 def blend_into(out: np.ndarray, pool: np.ndarray, block: Blend, part: slice = slice(None)) -> None:
     """Fill `out` with part of the block, where `pool` holds its pool's rows as a matrix."""
-    from lopsided._kernels import frozen
-    from lopsided._kernels.blend import blend_rows
 
     limits = limits_of(pool.dtype)
     blended = out if out.dtype == limits.dtype else np.empty(out.shape, limits.dtype)
@@ -72,7 +72,7 @@ def _times(block: Synthetic, column: int, pool: Values) -> np.ndarray:
     grain = _grain(ticks, dtype)
     if isinstance(block, Literal):
         days = block.values[:, block.place_of[column]] - Values(filled[:1]).as_floats()
-        per_day = np.timedelta64(1, "D") / (filled[0] + grain - filled[0])
+        per_day = np.timedelta64(1, "D") / np.diff(np.array([0, grain]).view(dtype))[0]
         grains = cast(days * per_day, ticks[block.base] // grain - ticks[0] // grain)
         grains += ticks[0] // grain
     else:

@@ -15,6 +15,7 @@ from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take
 from lopsided._plan.provenance import Provenance
 from lopsided._plan.write_sparse import write_sparse
 from lopsided._runtime.threads import run_all, spans
+lazy from lopsided._data.pandas_frames import relabel
 
 _TASK_CELLS = 2**20
 
@@ -45,8 +46,6 @@ def write_resampled(
     indexed = [pair for pair in pairs if is_from(pair[0], "pandas", "DataFrame", "Series")]
     index: Any = range(len(plan))
     if indexed and keep_index:
-        from lopsided._data.pandas_frames import relabel
-
         added = provenance.synthetic | provenance.repeated
         index = relabel(indexed[0][0].index, plan.sources, added)
     for _, output in indexed:

@@ -5,6 +5,8 @@ from scipy import sparse
 
 from lopsided._plan import cells
 from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take
+lazy from lopsided._kernels import frozen
+lazy from lopsided._kernels.blend import blend_sparse_rows
 
 
 def write_sparse(plan: Plan, matrix: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -27,8 +29,6 @@ def _rows_of(block: Block, matrix: sparse.csr_matrix) -> sparse.csr_matrix:
 
 
 def _blend(block: Blend, pool: sparse.csr_matrix) -> sparse.csr_matrix:
-    from lopsided._kernels import frozen
-    from lopsided._kernels.blend import blend_sparse_rows
 
     limits, sizes = cells.limits_of(pool.dtype), np.diff(pool.indptr)
     values = frozen(np.append(pool.dtype.type(0), pool.data), limits.dtype)

@@ -119,7 +119,7 @@ def _prices(comparison: Comparison) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def thresholds(comparison: Comparison) -> tuple[Lines, int | None]:
-    """For as many rows as the table has; and the line of the rule's own threshold, if it has one."""
+    """For as many rows as the table has; and the line of the rule's own threshold, if any."""
     curve, size, prices = tested_of(comparison).by_probability, comparison.rows, _prices(comparison)
     own = comparison.decision.threshold
     own = None if own is None or own > 1 else place_of(curve, own)
@@ -140,7 +140,7 @@ def thresholds(comparison: Comparison) -> tuple[Lines, int | None]:
 
 
 def tenths(curve: Tradeoff) -> list[tuple[float, float]]:
-    """From the riskiest tenth of the rows: its rare share, and the share of all rare rows so far."""
+    """From the riskiest tenth of the rows: its rare share, and the share of all rare so far."""
     caught = np.interp(np.arange(11) / 10, curve.flagged, curve.caught)
     return list(
         zip((10 * np.diff(caught)).tolist(), (caught[1:] / caught[-1]).tolist(), strict=True)

@@ -117,7 +117,7 @@ def hard_because(diagnosis: Diagnosis) -> list[Finding]:
 
 def factors_in_order(diagnosis: Diagnosis) -> list[Factor]:
     """As the findings are, and then those that are fine."""
-    messages = [each.message for each in (*diagnosis.findings, *diagnosis.factors)]
+    messages = [x.message for x in diagnosis.findings] + [x.message for x in diagnosis.factors]
     return sorted(diagnosis.factors, key=lambda each: messages.index(each.message))
 
 
@@ -215,9 +215,10 @@ def odds_factor(log_odds: float) -> str:
 
 
 def evaluated(evaluation: Evaluation) -> str:
-    labelled = {0: "none", evaluation.rows: "all"}.get(evaluation.labelled_rows)
+    count = evaluation.labelled_rows
+    labelled = {0: "none", evaluation.rows: "all"}.get(count, f"{count:,}")
     made = f" The model was trained on {evaluation.made}." if evaluation.made else ""
-    return f"{messages.counted(evaluation.rows)}, {labelled or f'{evaluation.labelled_rows:,}'} with a label.{made}"
+    return f"{messages.counted(evaluation.rows)}, {labelled} with a label.{made}"
 
 
 def models(comparison: Comparison) -> list[Candidate]:

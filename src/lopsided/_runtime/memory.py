@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+lazy import psutil
+
 from lopsided.exceptions import InputError
 
 _SURELY_FITS = 2**27
@@ -18,7 +20,7 @@ def held_bytes() -> int:
     given = os.environ.get("LOPSIDED_HOLD_MB", "256")
     try:
         return max(1, int(float(given) * 2**20))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"LOPSIDED_HOLD_MB must be a number, not {given!r}.") from None
 
 
@@ -44,7 +46,6 @@ def cgroup_limits(root: Path = Path("/")) -> Iterator[int]:
 @cache
 def machine_bytes() -> int:
     """The machine's memory, or the limit on this container or process if that is less."""
-    import psutil
 
     limits = [psutil.virtual_memory().total, *cgroup_limits()]
     if hasattr(psutil, "RLIMIT_AS"):

@@ -15,6 +15,8 @@ from math import inf
 from threading import Event
 from typing import TypeVar
 
+lazy from joblib import cpu_count
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -33,7 +35,6 @@ class Abandoned(BaseException):
 
 @cache
 def _cores() -> int:
-    from joblib import cpu_count
 
     return int(cpu_count())
 
@@ -93,7 +94,7 @@ def until(deadline: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
-def _awaited(future: Future[Result]) -> Result:
+def _awaited[Result](future: Future[Result]) -> Result:
     """Waits in steps: once polars is loaded, Ctrl-C no longer breaks into a wait."""
     while not future.done():
         end_if_abandoned()
@@ -102,7 +103,7 @@ def _awaited(future: Future[Result]) -> Result:
     return future.result()
 
 
-def in_pool(
+def in_pool[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int, jobs_each: int, ahead: int
 ) -> Iterator[Result]:
     """Yield `work(item)` in order, with at most `ahead` items begun past the one awaited."""
@@ -121,7 +122,7 @@ def in_pool(
             yield _awaited(running.popleft())
 
 
-def in_threads(
+def in_threads[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
 ) -> Iterator[Result]:
     """Yield `work(item)` in order. Work started inside `work` stays on that thread."""
@@ -130,7 +131,7 @@ def in_threads(
     yield from in_pool(work, items, threads, jobs_each=1, ahead=len(items))
 
 
-def run_all(
+def run_all[Item](
     work: Callable[[Item], object], items: Iterable[Item], *, worthwhile: bool = True
 ) -> None:
     """Like `in_threads`, for work that writes its results in place."""

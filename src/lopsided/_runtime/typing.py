@@ -1,40 +1,29 @@
 """Types of the arguments that many packages take. Importing them loads only NumPy."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NewType, TypeAlias
+from typing import Any
 
 import numpy as np
+lazy import dask.array as da
+lazy import dask.dataframe as dd
+lazy import pandas as pd
+lazy import polars as pl
+lazy import pyarrow as pa
+lazy from scipy import sparse
+lazy from sklearn.base import BaseEstimator
 
-Label: TypeAlias = Hashable  # A class, as it is written in y.
-Seed: TypeAlias = int | np.integer | np.random.RandomState | None
-Columns: TypeAlias = str | int | Iterable[Hashable]  # Names, numbers or a mask.
+type Label = Hashable  # A class, as it is written in y.
+type Seed = int | np.integer | np.random.RandomState | None
+type Columns = str | int | Iterable[Hashable]  # Names, numbers or a mask.
 
 # The keys are labels. A mapping's key type is invariant, so `Label` would refuse a dict[str, int].
-ClassCounts: TypeAlias = Mapping[Any, int]
+type ClassCounts = Mapping[Any, int]
 
-if TYPE_CHECKING:
-    import dask.array as da
-    import dask.dataframe as dd
-    import pandas as pd
-    import polars as pl
-    import pyarrow as pa
-    from scipy import sparse
-    from sklearn.base import BaseEstimator
-
-    SamplingStrategy: TypeAlias = (
-        float | str | ClassCounts | Sequence[Label] | Callable[..., ClassCounts]
-    )
-    NeighborsLike: TypeAlias = int | BaseEstimator  # A count, or an estimator with `kneighbors`.
-    Matrix: TypeAlias = np.ndarray | sparse.sparray | sparse.spmatrix
-    Frame: TypeAlias = pd.DataFrame | pl.DataFrame | pa.Table | dd.DataFrame
-    Series: TypeAlias = pd.Series | pl.Series | pa.Array | pa.ChunkedArray | dd.Series
-    TableLike: TypeAlias = Matrix | Frame | da.Array | Sequence[Sequence[object] | np.ndarray]
-    # One value for each row. Labels may also be a frame of one column, or one-hot.
-    VectorLike: TypeAlias = np.ndarray | Series | Frame | da.Array | Sequence[object]
-else:
-    # At run time these are names only, which `help` shows in place of the long unions.
-    SamplingStrategy = NewType("SamplingStrategy", object)
-    NeighborsLike = NewType("NeighborsLike", object)
-    Matrix = NewType("Matrix", object)
-    TableLike = NewType("TableLike", object)
-    VectorLike = NewType("VectorLike", object)
+type SamplingStrategy = float | str | ClassCounts | Sequence[Label] | Callable[..., ClassCounts]
+type NeighborsLike = int | BaseEstimator  # A count, or an estimator with `kneighbors`.
+type Matrix = np.ndarray | sparse.sparray | sparse.spmatrix
+type Frame = pd.DataFrame | pl.DataFrame | pa.Table | dd.DataFrame
+type Series = pd.Series | pl.Series | pa.Array | pa.ChunkedArray | dd.Series
+type TableLike = Matrix | Frame | da.Array | Sequence[Sequence[object] | np.ndarray]
+# One value for each row. Labels may also be a frame of one column, or one-hot.
+type VectorLike = np.ndarray | Series | Frame | da.Array | Sequence[object]

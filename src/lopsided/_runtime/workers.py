@@ -38,12 +38,16 @@ def using_cluster(cluster: Cluster | None) -> Iterator[None]:
         _cluster.reset(token)
 
 
-def in_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def in_workers[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
     cluster = current_cluster()
     return in_local_workers(work, items) if cluster is None else cluster.map(work, items)
 
 
-def in_local_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def in_local_workers[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
     """Yield `work(item)` in order, and never run far ahead of whoever takes the results."""
     threads = thread_count()
     workers = min(threads, _MOST_WORKERS, len(items))

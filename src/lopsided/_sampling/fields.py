@@ -12,7 +12,7 @@ _DATACLASSES: dict[type, type[Any]] = {}
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
-def constructor(cls: Class) -> Class:
+def constructor[Class: type[Any]](cls: Class) -> Class:
     """Give a class the `__init__` of a dataclass of its fields and its bases', keyword-only.
 
     The fields move to a dataclass on the side, and the class does not become one. Otherwise its

@@ -11,6 +11,7 @@ from lopsided._runtime.parameters import either, has_methods, whole
 from lopsided._runtime.typing import Matrix, NeighborsLike
 from lopsided.exceptions import InputError
 from lopsided.neighbors import ExactNeighbors
+lazy from lopsided._neighbors import class_search, mixed_lists, nearest_among, nearest_between
 
 NEIGHBORS = either(whole(1), has_methods("kneighbors", "kneighbors_graph"))
 
@@ -33,8 +34,6 @@ class Finder:
         """The nearest other points of each point, or of those at `rows`: k, or all there are."""
         k = min(k or self.k, len(points) - 1)
         if self.is_ours:
-            from lopsided._neighbors import nearest_among
-
             self._remember(points)
             return nearest_among(points, k, rows).rows
         rows = np.arange(len(points)) if rows is None else rows
@@ -50,8 +49,6 @@ class Finder:
         """For the points at `queries`: distances to, and rows of, the nearest at `reference`."""
         k = min(k or self.k, len(reference))
         if self.is_ours:
-            from lopsided._neighbors import nearest_between
-
             self._remember(points, reference)
             squared, rows = nearest_between(points, reference, queries, k)
             return np.sqrt(squared, out=squared), rows
@@ -69,7 +66,6 @@ class Finder:
                 return lambda rows: self.among(points, rows, k)
             among = points.take(members)
             return lambda rows: members[self.among(among, np.searchsorted(members, rows), k)]
-        from lopsided._neighbors import class_search
 
         self._remember(points)
         search = class_search(points, classes, k, members=members, n_queries=n_queries)
@@ -79,7 +75,6 @@ class Finder:
         self, points: BlockedPoints, labels: Labels, asked: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Of the rows marked `asked`, those with a neighbour of another class, and their lists."""
-        from lopsided._neighbors import mixed_lists
 
         if not self.is_ours:
             _in_memory(points)

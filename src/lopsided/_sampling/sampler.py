@@ -32,6 +32,7 @@ from lopsided._sampling import strategy
 from lopsided._sampling.arrays import resample_arrays
 from lopsided._sources import read_source
 from lopsided.exceptions import InputError, SamplingWarning
+lazy from lopsided._dask import lazy_rows
 
 COLUMNS = either(
     Constraint(lambda value: isinstance(value, str | int), "a column"),
@@ -157,8 +158,6 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         with using_jobs(getattr(self, "n_jobs", None)):
             plan = self._fit_plan(table, labels)
             if isinstance(table, BlockedTable):
-                from lopsided._dask import lazy_rows
-
                 return lazy_rows(plan, table, labels)
             return write_resampled(
                 plan, table, y, self.provenance_, keep_index=self._keeps_index(table)

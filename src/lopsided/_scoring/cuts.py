@@ -25,7 +25,7 @@ class Cuts(NamedTuple):
     caught: np.ndarray
 
     @classmethod
-    def of(cls, folds: Sequence[Ranked]) -> "Cuts":
+    def of(cls, folds: Sequence[Ranked]) -> Cuts:
         priority, truth, weights = map(np.concatenate, zip(*folds, strict=True))
         order = np.argsort(-priority)
         falling, weights = priority[order], weights[order] / weights.sum()

@@ -22,7 +22,7 @@ class Interval:
     low: float
     high: float
 
-    def times(self, factor: float) -> "Interval":
+    def times(self, factor: float) -> Interval:
         """The same in another unit."""
         return Interval(factor * self.value, factor * self.low, factor * self.high)
 

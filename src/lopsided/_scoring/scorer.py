@@ -35,7 +35,7 @@ class Judged(NamedTuple):
     positive: int
     n_classes: int
 
-    def take(self, rows: np.ndarray) -> "Judged":
+    def take(self, rows: np.ndarray) -> Judged:
         arrays = {name: x for name, x in self._asdict().items() if isinstance(x, np.ndarray)}
         return self._replace(**{name: each[rows] for name, each in arrays.items()})
 

@@ -40,7 +40,7 @@ class Entry(NamedTuple):
     pairs: tuple[Pair, ...]
 
     @classmethod
-    def of(cls, *pairs: Pair) -> "Entry":
+    def of(cls, *pairs: Pair) -> Entry:
         return cls(BLEND if pairs[1:] else pairs[0].learner, pairs[-1].treatment, pairs)
 
     @property

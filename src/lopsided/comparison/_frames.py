@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from lopsided._data.containers import frame_of
-
-if TYPE_CHECKING:
-    from lopsided.comparison.result import Candidate
+lazy from lopsided.comparison.result import Candidate
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +42,7 @@ class Tested:
         return found if self.index is None else found.set_axis(self.index[order])
 
 
-def leaderboard_frame(candidates: Iterable["Candidate"], tested: Tested) -> Any:
+def leaderboard_frame(candidates: Iterable[Candidate], tested: Tested) -> Any:
     lines = []
     for each in map(asdict, candidates):
         line: dict[str, Any] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from lopsided.model._rule import (
     usual_cost,
 )
 
-Cost: TypeAlias = float | str | VectorLike
+type Cost = float | str | VectorLike
 
 _TELLING_AUC = 0.95
 

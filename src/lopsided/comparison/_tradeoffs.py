@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from lopsided._data.histogram import Histogram
 from lopsided._scoring.cuts import Cuts, Ranked
 from lopsided._scoring.intervals import Interval
 from lopsided._scoring.scorer import Outcome
 from lopsided.comparison._final_rule import FinalScale
 from lopsided.comparison._fold_scorer import FoldScorer
 from lopsided.comparison._goal import Goal
-from lopsided.model._record import Tested, Tradeoff
+from lopsided.model._record import Tested, Tradeoff, score_histogram
 from lopsided.model._rule import NEVER, Rule
 
 _SHARES = np.unique(
@@ -40,14 +39,14 @@ def summarise_folds(
         cases=scorer.positive_cases,
         by_probability=tradeoff(by_saving=False),
         by_saving=tradeoff(by_saving=True) if goal.ranks_by_saving else None,
-        scores=Histogram.fit(given, arrival_weights[scorer.rows]),
+        scores=score_histogram(given, arrival_weights[scorer.rows]),
     )
 
 
 def _tradeoff(
     ranked: Ranked, prices: np.ndarray, scale: FinalScale, by_saving: bool, own: float | None
 ) -> Tradeoff:
-    """At round shares of the rows and of the rare ones, round probabilities and the rule's `own`."""
+    """At round shares of the rows and of the rare ones, round levels and the rule's `own`."""
     cuts = Cuts.of([ranked])
     places = np.concatenate(
         [

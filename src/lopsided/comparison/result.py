@@ -1,9 +1,7 @@
 """What `compare` returns: frozen results that turn into plain data."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from lopsided._folds.splits import Folds
 from lopsided._runtime.json_data import json_data
@@ -13,10 +11,11 @@ from lopsided._scoring.results import Counts, Promise, Scores
 from lopsided.comparison._frames import Tested, leaderboard_frame
 from lopsided.diagnosis._guards.checks import SideScore
 from lopsided.model._record import Driver
-
-if TYPE_CHECKING:
-    from lopsided.diagnosis import Diagnosis
-    from lopsided.model import TableClassifier
+lazy from lopsided._report.comparison_plots import plot
+lazy from lopsided._report.page import notebook_html
+lazy from lopsided._report.text import describe
+lazy from lopsided.diagnosis import Diagnosis
+lazy from lopsided.model import TableClassifier
 
 Verdict = Literal["treat", "untreated", "no_signal"]
 Status = Literal["recommended", "tied", "worse", "dropped", "failed"]
@@ -193,17 +192,14 @@ class Comparison:
         return self._tested.frame()
 
     def plot(self, kind: str = "candidates") -> Any:
-        from lopsided._report.comparison_plots import plot
 
         return plot(self, kind)
 
     def _repr_html_(self) -> str:
-        from lopsided._report.page import notebook_html
 
         return notebook_html(self)
 
     def __str__(self) -> str:
-        from lopsided._report.text import describe
 
         return describe(self)
 

@@ -6,18 +6,16 @@ import tarfile
 import tempfile
 from collections import OrderedDict
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 from urllib.request import urlopen
 from zipfile import is_zipfile
 
 import numpy as np
+lazy from sklearn.datasets import get_data_home
+lazy from sklearn.utils import Bunch, check_random_state
 
 from lopsided._runtime.parameters import BOOLEAN, SEED, check_parameters, instance_of, optional
 from lopsided._runtime.typing import Seed
 from lopsided.exceptions import InputError
-
-if TYPE_CHECKING:
-    from sklearn.utils import Bunch
 
 URL = "https://zenodo.org/record/61452/files/benchmark-imbalanced-learn.tar.gz"
 # In the order of their numbers, which start at 1.
@@ -48,7 +46,7 @@ def fetch_datasets(
     random_state: Seed = None,
     shuffle: bool = False,
     verbose: bool = False,
-) -> "OrderedDict[str, Bunch]":
+) -> OrderedDict[str, Bunch]:
     """Load benchmark tables by name, downloading the collection the first time.
 
     `fetch_datasets(filter_data=("ecoli",))["ecoli"]` has `data`, `target` (1 for the rare class,
@@ -68,8 +66,6 @@ def fetch_datasets(
         Say when a download starts.
     """
     check_parameters("fetch_datasets", locals(), _RULES)
-    from sklearn.datasets import get_data_home
-    from sklearn.utils import Bunch, check_random_state
 
     names = NAMES if filter_data is None else [_table_name(choice) for choice in filter_data]
     cache = Path(get_data_home(data_home)) / "zenodo"

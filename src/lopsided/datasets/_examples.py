@@ -1,6 +1,7 @@
 """Four small tables, each hard in one way."""
 
 import numpy as np
+lazy from sklearn.datasets import make_classification
 
 from lopsided._runtime.parameters import check_parameters, one_of
 
@@ -31,7 +32,6 @@ def make_example(kind: str = "separate") -> tuple[np.ndarray, np.ndarray]:
     `kind` is "separate" (classes far apart), "overlap" (close together), "noise" (a tenth of the
     labels drawn at random) or "subclusters" (two clusters in each class).
     """
-    from sklearn.datasets import make_classification
 
     check_parameters("make_example", {"kind": kind}, {"kind": one_of(*_CHANGES)})
     return make_classification(weights=[0.05, 0.95], **_SEPARATE | _CHANGES[kind])

@@ -14,6 +14,7 @@ from lopsided._runtime.parameters import (
     instance_of,
 )
 from lopsided._runtime.typing import ClassCounts, Label, Seed, TableLike, VectorLike
+lazy from lopsided.under_sampling import RandomUnderSampler
 
 _RULES = {
     "sampling_strategy": either(instance_of(Mapping), CALLABLE),
@@ -41,7 +42,6 @@ def make_imbalance(
     `sampling_strategy` is a dict of the rows to keep in each class, or a function that makes one
     from `y` and `kwargs`. Classes that it leaves out stay whole. `verbose` prints the counts.
     """
-    from lopsided.under_sampling import RandomUnderSampler
 
     check_parameters("make_imbalance", locals(), _RULES)
     counts = sampling_strategy(y, **kwargs) if callable(sampling_strategy) else sampling_strategy

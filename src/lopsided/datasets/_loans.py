@@ -1,14 +1,11 @@
 """An invented book of consumer loans, with the untidiness of a real one."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import polars as pl
+lazy from sklearn.utils import check_random_state
 
 from lopsided._runtime.parameters import SEED, check_parameters, whole
 from lopsided._runtime.typing import Seed
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _DEFAULT_SHARE = 0.04
 _FIRST_DAY = np.datetime64("2021-01-01")
@@ -28,7 +25,7 @@ _REGIONS = {"north": 0.2, "south": 0.28, "east": 0.22, "west": 0.19, "central": 
 _Arrays = dict[str, np.ndarray]
 
 
-def make_loans(n_rows: int = 20_000, random_state: Seed = 0) -> "pl.DataFrame":
+def make_loans(n_rows: int = 20_000, random_state: Seed = 0) -> pl.DataFrame:
     """A polars frame of loans, in date order, whose `status` is "default" for 4% of them.
 
     >>> loans = make_loans(1000)
@@ -39,8 +36,6 @@ def make_loans(n_rows: int = 20_000, random_state: Seed = 0) -> "pl.DataFrame":
     if it is repaid, so it is the cost of refusing a good one, as `amount` is of granting a bad one.
     `income` and `years_employed` have blanks.
     """
-    import polars as pl
-    from sklearn.utils import check_random_state
 
     check_parameters("make_loans", locals(), {"n_rows": whole(2), "random_state": SEED})
     random = check_random_state(random_state)

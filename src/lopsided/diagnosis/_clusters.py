@@ -1,8 +1,7 @@
 """The clusters inside each class, and the columns that tell them apart."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from sklearn.base import BaseEstimator, clone
 
 from lopsided._neighbors import nearest_between
 from lopsided._runtime.threads import spans
@@ -10,15 +9,12 @@ from lopsided.diagnosis._density_gaps import LEAST_CLUSTER, cut_into_pieces, mer
 from lopsided.diagnosis._geometry import Whitener, main_directions, squared_distances
 from lopsided.diagnosis._study import Study
 
-if TYPE_CHECKING:
-    from sklearn.base import BaseEstimator
-
 _SAMPLE, _CLUSTERER_SAMPLE = 400, 5000
 _MOST_DIRECTIONS = 6
 _ISOLATION = 2.5  # Times as far from its neighbours as they are from theirs.
 
 
-def find_clusters(study: Study, code: int, clusterer: "BaseEstimator | None") -> np.ndarray:
+def find_clusters(study: Study, code: int, clusterer: BaseEstimator | None) -> np.ndarray:
     """A cluster number for each of the class's members, or -1."""
     members, most = study.members[code], _SAMPLE if clusterer is None else _CLUSTERER_SAMPLE
     if len(members) > most:
@@ -86,8 +82,7 @@ def _isolated(rows: np.ndarray) -> np.ndarray:
     return reach > _ISOLATION**2 * np.maximum(theirs, np.median(reach))
 
 
-def _with_clusterer(study: Study, members: np.ndarray, clusterer: "BaseEstimator") -> np.ndarray:
-    from sklearn.base import clone
+def _with_clusterer(study: Study, members: np.ndarray, clusterer: BaseEstimator) -> np.ndarray:
 
     sample, rest = members[:_CLUSTERER_SAMPLE], members[_CLUSTERER_SAMPLE:]
     clusters = np.full(study.size, -1)

@@ -142,9 +142,8 @@ def _subclusters(measures: Measures, code: int) -> Finding:
     if own.clusters > 1:
         sizes = joined([f"{size:,}" for size in own.cluster_sizes], 8)
         differ = f", which differ most in {listed(columns)}" * bool(columns)
-        sentences.append(
-            f"Class {own.label!r} falls into {own.clusters} separate clusters of {sizes} rows{differ}."
-        )
+        parts = f"{own.clusters} separate clusters of {sizes} rows"
+        sentences.append(f"Class {own.label!r} falls into {parts}{differ}.")
     elif kinds:
         columns = tuple(dict.fromkeys(name for each in kinds for name in each.columns))
         each = [f"{x.rule} ({rough_percent(x.share_of_rare)} of it)" for x in kinds]

@@ -36,7 +36,7 @@ class Whitener(NamedTuple):
     rotation: np.ndarray | None
 
     @classmethod
-    def of(cls, rows: np.ndarray) -> "Whitener":
+    def of(cls, rows: np.ndarray) -> Whitener:
         count, width = rows.shape
         centre = rows.mean(axis=0)
         # The floor keeps a column that is constant in these rows from outweighing all others.

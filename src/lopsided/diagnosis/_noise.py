@@ -26,7 +26,8 @@ class Noise(NamedTuple):
     `wrongly_out` the share of those that belong to it but have another label.
 
     Each is None where it cannot be told from overlap. `most_in` is an upper bound on the first.
-    `clean_area` bounds the ROC AUC with right labels. `chances` has each row's chance of a wrong label.
+    `clean_area` bounds the ROC AUC with right labels.
+    `chances` has each row's chance of a wrong label.
     """
 
     wrongly_in: float | None
@@ -54,7 +55,7 @@ def estimate_noise(blend: Blend, is_far: np.ndarray) -> Noise:
     bump = bump._replace(share=float(min(bump.share, bound + 0.5 / size)))
     is_wide_apart = np.quantile(places, bump.share + (1 - bump.share) / 4) > _WIDE_APART
     lost, is_level = _lost_rows(scores, own, others, cases, bump.share)
-    has_lost = is_level and lost >= max(_LEAST_ROWS / size, LEAST_SHARE) and bump.share < 0.6
+    has_lost = is_level and max(_LEAST_ROWS / size, LEAST_SHARE) <= lost < 1 and bump.share < 0.6
     area = (np.average(ndtr(places), weights=cases[own]) - bump.share / 2) / (1 - bump.share)
     # The more the classes overlap, the more the test rests on the bell's shape.
     needed = _EVIDENCE if is_wide_apart else _FIRM_EVIDENCE

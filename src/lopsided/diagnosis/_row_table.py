@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy import polars as pl
 
 from lopsided.diagnosis.result import ROW_TYPES, RowDetails
 
@@ -29,7 +31,6 @@ def row_table(details: RowDetails, labels: list[Any]) -> Any:
 
 
 def _in_pandas(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray, index: Any) -> Any:
-    import pandas as pd
 
     cells: dict[str, Any] = {"row": rows}
     for name, (codes, values) in coded.items():
@@ -41,7 +42,6 @@ def _in_pandas(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray,
 
 
 def _in_polars(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray) -> Any:
-    import polars as pl
 
     cells = {"row": pl.Series(rows)}
     for name, (codes, values) in coded.items():

@@ -53,8 +53,10 @@ def _number_auc(sizes: np.ndarray, columns: np.ndarray) -> np.ndarray:
 def _category_auc(codes: np.ndarray, classes: np.ndarray, n_classes: int) -> np.ndarray:
     """Levels are ranked on half the rows and judged on the others, or many levels would win."""
     codes = np.unique(codes, return_inverse=True)[1]
-    cells, shape = codes * n_classes + classes, (codes.max() + 1, n_classes)
-    halves = [np.bincount(cells[at::2], minlength=np.prod(shape)).reshape(shape) for at in (0, 1)]
+    cells, shape = codes * n_classes + classes, (int(codes.max()) + 1, n_classes)
+    halves = [
+        np.bincount(cells[at::2], minlength=shape[0] * n_classes).reshape(shape) for at in (0, 1)
+    ]
     wins, pairs = np.zeros(n_classes), np.zeros(n_classes)
     for learnt, judged in (halves, halves[::-1]):
         rates = (learnt + learnt.sum(axis=0) / learnt.sum()) / (learnt.sum(axis=1)[:, None] + 1)

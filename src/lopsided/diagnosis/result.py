@@ -1,7 +1,7 @@
 """What a diagnosis holds. Everything here is plain data; drawing and wording live in `report`."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,11 @@ from lopsided._data.profile import ColumnProfile
 from lopsided._runtime.json_data import json_data
 from lopsided._runtime.parameters import check_parameters, whole
 from lopsided.diagnosis._segments import Segment
-
-if TYPE_CHECKING:
-    from lopsided.diagnosis._suspects import Suspects
+lazy from lopsided._report.diagnosis_plots import plot
+lazy from lopsided._report.page import notebook_html
+lazy from lopsided._report.text import describe
+lazy from lopsided.diagnosis._row_table import row_table
+lazy from lopsided.diagnosis._suspects import Suspects
 
 SEVERITIES = ("none", "info", "medium", "high")
 ROW_TYPES = ("safe", "borderline", "rare", "outlier")
@@ -124,7 +126,7 @@ class RowDetails:
     nearest_other: np.ndarray
     other_class: np.ndarray  # The one that a doubted row resembles.
     coordinates: np.ndarray
-    suspects: "Suspects"
+    suspects: Suspects
     index: Any = None  # That of a pandas input.
 
 
@@ -171,7 +173,6 @@ class Diagnosis:
 
     def row_table(self) -> Any:
         """One row for each input row: a pandas frame for pandas input, otherwise a polars one."""
-        from lopsided.diagnosis._row_table import row_table
 
         return row_table(self.details, [each.label for each in self.classes])
 
@@ -197,17 +198,14 @@ class Diagnosis:
 
     def plot(self, kind: str = "map", color: str = "class") -> Any:
         """A matplotlib figure of the diagnosis."""
-        from lopsided._report.diagnosis_plots import plot
 
         return plot(self, kind, color)
 
     def _repr_html_(self) -> str:
-        from lopsided._report.page import notebook_html
 
         return notebook_html(self)
 
     def __str__(self) -> str:
-        from lopsided._report.text import describe
 
         return describe(self)
 

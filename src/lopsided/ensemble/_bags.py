@@ -46,7 +46,7 @@ class Bag(NamedTuple):
         rows[: len(self.forced)] = self.forced
         return columns, rows
 
-    def with_other_classes(self, only: int, labels: Labels) -> "Bag":
+    def with_other_classes(self, only: int, labels: Labels) -> Bag:
         """This bag, which drew the class `only` alone, with a row of each other that fits."""
         rng = generator(self.seed)
         others = [code for code in labels.rarest_first.tolist() if code != only]

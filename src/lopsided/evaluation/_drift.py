@@ -58,14 +58,18 @@ def column_drift(
 
 
 def score_drift(fitted: Fitted, probabilities: np.ndarray, cases: float) -> ColumnDrift | None:
-    """Only a large one counts, as the final model's scores are not quite those of the folds."""
-    if fitted.record is None or fitted.record.tested is None:
+    """The folds' scores are not quite the final model's, and its own on training rows are too sure.
+
+    So the nearer of the two is taken, and only a large move counts.
+    """
+    if (record := fitted.record) is None or record.scores is None:
         return None
-    known = fitted.record.tested.scores
-    if known.by_value or known.shares.max() > _BROKEN:  # Tied scores move as one, with any refit.
-        return None
-    counts = known.counts(probabilities)
-    psi, limit, at = stability(known, counts, (fitted.record.cases, cases), 1)
-    marks = [0, *known.marks, 1, 1]
-    change = _change(f"{marks[at]:.2g} to {marks[at + 1]:.2g}", known, counts, at)
-    return ColumnDrift("probability", psi, limit, 1.0, psi, psi > _BROKEN + limit, change)
+
+    def against(known: Histogram) -> ColumnDrift:
+        counts, marks = known.counts(probabilities), [0, *known.marks, 1, 1]
+        psi, limit, at = stability(known, counts, (record.cases, cases), 1)
+        change = _change(f"{marks[at]:.2g} to {marks[at + 1]:.2g}", known, counts, at)
+        return ColumnDrift("probability", psi, limit, 1.0, psi, psi > _BROKEN + limit / 2, change)
+
+    references = [record.scores, *([record.tested.scores] if record.tested else [])]
+    return min(map(against, references), key=lambda each: each.psi)

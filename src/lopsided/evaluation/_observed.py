@@ -23,7 +23,7 @@ class Observed(NamedTuple):
     drift: Drift
 
     @classmethod
-    def of(cls, fitted: Fitted, table: Table) -> "Observed":
+    def of(cls, fitted: Fitted, table: Table) -> Observed:
         (probabilities, values, drift), costs = fitted.scored(table), fitted.costs(table, {})
         histograms = fitted.record.histograms if fitted.record else []
         counts = [
@@ -39,7 +39,7 @@ class Observed(NamedTuple):
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Observed"]) -> "Observed":
+    def joined(cls, parts: Sequence[Observed]) -> Observed:
         probabilities, decisions, costs, counts, drifts = zip(*parts, strict=True)
         return cls(
             np.concatenate(probabilities),

@@ -40,7 +40,7 @@ def evaluate(
     X: TableLike,
     y: VectorLike | None = None,
     *,
-    by: "str | Sequence[str] | VectorLike | None" = None,
+    by: str | Sequence[str] | VectorLike | None = None,
     time: str | None = None,
     prevalence: float | None = None,
     n_jobs: int | None = None,
@@ -237,8 +237,8 @@ def _notes(model: TableClassifier, rows: int, labelled: int, cases: float) -> li
         notes.append(f"With {counted(round(cases), 'rare case')}, only a large fall can be seen.")
     if 0 < labelled < rows:
         notes.append(
-            f"The scores leave out {counted(rows - labelled)} without a label. If only flagged rows "
-            "were checked, they do not stand for the rest."
+            f"The scores leave out {counted(rows - labelled)} without a label. If only flagged "
+            "rows were checked, they do not stand for the rest."
         )
     if model._fitted.record is None:
         notes.append(

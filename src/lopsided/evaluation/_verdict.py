@@ -7,6 +7,7 @@ from lopsided._scoring.intervals import Interval
 from lopsided.evaluation.result import Check, ColumnDrift, Status
 
 _FEWEST_RARE = 5
+_WIDENING = 1.35  # From 95% to 99%, as several figures are tested.
 _MISCALIBRATED = 1.4  # Times as many rare rows as the probabilities promise, or as few.
 # The figures that count towards the status, and by how much they must fall at least.
 _LEAST_FALLS = {"roc_auc": 0.02, "average_precision": 0.03, "recall": 0.08}
@@ -16,11 +17,12 @@ _NAMES = {"roc_auc": "ROC AUC", "average_precision": "Average precision", "recal
 def make_checks(
     promised: dict[str, Interval], real: dict[str, Interval], cases: float
 ) -> Iterator[Check]:
-    """A figure is worse only if the two 95% intervals lie apart, which chance seldom brings."""
+    """A figure is worse only if it falls well short of the promise's interval."""
     for name, found in real.items():
         known, is_worse = promised.get(name), False
         if known and name in _LEAST_FALLS and cases >= _FEWEST_RARE:
-            is_worse = found.high < known.low and found.value < known.value - _LEAST_FALLS[name]
+            at_best = found.value + _WIDENING * (found.high - found.value)
+            is_worse = at_best < known.low and found.value < known.value - _LEAST_FALLS[name]
         elif known and name == "rare_share":
             is_worse = (
                 found.low > _MISCALIBRATED * known.high or _MISCALIBRATED * found.high < known.low

@@ -7,6 +7,8 @@ from lopsided._runtime.json_data import json_data
 from lopsided._scoring.groups import GroupScore
 from lopsided._scoring.intervals import Interval
 from lopsided._scoring.results import Scores
+lazy from lopsided._report.page import notebook_html
+lazy from lopsided._report.text import describe
 
 Status = Literal["ok", "drifted", "degraded"]
 
@@ -120,12 +122,10 @@ class Evaluation:
         return json_data(self)
 
     def _repr_html_(self) -> str:
-        from lopsided._report.page import notebook_html
 
         return notebook_html(self)
 
     def __str__(self) -> str:
-        from lopsided._report.text import describe
 
         return describe(self)
 

@@ -51,7 +51,7 @@ class Cells:
         return cls(text.select(pl.all().replace("", None)), lines)
 
     @classmethod
-    def join(cls, blocks: Sequence["Cells"]) -> Self:
+    def join(cls, blocks: Sequence[Cells]) -> Self:
         stored = [each.stored for each in blocks if each.stored is not None]
         text, lines = pl.concat(b.text for b in blocks), pl.concat(b.lines for b in blocks)
         return cls(text, lines, pl.concat(stored) if stored else None)

@@ -26,7 +26,7 @@ class Dialect:
     skips_spaces: bool = False  # after a separator; polars cannot
     has_bare_quotes: bool = False  # Then only a cell that is quoted as a whole loses its quotes.
 
-    def suited_to(self, data: bytes) -> "Dialect":
+    def suited_to(self, data: bytes) -> Dialect:
         """Tabs and bars are often written without quoting, so a quote may open nothing."""
         mark, quote = self.separator.encode(), self.quote.encode()
         if mark not in b"\t|" or quote not in data:

@@ -7,11 +7,19 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
+lazy from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from lopsided._data.names import Lookup
 from lopsided._runtime.messages import listed, quoted
@@ -22,9 +30,6 @@ from lopsided.files._limits import MAX_SHEET_CELLS, check_unpacked
 from lopsided.files._options import Request
 from lopsided.files._table import TableFile
 from lopsided.files._typed import typed_file
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
 
 _MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PERCENT_FORMATS = ("9", "10")  # Those that are built in.
@@ -61,8 +66,7 @@ def read_excel(path: Path, request: Request) -> TableFile:
     return typed_file(path, CellSource(layout, columns, [lambda: cells]), request)
 
 
-def _chosen_sheet(path: Path, request: Request) -> tuple[str, "CalamineSheet"]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+def _chosen_sheet(path: Path, request: Request) -> tuple[str, CalamineSheet]:
 
     merges = True
     if zipfile.is_zipfile(path):
@@ -110,7 +114,7 @@ def _named_sheet(given: str, names: list[str]) -> str:
     return names[Lookup(names).find(given, "sheet")]
 
 
-def _filled_rows(sheet: "CalamineSheet") -> Iterator[tuple[int, list[object]]]:
+def _filled_rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[object]]]:
     """By line. One stray cell far below the table must not cost a list for each row between."""
     last_row, last_column = sheet.end or (0, 0)
     if last_row * last_column > MAX_SHEET_CELLS:
@@ -139,9 +143,8 @@ def _as_text(row: list[object]) -> list[str]:
     ]
 
 
-def _fill_merged(sheet: "CalamineSheet", values: dict[int, list[object]], first: int) -> list[int]:
+def _fill_merged(sheet: CalamineSheet, values: dict[int, list[object]], first: int) -> list[int]:
     """Give each row of a merged cell its value, and return their lines."""
-    from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
 
     filled = set[int]()
     with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):

@@ -8,6 +8,8 @@ from decimal import Decimal
 from pathlib import Path
 
 import polars as pl
+lazy import xlsxwriter
+lazy from xlsxwriter.exceptions import FileCreateError
 
 from lopsided.exceptions import InputError
 from lopsided.files._cells import PERCENTAGE
@@ -52,8 +54,6 @@ def _check_sheet(rows: int, columns: int) -> None:
 
 
 def write_excel(path: Path, pieces: Iterator[Formatted], _: Destination) -> None:
-    import xlsxwriter
-    from xlsxwriter.exceptions import FileCreateError
 
     frame, overrides = collected(pieces, _check_sheet)
     fields = {

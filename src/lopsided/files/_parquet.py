@@ -26,6 +26,7 @@ from lopsided.files._limits import changed_meanwhile, check_columns, check_held
 from lopsided.files._names import find_column
 from lopsided.files._options import Request
 from lopsided.files._table import SAMPLE_ROWS, TableFile
+lazy from lopsided._data.pandas_parquet import ordered_categories
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -95,8 +96,6 @@ def read_parquet(path: Path, request: Request) -> TableFile:
     schema, missing = parts[0].schema.copy(), tuple(options.missing or ())
     pandas = pl.read_parquet_metadata(parts[0].path).get("pandas") if find_spec("pyarrow") else None
     if pandas and '"ordered": true' in pandas:
-        from lopsided._data.pandas_parquet import ordered_categories
-
         first, *others = (ordered_categories(part.path) for part in parts)
         schema.update(
             {n: each for n, each in first.items() if all(o.get(n) == each for o in others)}

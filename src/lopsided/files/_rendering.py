@@ -45,7 +45,7 @@ class OutputRows:
     @classmethod
     def of(
         cls, source: TableFile, frame: pl.DataFrame, rows: NDArray[np.int64], verbatim: bool
-    ) -> "OutputRows":
+    ) -> OutputRows:
         is_kept, copied = pl.Series(rows >= 0), pl.Series(rows[rows >= 0])
 
         def is_own(values: pl.Series) -> bool:
@@ -126,7 +126,7 @@ class _NumberStyle(NamedTuple):
     suffix: str
 
     @classmethod
-    def of(cls, kind: NumberType, tally: Tally) -> "_NumberStyle":
+    def of(cls, kind: NumberType, tally: Tally) -> _NumberStyle:
         forms, mark = tally.of_kind("number"), (*kind.marks, ".")[0]
         examples = sorted(forms.values(), key=lambda seen: -seen.cells)
         parts = split_numbers(pl.Series([seen.text for seen in examples], dtype=pl.String))

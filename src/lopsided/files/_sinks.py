@@ -20,6 +20,7 @@ from lopsided.exceptions import InputError
 from lopsided.files._cells import Layout
 from lopsided.files._rendering import Formatted
 from lopsided.files._table import TableFile
+lazy from lopsided._data.pandas_parquet import with_index
 
 _BLOCK_CELLS = 500_000
 
@@ -52,8 +53,6 @@ def write_parquet(path: Path, pieces: Iterator[Formatted], destination: Destinat
     frames, source, marks = (piece.frame for piece in pieces), destination.source, None
     first, waiting = next(frames), queue.Queue[pl.DataFrame | None](1)
     if source is not None and source.layout.format == "parquet" and source.metadata:
-        from lopsided._data.pandas_parquet import with_index
-
         marks = with_index(first, source.metadata["pandas"])
 
     def pulled(*_: object) -> Iterator[pl.DataFrame]:

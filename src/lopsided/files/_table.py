@@ -71,13 +71,13 @@ class TableFile:
     def n_rows(self) -> int:
         return int(self.starts[-1])
 
-    def block(self, number: int) -> "TableFile":
+    def block(self, number: int) -> TableFile:
         if not self.parts:
             return self
         frame, cells = self.parts[number].read_with_text()
         return replace(self, frame=frame, cells=cells, parts=())
 
-    def take(self, rows: np.ndarray) -> "TableFile":
+    def take(self, rows: np.ndarray) -> TableFile:
         """These rising rows, held, with their text."""
 
         def of_block(item: tuple[int, Rows]) -> tuple[pl.DataFrame, Cells | None]:

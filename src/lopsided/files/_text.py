@@ -9,6 +9,8 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+lazy import chardet
+
 from lopsided.exceptions import InputError
 from lopsided.files._cells import Layout
 from lopsided.files._limits import check_held, check_unpacked
@@ -56,7 +58,6 @@ def unpacked_size(path: Path) -> int:
 
 
 def _encoding_of(data: bytes) -> str:
-    import chardet
 
     # Figures and repeats would drown the few words that tell encodings apart.
     start = data[:_SNIFFED_BYTES]

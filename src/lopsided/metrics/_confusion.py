@@ -22,7 +22,7 @@ class Confusion(NamedTuple):
     false_alarms: np.ndarray
     total: float
 
-    def select(self, labels: VectorLike | None) -> "Confusion":
+    def select(self, labels: VectorLike | None) -> Confusion:
         """The counts of `labels`, in their order. A label that no row has counts zero."""
         if labels is None:
             return self
@@ -38,7 +38,7 @@ class Confusion(NamedTuple):
         )
         return Confusion(wanted, hits, support, false_alarms, self.total)
 
-    def pooled(self) -> "Confusion":
+    def pooled(self) -> Confusion:
         """All the labels' counts added together, for a micro average."""
         hits, support, false_alarms = (
             counts.sum(keepdims=True) for counts in (self.hits, self.support, self.false_alarms)

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
+lazy import polars as pl
 
 from lopsided._data import as_table
 from lopsided._data.dataset import Dataset
@@ -261,7 +262,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         >>> model = TableClassifier().fit(X, y)
         >>> found = model.explain(X)
         >>> odds = np.exp(found.base_values + found.values.sum(axis=1))
-        >>> np.allclose(odds / (1 + odds), model.predict_proba(X)[:, 1])
+        >>> np.allclose(odds / (1 + odds), model.predict_proba(X)[:, model.positive_])
         True
         """
         check_is_fitted(self)
@@ -392,7 +393,6 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             With `column`, `value`, `points` and `log_odds`. The base and one line of each column
             add up to a row's log-odds of the positive class. 20 points double the odds.
         """
-        import polars as pl
 
         check_is_fitted(self)
         if not self._is_scorecard:

@@ -41,8 +41,8 @@ class Drift(NamedTuple):
     ends: np.ndarray  # Two lines: the least values, and the greatest.
     misfits: list[Misfits]
 
-    def join(self, other: "Drift") -> "Drift":
-        misfits = list(map(Misfits.join, self.misfits, other.misfits))
+    def join(self, other: Drift) -> Drift:
+        misfits = list(map(Misfits.join, self.misfits, other.misfits, strict=False))
         ends = np.fmin(self.ends[0], other.ends[0]), np.fmax(self.ends[1], other.ends[1])
         return Drift(self.rows + other.rows, self.odd + other.odd, np.array(ends), misfits)
 

@@ -138,7 +138,7 @@ class Explainer:
 
 
 def _among_made_up_rows(fitted: Fitted) -> list[Member]:
-    """An older file has no counts of the usual rows. Each column's centre, spread and levels serve."""
+    """An older file has no counts of the usual rows, so rows are drawn like each column."""
     columns, random = fitted.encoder.columns, np.random.default_rng(0)
     values = np.zeros((_MADE_UP_ROWS, len(fitted.features)))
     for place, at in enumerate(columns.numbers):

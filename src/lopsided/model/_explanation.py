@@ -45,7 +45,7 @@ class Explanation:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Any) -> "Explanation":
+    def __getitem__(self, rows: Any) -> Explanation:
         parts = (each[rows] for each in (self.values, self.base_values, self.data))
         return Explanation(*parts, feature_names=self.feature_names)  # type: ignore[misc]
 

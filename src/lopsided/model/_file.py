@@ -22,6 +22,7 @@ from lopsided.exceptions import InputError
 from lopsided.model._file_checks import TYPES, fitted_from, recipe_from
 from lopsided.model._fitted import Fitted
 from lopsided.model._migrations import to_format_3
+lazy from lopsided.files._atomic import atomic_write
 
 VERSION = 3
 _MAGIC = b"lopsided-model "
@@ -30,7 +31,6 @@ _MOST_PACKING = 100
 
 
 def write_model(path: str | os.PathLike[str], fitted: Fitted, recipe: dict[str, Any]) -> None:
-    from lopsided.files._atomic import atomic_write
 
     if not all(isinstance(label, str | int | float) for label in fitted.classes.tolist()):
         raise InputError("Only a model whose classes are text, numbers or booleans can be saved.")

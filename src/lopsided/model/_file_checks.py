@@ -115,7 +115,7 @@ def _schema(data: dict[str, Any]) -> Schema:
     return schema
 
 
-def _record(cls: type[Plain], data: dict[str, Any]) -> Plain:
+def _record[Plain](cls: type[Plain], data: dict[str, Any]) -> Plain:
     """A dataclass of plain values and tuples of text."""
     hints = get_type_hints(cls)
     for key, value in data.items():

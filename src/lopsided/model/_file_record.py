@@ -26,6 +26,7 @@ def record_from(data: dict[str, Any], features: Sequence[ColumnType], n_classes:
         rows=int(data["rows"]),
         cases=int(data["cases"]),
         histograms=histograms,
+        scores=_histogram(data["scores"]),
         drivers=tuple(map(_driver, data["drivers"])),
         tested=None if data["tested"] is None else _tested(data["tested"], n_classes),
     )

@@ -27,13 +27,13 @@ from lopsided.model._fitted import Fitted
 from lopsided.model._learners.own import RawColumns
 from lopsided.model._members import Member, Training, check_member, steady_fitting
 from lopsided.model._predictors import count_outputs
-from lopsided.model._record import arrival_weights, make_record
+from lopsided.model._record import arrival_weights, make_record, score_histogram
 from lopsided.model._rows import Rows, Task, raw_positions
 from lopsided.model._rule import Rule, read_cost, usual_cost
 from lopsided.model._treatments import treat
 
 Recipe = Mapping[str, Any]
-_USUAL_ROWS = 8_000
+_USUAL_ROWS, _SCORED_ROWS = 8_000, 4_001
 
 
 def checked_labels(X: Any, y: Any) -> Labels:
@@ -112,7 +112,8 @@ def fit_recipe(
 
     with steady_fitting():
         encoder, sample = encode(replace(rows, raw=None), task)
-        usual_rows = sample.matrix[_usual_rows(arrival_weights(dataset))]
+        chosen = _usual_rows(arrival_weights(dataset))
+        usual_rows = sample.matrix[chosen]
         fitted = list(in_threads(fit, range(len(members))))
     record = make_record(dataset, groups)
     model = Fitted(
@@ -135,7 +136,9 @@ def fit_recipe(
     )
     with steady_fitting():
         drivers = () if why_not(model) else find_drivers(model, rows, record.histograms)
-    return replace(model, record=replace(record, drivers=drivers))
+        some = rows.take(chosen[:: len(chosen) // _SCORED_ROWS + 1])
+        scores = score_histogram(model.score(some.values, some.wide, some.raw)[:, model.positive])
+    return replace(model, record=replace(record, scores=scores, drivers=drivers))
 
 
 def _usual_rows(weights: np.ndarray) -> np.ndarray:

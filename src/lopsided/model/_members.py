@@ -68,7 +68,7 @@ class Member:
         each = zip(self.parts, scores, strict=True)
         return self._averaged([to_probabilities(x.predictor, own) for x, own in each], n_classes)
 
-    def among(self, usual: np.ndarray) -> "Member":
+    def among(self, usual: np.ndarray) -> Member:
         """With what explanations need to know of the usual rows, which come encoded."""
         kinds = Linear if self.projection is not None else Linear | Trees | WithRatios
         parts = [

@@ -80,13 +80,17 @@ class Tested:
 
 @dataclass(frozen=True)
 class Record:
-    """`histograms` has one for each feature, counted on so many independent `cases`."""
+    """`histograms` has one for each feature, counted on so many independent `cases`.
+
+    `scores` holds the model's probabilities of the positive class on its own training rows.
+    """
 
     made: str
     data_hash: str
     rows: int
     cases: int
     histograms: list[Histogram]
+    scores: Histogram | None = None
     drivers: tuple[Driver, ...] = ()
     tested: Tested | None = None
 
@@ -97,6 +101,15 @@ def arrival_weights(dataset: Dataset) -> np.ndarray:
     given = dataset.sample.weights[codes]
     weights = restored(given, codes == dataset.positive, dataset.roles.prevalence)
     return np.ones(len(codes)) if weights is None else weights
+
+
+def score_histogram(probabilities: np.ndarray, weights: np.ndarray | None = None) -> Histogram:
+    """Always by ranges, as the same score may differ in its last digit on another machine."""
+    marks = np.unique(np.quantile(probabilities, np.arange(1, 10) / 10, method="lower")) * (
+        1 + 1e-6
+    )
+    mass = Histogram(marks, False, np.empty(0)).counts(probabilities, weights)
+    return Histogram(marks, False, (mass / mass.sum()).round(7))
 
 
 def make_record(dataset: Dataset, groups: np.ndarray) -> Record:

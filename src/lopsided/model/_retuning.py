@@ -126,7 +126,7 @@ def expected(
     found = {name: tested.promise[name] for name in _OF_THE_RANKING}
     curve, level = tested.by_probability, rule.threshold
     if level is None and costs is not None and not _ranks_by_saving(costs):
-        level = break_even(np.array(costs), positive) + rule.min_saving / np.sum(costs)
+        level = break_even(np.array(costs), positive) + rule.min_saving / sum(map(float, costs))
     elif level is None and costs == tested.first_costs and tested.by_saving is not None:
         curve, level = tested.by_saving, rule.min_saving
     if level is None:

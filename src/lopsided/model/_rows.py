@@ -80,7 +80,7 @@ class Rows:
         codes = dataset.labels.codes
         return cls(dataset.values, dataset.wide, codes, dataset.weights, groups, times, table)
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         return Rows(
             self.values[rows],
             {key: each[rows] for key, each in self.wide.items()},
@@ -91,7 +91,7 @@ class Rows:
             None if self.raw is None else as_table(self.raw).take(rows),
         )
 
-    def as_they_came(self) -> "Sample":
+    def as_they_came(self) -> Sample:
         return Sample(self.raw, self.codes, self.weights)
 
     def aged(self, half_life: float | None) -> Self:
@@ -164,7 +164,7 @@ class Sample:
     def columns(self) -> Layout:
         return self.layout or Layout.plain(self.matrix.shape[1])
 
-    def take(self, rows: np.ndarray, chances: np.ndarray | None = None) -> "Sample":
+    def take(self, rows: np.ndarray, chances: np.ndarray | None = None) -> Sample:
         """Rows that were drawn with these `chances` weigh the more for it."""
         weights = None if self.weights is None else self.weights[rows]
         if chances is not None:

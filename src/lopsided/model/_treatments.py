@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from sklearn.decomposition import PCA
 
 from lopsided._methods import make_sampler, method_named
 from lopsided._sampling.strategy import CLEAN
@@ -134,7 +135,6 @@ def _resample(sampler: Any, sample: Sample, ratio_power: float) -> Sample:
 
 
 def _principal_axes(matrix: np.ndarray, seed: int) -> np.ndarray:
-    from sklearn.decomposition import PCA
 
     count = max(1, min(_COMPONENTS, matrix.shape[1] // 2, len(matrix) - 1))
     analysis = PCA(count, svd_solver="randomized", random_state=seed).fit(matrix)

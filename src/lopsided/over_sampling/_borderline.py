@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+lazy from sklearn.svm import SVC
 
 from lopsided._data import AnyPoints, Points
 from lopsided._plan import Block, LazyBlock
@@ -156,7 +157,6 @@ class SVMSMOTE(_BorderSMOTE):
                     yield draw(task.view, near, share, self.random_state, reach)
 
     def _support_vectors(self, task: Task, points: Points) -> np.ndarray:
-        from sklearn.svm import SVC
 
         given = self.svm_estimator
         self.svm_estimator_ = SVC(random_state=self.random_state) if given is None else clone(given)

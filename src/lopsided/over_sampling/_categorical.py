@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import DataConversionWarning
+lazy from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from lopsided._data import Kind, Points, Table
 from lopsided._data.base import Levels
@@ -22,6 +23,7 @@ from lopsided._sampling.votes import most_common
 from lopsided.exceptions import InputError
 from lopsided.over_sampling._interpolation import class_rows
 from lopsided.over_sampling._smote import SMOTE, spread_evenly
+lazy from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 
 _ENCODER = {"categorical_encoder": optional(has_methods("fit_transform", "inverse_transform"))}
 _LIST = Constraint(
@@ -96,7 +98,6 @@ class SMOTENC(SMOTE):
 
     @property
     def categorical_encoder_(self) -> BaseEstimator:
-        from sklearn.preprocessing import OneHotEncoder
 
         encoder = self.categorical_encoder or OneHotEncoder(handle_unknown="ignore")
         return _fitted_encoder(clone(encoder), self._levels)
@@ -134,7 +135,6 @@ class SMOTEN(SMOTE):
         return range(table.n_columns)
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
-        from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 
         view, finder = task.view, self._own_class_finder()
         if not view.categorical:
@@ -166,7 +166,6 @@ class SMOTEN(SMOTE):
 
     @property
     def categorical_encoder_(self) -> BaseEstimator:
-        from sklearn.preprocessing import OrdinalEncoder
 
         default = OrdinalEncoder(dtype=np.int32, encoded_missing_value=-1)
         return _fitted_encoder(clone(self.categorical_encoder or default), self._levels)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from sklearn.base import BaseEstimator
+lazy from sklearn.tree import DecisionTreeClassifier
 
 from lopsided._data import Labels, Table, View
 from lopsided._plan import Plan, Take
@@ -82,7 +83,6 @@ class SMOTEIPF(SMOTEThenClean):
         return Plan(Take(np.flatnonzero(kept)))
 
     def _noisy(self, matrix: Matrix, classes: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
-        from sklearn.tree import DecisionTreeClassifier
 
         tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
         estimator = tree if self.estimator is None else self.estimator

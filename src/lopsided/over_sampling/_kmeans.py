@@ -6,6 +6,7 @@ from numbers import Integral
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+lazy from sklearn.cluster import MiniBatchKMeans
 
 from lopsided._data import Points
 from lopsided._plan import Block, LazyBlock
@@ -15,6 +16,7 @@ from lopsided._sampling.fields import Threaded, constructor
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.strategy import apportion
 from lopsided.over_sampling._interpolation import BaseSMOTE, class_rows, draw, neighborhoods
+lazy from lopsided._neighbors import reduce_distances
 
 _AUTO_OR_NUMBER = either(one_of("auto"), real(-math.inf))
 
@@ -74,7 +76,6 @@ class KMeansSMOTE(Threaded, BaseSMOTE):
                 yield block.select(np.arange(share))
 
     def _clusters(self, points: Points) -> np.ndarray:
-        from sklearn.cluster import MiniBatchKMeans
 
         given = min(8, len(points)) if self.kmeans_estimator is None else self.kmeans_estimator
         if isinstance(given, Integral):
@@ -106,9 +107,9 @@ class KMeansSMOTE(Threaded, BaseSMOTE):
         if len(clusters) == 1:
             return np.ones(1)
         sizes = np.array([len(points) for points in clusters])
-        exponent = self.density_exponent
-        if exponent == "auto":
-            exponent = 0.16 * (np.log(sizes) / math.log(1.6)) ** 1.8
+        exponent = 0.16 * (np.log(sizes) / math.log(1.6)) ** 1.8
+        if self.density_exponent != "auto":
+            exponent[:] = self.density_exponent
         distances = np.array([_mean_distance(points) for points in clusters])
         sparsity = exponent * np.log(np.maximum(distances, 1e-300)) - np.log(sizes)
         weights = np.exp(sparsity - sparsity.max())
@@ -116,7 +117,6 @@ class KMeansSMOTE(Threaded, BaseSMOTE):
 
 
 def _mean_distance(points: Points) -> float:
-    from lopsided._neighbors import reduce_distances
 
     sums = reduce_distances(points, points, lambda _, squared: np.sqrt(squared, out=squared).sum())
     return float(sum(sums)) / (len(points) * (len(points) - 1))

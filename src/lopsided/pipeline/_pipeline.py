@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import sklearn.pipeline
@@ -36,7 +36,7 @@ from lopsided.pipeline._steps import (
     resamples,
 )
 
-Step: TypeAlias = BaseEstimator | str | None  # The text is "passthrough".
+type Step = BaseEstimator | str | None  # The text is "passthrough".
 
 _RULES = {
     "steps": instance_of(list, tuple),
@@ -50,7 +50,7 @@ class _Slot(NamedTuple):
     """A step's place, once nested pipelines are laid end to end."""
 
     name: str
-    owner: "Pipeline"
+    owner: Pipeline
     position: int
 
     @property
@@ -72,8 +72,8 @@ class PipelineWithoutSamplers(sklearn.pipeline.Pipeline):
         return True
 
 
-def _last_step_has(*methods: str, or_skipped: bool = False) -> Callable[["Pipeline"], bool]:
-    def check(pipeline: "Pipeline") -> bool:
+def _last_step_has(*methods: str, or_skipped: bool = False) -> Callable[[Pipeline], bool]:
+    def check(pipeline: Pipeline) -> bool:
         slots = pipeline._slots()
         return bool(slots) and (
             (or_skipped and is_skipped(slots[-1].step))

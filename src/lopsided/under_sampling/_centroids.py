@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
+lazy from sklearn.cluster import KMeans
 
 from lopsided._data import Points
 from lopsided._plan import Block, Literal, Plan, Take
@@ -11,6 +12,7 @@ from lopsided._sampling.fields import Measuring, Seeded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided.exceptions import InputError
 from lopsided.under_sampling.base import BaseUnderSampler
+lazy from lopsided._neighbors import nearest_in
 
 
 @constructor
@@ -45,7 +47,6 @@ class ClusterCentroids(Measuring, Seeded, BaseUnderSampler):
     voting: str = "auto"
 
     def _plan(self, task: Task) -> Plan:
-        from sklearn.cluster import KMeans
 
         given = self.estimator
         self.estimator_ = KMeans(random_state=self.random_state) if given is None else clone(given)
@@ -56,7 +57,6 @@ class ClusterCentroids(Measuring, Seeded, BaseUnderSampler):
         return Plan(*(self._block(task, code) for code in range(len(task.labels.classes))))
 
     def _block(self, task: Task, code: int) -> Block:
-        from lopsided._neighbors import nearest_in
 
         view, rows, count = task.view, task.labels.rows(code), task.targets.get(code)
         if not count:

@@ -4,6 +4,7 @@ from numbers import Integral
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+lazy from sklearn.neighbors import KNeighborsClassifier
 
 from lopsided._data import Labels, Points
 from lopsided._plan import Plan, Take
@@ -16,6 +17,7 @@ from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class, targeted
 from lopsided.under_sampling._tomek import without_links
 from lopsided.under_sampling.base import BaseCleaningSampler
+lazy from lopsided._neighbors import nearest_between, reduce_distances
 
 _BATCH = 256
 
@@ -30,7 +32,6 @@ class _Store:
 
     def _nearest(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Squared distances to the voters, and whether each votes for the class."""
-        from lopsided._neighbors import nearest_between
 
         members, copies = np.unique(self.rows, return_counts=True)
         squared, found = nearest_between(self.points, members, rows, min(self.k, len(members)))
@@ -45,7 +46,6 @@ class _Store:
 
     def absorb(self, rows: np.ndarray, skipped: np.ndarray, first: int) -> None:
         """Go through a batch, adding each row that the store as it then stands gets wrong."""
-        from lopsided._neighbors import reduce_distances
 
         squared, agrees = self._nearest(rows)
         wrong, batch = _outvoted(agrees), self.points.take(rows)
@@ -128,7 +128,6 @@ class _Condensing(Threaded, Measuring, Seeded, BaseCleaningSampler):
     @property
     def estimators_(self) -> list[BaseEstimator]:
         """For each class, a classifier fitted on its store."""
-        from sklearn.neighbors import KNeighborsClassifier
 
         stores, given = self._stores, self.n_neighbors or 1
         classifier = KNeighborsClassifier(given) if isinstance(given, Integral) else given

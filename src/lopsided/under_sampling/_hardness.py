@@ -1,9 +1,9 @@
 """Keeping the rows that a classifier finds easiest."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+lazy from sklearn.ensemble import RandomForestClassifier
+lazy from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
 
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import either, has_methods, optional, whole
@@ -13,9 +13,6 @@ from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
 from lopsided.under_sampling._selection import class_by_class, smallest
 from lopsided.under_sampling.base import BaseUnderSampler
-
-if TYPE_CHECKING:
-    from sklearn.model_selection import BaseCrossValidator
 
 
 @constructor
@@ -52,7 +49,7 @@ class InstanceHardnessThreshold(Threaded, Measuring, Seeded, BaseUnderSampler):
     _selects_rows = True
 
     estimator: BaseEstimator | None = None
-    cv: "int | BaseCrossValidator" = 5
+    cv: int | BaseCrossValidator = 5
 
     def _plan(self, task: Task) -> Plan:
         rng = generator(self.random_state)
@@ -65,8 +62,6 @@ class InstanceHardnessThreshold(Threaded, Measuring, Seeded, BaseUnderSampler):
         return class_by_class(task, choose)
 
     def _probability_of_own_class(self, task: Task, rng: np.random.RandomState) -> np.ndarray:
-        from sklearn.ensemble import RandomForestClassifier
-        from sklearn.model_selection import StratifiedKFold
 
         if self.estimator is None:
             self.estimator_ = RandomForestClassifier(random_state=self.random_state)

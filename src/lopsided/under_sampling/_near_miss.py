@@ -15,6 +15,7 @@ from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided.under_sampling._selection import class_by_class, smallest
 from lopsided.under_sampling.base import BaseUnderSampler
+lazy from lopsided._neighbors import farthest_between
 
 
 @constructor
@@ -104,7 +105,6 @@ def _to_nearest(finder: Finder, points: Points, rare: np.ndarray, rows: np.ndarr
 
 def _to_farthest(finder: Finder, points: Points, rare: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Each row's summed distance to its farthest rare rows."""
-    from lopsided._neighbors import farthest_between
 
     k = min(finder.k, len(rare))
     if not finder.is_ours:

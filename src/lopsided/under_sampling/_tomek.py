@@ -12,6 +12,7 @@ from lopsided._sampling.fields import Measuring, Threaded, constructor
 from lopsided._sampling.sampler import Task
 from lopsided.under_sampling._selection import check_rare_rows_fit, targeted
 from lopsided.under_sampling.base import BaseCleaningSampler
+lazy from lopsided._neighbors import class_search
 
 
 @constructor
@@ -52,7 +53,6 @@ def _linked(classes: np.ndarray, nearest: np.ndarray, rows: np.ndarray) -> np.nd
 
 def without_links(points: AnyPoints, labels: Labels, removable: np.ndarray) -> np.ndarray:
     """The rows left when links lose their ends in the classes marked `removable`."""
-    from lopsided._neighbors import class_search
 
     # Every link has an end outside the largest class, so most of that class is never asked.
     classes, largest = labels.codes, labels.counts.argmax()

@@ -9,6 +9,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_classification
 from sklearn.utils import get_tags
+lazy import pytest
+lazy from sklearn.utils import estimator_checks
 
 from lopsided._runtime.typing import Matrix
 from lopsided.base import is_sampler
@@ -47,7 +49,7 @@ def check_sampler_moves_the_counts(name: str, sampler: BaseEstimator) -> None:
 def check_sampler_leaves_its_input(name: str, sampler: BaseEstimator) -> None:
     X, y = _table()
     _resampled(sampler, X, y)
-    assert all(map(np.array_equal, (X, y), _table())), f"{name} changed its input."
+    assert all(map(np.array_equal, (X, y), _table(), strict=False)), f"{name} changed its input."
 
 
 def check_sampler_keeps_dtypes(name: str, sampler: BaseEstimator) -> None:
@@ -82,7 +84,6 @@ def estimator_checks_generator(
     estimator: BaseEstimator, *, legacy: bool = True
 ) -> Iterator[tuple[BaseEstimator, partial[None]]]:
     """Pairs to run as `check(estimator)`: ours for a sampler, else scikit-learn's."""
-    from sklearn.utils import estimator_checks
 
     if is_sampler(estimator):
         yield from ((estimator, partial(check, type(estimator).__name__)) for check in _CHECKS)
@@ -97,7 +98,6 @@ def parametrize_with_checks(
     expected_failed_checks: ExpectedFailures | None = None,
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """A pytest decorator for a test `(estimator, check)` that calls `check(estimator)`."""
-    import pytest
 
     cases = []
     for given in estimators:

@@ -35,7 +35,7 @@ class Misfits(NamedTuple):
     cells: int = 0
     examples: tuple[str, ...] = ()
 
-    def join(self, other: "Misfits") -> "Misfits":
+    def join(self, other: Misfits) -> Misfits:
         return Misfits(
             self.cells + other.cells, tuple(sorted({*self.examples, *other.examples})[:3])
         )

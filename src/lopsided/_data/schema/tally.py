@@ -69,7 +69,7 @@ class Tally:
     forms: dict[Form, Seen] = field(default_factory=dict)
     texts: Counter[str] | None = field(default_factory=Counter)
 
-    def add(self, later: "Tally") -> None:
+    def add(self, later: Tally) -> None:
         for form, seen in later.forms.items():
             first = self.forms.get(form)
             self.forms[form] = first._replace(cells=first.cells + seen.cells) if first else seen

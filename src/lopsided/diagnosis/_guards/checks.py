@@ -63,7 +63,7 @@ class Checked:
     side_scores: list[SideScore] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
 
-    def carried_to(self, dataset: Dataset) -> "Checked":
+    def carried_to(self, dataset: Dataset) -> Checked:
         """For other rows of the same table, as far as columns tell the subjects and times."""
         subjects, codes = self.subjects, None
         if subjects is not None and subjects.columns:

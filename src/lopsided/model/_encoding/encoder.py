@@ -48,7 +48,7 @@ class Encoder:
         return np.concatenate([self.columns.sources, *scores, *rates])
 
     def origins(self, n_features: int) -> list[tuple[int, ...]]:
-        """The same with all features of a pair, and with wide inputs numbered after the features."""
+        """The same with both features of a pair, and wide inputs numbered after the features."""
         found = [(at,) for at in self.columns.sources.tolist()]
         scores = [(n_features + at,) for at, x in enumerate(self.scores) for _ in x.intercept]
         rates = [tuple(sorted(x.positions)) for x in self.rates for _ in range(x.table.shape[1])]

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import logit
+lazy from sklearn.linear_model import LogisticRegression
 
 from lopsided._data.sources import quota_rows
 from lopsided._data.wide import TEXT, Wide
@@ -83,7 +84,6 @@ def _fit_one(
     matrix: Any, truth: np.ndarray, weights: np.ndarray, cross: CrossFit
 ) -> tuple[np.ndarray, float, np.ndarray]:
     """Slopes and intercept of the log-odds less their usual level, and cross-fitted values."""
-    from sklearn.linear_model import LogisticRegression
 
     def fitted(rows: np.ndarray, C: float) -> tuple[np.ndarray, float]:
         end_if_abandoned()

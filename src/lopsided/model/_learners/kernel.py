@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+lazy from sklearn.linear_model import LogisticRegression
 
 from lopsided.model._learners.boosting import Boosting
 from lopsided.model._predictors import Kernel, Linear, rbf_kernel
@@ -13,7 +14,6 @@ def fit_kernel(sample: Sample, seed: int, *, C: float, centres: int) -> Kernel:
 
     It draws the smooth, slanted borders that trees and straight lines both miss.
     """
-    from sklearn.linear_model import LogisticRegression
 
     pilot = Boosting(sample, seed, rounds=30, rate=0.15, leaves=8)
     gains, spread = pilot.gains() + 1e-9, sample.matrix.std(axis=0, dtype=float)

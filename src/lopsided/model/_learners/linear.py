@@ -1,6 +1,7 @@
 """Logistic regression."""
 
 import numpy as np
+lazy from sklearn.linear_model import LogisticRegression
 
 from lopsided.model._predictors import Linear, count_outputs
 from lopsided.model._rows import Sample
@@ -11,7 +12,6 @@ _NEWTON_WIDTH = 150  # Its steps are few, but grow dear with the columns and the
 
 def fit_logistic(sample: Sample, seed: int, *, C: float) -> Linear:
     """A column whose slope goes against its direction is left out."""
-    from sklearn.linear_model import LogisticRegression
 
     layout, outputs = sample.columns, count_outputs(len(sample.classes))
     is_used = layout.is_used
