@@ -17,9 +17,11 @@ lazy import lopsided.keras as keras
 lazy import lopsided.metrics as metrics
 lazy import lopsided.model as model
 lazy import lopsided.model_selection as model_selection
+lazy import lopsided.multilabel as multilabel
 lazy import lopsided.neighbors as neighbors
 lazy import lopsided.over_sampling as over_sampling
 lazy import lopsided.pipeline as pipeline
+lazy import lopsided.regression as regression
 lazy import lopsided.tensorflow as tensorflow
 lazy import lopsided.under_sampling as under_sampling
 lazy import lopsided.utils as utils

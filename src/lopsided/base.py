@@ -7,14 +7,24 @@ from scipy import sparse
 from sklearn.utils import Tags
 
 from lopsided._data import Labels, Table, View
+from lopsided._plan import Provenance
 from lopsided._runtime.parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
 from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided._sampling.fields import constructor
-from lopsided._sampling.sampler import BaseSampler, Task
+from lopsided._sampling.planning import Between, Keep, PlanningSampler, Repeat
+from lopsided._sampling.sampler import BaseSampler, SamplerMixin, Task
 
-__all__ = ["BaseSampler", "FunctionSampler", "SamplerMixin", "is_sampler"]
-
-SamplerMixin = BaseSampler  # imbalanced-learn has two classes where one serves.
+__all__ = [
+    "BaseSampler",
+    "Between",
+    "FunctionSampler",
+    "Keep",
+    "PlanningSampler",
+    "Provenance",
+    "Repeat",
+    "SamplerMixin",
+    "is_sampler",
+]
 
 
 def is_sampler(estimator: object) -> bool:

@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array
 
 from lopsided._data import Points, View, as_table
-from lopsided._runtime.parameters import JOBS, check_parameters, one_of, whole
+from lopsided._runtime.parameters import JOBS, METRIC, check_parameters, one_of, whole
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import TableLike
 from lopsided.exceptions import InputError
@@ -17,17 +17,19 @@ lazy from lopsided._neighbors import nearest_among, nearest_in
 
 __all__ = ["ExactNeighbors"]
 
+_RULES = {"n_neighbors": whole(1), "metric": METRIC, "n_jobs": JOBS}
 
-def _points(X: TableLike) -> Points:
+
+def _numbers(X: TableLike) -> Any:
     view = View(as_table(X))
-    numbers = check_array(X, dtype=np.float64) if view.categorical else view.numbers()
+    numbers = check_array(X, dtype=np.float64) if view.categorical else view.coordinates()[0]
     if np.isnan(numbers.data if sparse.issparse(numbers) else numbers).any():
         raise InputError("ExactNeighbors takes numbers without blanks (NaN).")
-    return Points.of_numbers(numbers)
+    return numbers
 
 
 class ExactNeighbors(BaseEstimator):
-    """Nearest rows by Euclidean distance, with the methods of scikit-learn's NearestNeighbors.
+    """Nearest rows by Euclidean or cosine distance, as scikit-learn's NearestNeighbors gives them.
 
     >>> distances, rows = ExactNeighbors(n_neighbors=1).fit([[0], [1], [5]]).kneighbors()
     >>> rows.ravel().tolist(), distances.ravel().tolist()
@@ -36,20 +38,31 @@ class ExactNeighbors(BaseEstimator):
     Results are those of a float64 search of every pair. Equal distances go by row number.
     """
 
-    def __init__(self, n_neighbors: int = 5, *, n_jobs: int | None = None) -> None:
+    def __init__(
+        self, n_neighbors: int = 5, *, metric: str = "euclidean", n_jobs: int | None = None
+    ) -> None:
         self.n_neighbors = n_neighbors
+        self.metric = metric
         self.n_jobs = n_jobs
 
     def fit(self, X: TableLike, y: object = None) -> Self:
         """Remember the rows, without copying those that are float64 already."""
-        check_parameters("ExactNeighbors", vars(self), {"n_neighbors": whole(1), "n_jobs": JOBS})
-        return self._remember(_points(X))
-
-    def _remember(self, points: Points, rows: np.ndarray | None = None) -> Self:
-        self._points, self._rows = points, rows
-        self.n_samples_fit_ = len(points if rows is None else rows)
-        self.n_features_in_ = points.width
+        check_parameters("ExactNeighbors", vars(self), _RULES)
+        points = Points.of_numbers(_numbers(X))
+        self._borrow(points.by_direction() if self.metric == "cosine" else points)
+        self._is_borrowed = False
         return self
+
+    def _borrow(self, points: Points, rows: np.ndarray | None = None) -> None:
+        """Answer for a sampler's points, which are left out of a pickle."""
+        self._points, self._rows, self._is_borrowed = points, rows, True
+        self.n_samples_fit_ = len(points if rows is None else rows)
+        self.n_features_in_ = points.width - points.on_sphere
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        dropped = ("_points", "_rows") if state.get("_is_borrowed") else ()
+        return {name: value for name, value in state.items() if name not in dropped}
 
     @property
     def _reference(self) -> Points:
@@ -71,7 +84,7 @@ class ExactNeighbors(BaseEstimator):
                 squared, rows = nearest_among(self._reference, k)
             else:
                 squared, rows = nearest_in(self._reference, self._queries(X), k)
-        return (np.sqrt(squared, out=squared), rows) if return_distance else rows
+        return (self._points.distances(squared), rows) if return_distance else rows
 
     def kneighbors_graph(
         self, X: TableLike | None = None, n_neighbors: int | None = None, mode: str = "connectivity"
@@ -84,15 +97,18 @@ class ExactNeighbors(BaseEstimator):
         return sparse.csr_matrix((values, rows.ravel(), starts), (len(rows), self.n_samples_fit_))
 
     def _queries(self, X: TableLike) -> Points:
-        numbers = _points(X).numbers
+        numbers = _numbers(X)
         if numbers.shape[1] != self.n_features_in_ or self._points.codes.size:
             raise InputError(
                 f"X has {numbers.shape[1]} features, but ExactNeighbors is expecting "
                 f"{self.n_features_in_} features as input, all of them numbers."
             )
         if self._points.is_sparse:
-            return Points.of_numbers(sparse.csr_matrix(numbers))
-        return Points.of_numbers(numbers.toarray() if sparse.issparse(numbers) else numbers)
+            numbers = sparse.csr_matrix(numbers)
+        elif sparse.issparse(numbers):
+            numbers = numbers.toarray()
+        points = Points.of_numbers(numbers)
+        return points.by_direction() if self._points.on_sphere else points
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

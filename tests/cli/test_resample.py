@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -95,3 +96,23 @@ def test_the_seed_decides_the_rows(loans):
         written.append(Path("out.csv").read_text())
     assert written[0] == written[1]
     assert len(set(written)) == 3
+
+
+def test_indicators_vectors_and_subjects_need_no_more_than_a_name(loans):
+    rng = np.random.default_rng(0)
+    level, who = rng.integers(3, size=300), np.arange(300) // 3
+    table = pl.DataFrame(
+        {f"is_{at}": (level == at).astype(float) for at in range(3)}
+        | {"emb": rng.normal(size=(300, 4)), "who": who, "status": who < 10}
+    )
+    table.write_parquet("coded.parquet")
+    files = {"file": "coded.parquet", "output": "out.parquet"}
+    resample("smote", "--group", "who", "--provenance", **files)
+    made = pl.read_parquet("out.parquet").filter("synthetic")
+    indicators = made.select("^is_.*$").to_numpy()
+    assert (np.sort(indicators) == [0, 0, 1]).all()
+    assert made["emb"].n_unique() == len(made) == 240
+    assert (made["who"] == who[made["source_row"] - 1]).all()
+    assert (made["who"] != who[made["neighbor_row"] - 1]).all()
+    resample("random-under", "--group", "who", **files)
+    assert pl.read_parquet("out.parquet")["who"].value_counts()["count"].to_list() == [3] * 20

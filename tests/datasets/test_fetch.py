@@ -63,6 +63,16 @@ def test_downloads_once_and_finds_tables_by_name_or_number(server, tmp_path):
     assert server.requests == 1
 
 
+def test_a_damaged_table_in_the_cache_is_fetched_again(server, tmp_path):
+    fetch_datasets(data_home=tmp_path)
+    cached = tmp_path / "zenodo" / "x1data.npz"
+    content = bytearray(cached.read_bytes())
+    content[100] ^= 1
+    cached.write_bytes(content)
+    assert fetch_datasets(data_home=tmp_path)["ecoli"].data[0, 0] == 1
+    assert server.requests == 2
+
+
 def test_shuffling_keeps_rows_with_their_labels(tmp_path):
     ecoli = fetch_datasets(data_home=tmp_path, shuffle=True, random_state=3)["ecoli"]
     assert_array_equal(ecoli.target, np.random.RandomState(3).permutation(20))

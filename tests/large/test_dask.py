@@ -1,5 +1,8 @@
 """Dask frames and arrays, on Dask's own threads."""
 
+import datetime as dt
+from contextlib import suppress
+
 import dask
 import dask.array as da
 import dask.dataframe as dd
@@ -16,7 +19,13 @@ from lopsided.combine import SMOTEENN
 from lopsided.ensemble import RUSBoostClassifier
 from lopsided.exceptions import InputError
 from lopsided.over_sampling import ADASYN, SMOTE, SMOTEN, KMeansSMOTE
-from lopsided.under_sampling import AllKNN, ClusterCentroids, RandomUnderSampler, TomekLinks
+from lopsided.under_sampling import (
+    AllKNN,
+    ClusterCentroids,
+    NearMiss,
+    RandomUnderSampler,
+    TomekLinks,
+)
 from tests.large.tables import SAMPLERS, mixed, partitioned
 
 pytestmark = pytest.mark.filterwarnings("ignore::lopsided.exceptions.SamplingWarning")
@@ -175,3 +184,48 @@ def test_a_comparison_on_a_sample_stands_for_the_whole_table(goal, hold):
         assert interval.low < value < interval.high
     again = lopsided.model.TableClassifier(**found.recipe).fit(X, y).predict_proba(new)[:, 1]
     assert again.mean() == pytest.approx(truth.mean(), rel=0.1)
+
+
+def _keyed():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=600)
+    return dd.from_pandas(pd.DataFrame({"key": np.arange(600) % 37, "x": x, "y": x > 1}), 4)
+
+
+REORDERINGS = {
+    "shuffle": lambda frame: frame.shuffle("key"),
+    "set_index": lambda frame: frame.set_index("key"),
+    "merge": lambda frame: frame.merge(dd.from_pandas(pd.DataFrame({"key": range(37)}), 3)),
+}
+
+
+@pytest.mark.parametrize("name", REORDERINGS)
+def test_rows_that_were_shuffled_get_their_own_labels_or_are_refused(name):
+    def labels_are_right(X, y):
+        X, y = dask.compute(*RandomUnderSampler().fit_resample(X, y))
+        return ((X["x"] > 1).to_numpy() == y.to_numpy()).all()
+
+    frame = REORDERINGS[name](_keyed())
+    for X, y in (frame[["x"]], frame["y"]), (frame[["x"]], frame["y"].compute()):
+        with pytest.raises(InputError, match="Persist the whole frame"):
+            labels_are_right(X, y)
+    for _ in range(3):
+        with suppress(InputError):
+            assert labels_are_right(frame[["x"]].persist(), frame["y"].persist())
+    whole = frame.persist()
+    assert labels_are_right(whole[["x"]], whole["y"])
+    assert labels_are_right(_keyed()[["x"]].persist(), _keyed()["y"].persist())
+
+
+def test_objects_vectors_and_cosine_in_blocks():
+    X = _keyed().compute()
+    y = X.pop("y")
+    X["day"] = [dt.date(2024, 1, 1) + dt.timedelta(n) for n in range(600)]
+    X["emb"] = list(np.random.default_rng(1).normal(size=(600, 3)))
+    X["flag"] = X["key"] % 2.0
+    with dask.config.set({"dataframe.convert-string": False}):
+        lazy = dd.from_pandas(X, 3)
+    options = {"metric": "cosine", "scale": True, "keep_index": True}
+    for sampler in (ADASYN(random_state=0, one_hot="auto", **options), NearMiss(**options)):
+        expected = sampler.fit_resample(X, y)[0]
+        pd.testing.assert_frame_equal(sampler.fit_resample(lazy, y)[0].compute(), expected)

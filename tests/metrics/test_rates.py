@@ -139,7 +139,11 @@ def test_the_weighted_report_agrees_with_the_single_metrics():
     options = {"y_true": true, "y_pred": predicted, "sample_weight": weights}
     report = classification_report_imbalanced(**options, output_dict=True)
     expected = dict(
-        zip(["pre", "rec", "f1", "sup"], precision_recall_fscore_support(**options), strict=True),
+        zip(
+            ["pre", "rec", "f1", "sup"],
+            precision_recall_fscore_support(**options, average=None),
+            strict=True,
+        ),
         spe=specificity_score(**options, average=None),
         iba=make_index_balanced_accuracy()(geometric_mean_score)(**options, average=None),
     )

@@ -22,6 +22,7 @@ _PLAIN = {
 _VARIANTS = {
     "SMOTENC": over_sampling.SMOTENC([1]),
     "SMOTE-evenly": over_sampling.SMOTE(evenly=True),
+    "SMOTE-cosine": over_sampling.SMOTE(metric="cosine", one_hot="auto"),
     "smoothed": over_sampling.RandomOverSampler(shrinkage=1),
     "Borderline-2": over_sampling.BorderlineSMOTE(kind="borderline-2"),
     "mesh": over_sampling.PolynomFitSMOTE(topology="mesh"),

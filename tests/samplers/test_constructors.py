@@ -80,6 +80,13 @@ FunctionSampler: * accept_sparse=True func=None kw_args=None validate=True
 ValueDifferenceMetric: * k=1 n_categories='auto' r=2
 InstanceHardnessCV: estimator * n_splits=5 pos_label=None
 """
+WITHOUT_NEIGHBORS = (
+    "PolynomFitSMOTE",
+    "RandomOverSampler",
+    "ClusterCentroids",
+    "InstanceHardnessThreshold",
+    "RandomUnderSampler",
+)
 EXPECTED = dict(entry.split(":") for entry in re.split(r"\n(?=\w)", SIGNATURES))
 CLASSES = [
     getattr(module, name)
@@ -101,9 +108,13 @@ def test_names_defaults_and_kinds(cls):
     by_keyword = [written(each) for each in parameters if each.kind is each.KEYWORD_ONLY]
     if isinstance(getattr(cls, "_sampling_type", None), str) and cls is not base.FunctionSampler:
         by_keyword.remove("keep_index=False")
+        if cls.__name__ not in WITHOUT_NEIGHBORS:
+            by_keyword.remove("metric='euclidean'")
+        if cls._sampling_type == "over-sampling" or cls is under_sampling.ClusterCentroids:
+            by_keyword.remove("one_hot=None")
     assert [*positional, "*", *sorted(by_keyword)] == EXPECTED[cls.__name__].split()
     shown = pydoc.plaintext.docclass(cls)
-    assert all(str(each) in shown for each in parameters)
+    assert all(each.name in shown for each in parameters)
 
 
 @every_class

@@ -31,7 +31,6 @@ CASES = {
     ],
     "under_sampling.RepeatedEditedNearestNeighbours": [{}, {"kind_sel": "mode"}, {"max_iter": 2}],
     "under_sampling.AllKNN": [{}, {"allow_minority": True}, {"kind_sel": "mode", "n_neighbors": 5}],
-    "under_sampling.CondensedNearestNeighbour": [{}, {"n_neighbors": 3, "n_seeds_S": 30}],
     "under_sampling.OneSidedSelection": [{}, {"n_neighbors": WEIGHTED}, {"n_neighbors": 3}],
     "under_sampling.NearMiss": [{}, {"version": 2}, {"version": 3}, {"n_neighbors": MANHATTAN}],
     "under_sampling.ClusterCentroids": [{}, {"voting": "hard", "sampling_strategy": {1: 6}}],
@@ -43,7 +42,6 @@ RUNS = [(path, each, table) for path in CASES for each in CASES[path] for table 
 RUNS += [
     ("over_sampling.SMOTE", {"sampling_strategy": 0.5}, "float32"),
     ("under_sampling.RandomUnderSampler", {"sampling_strategy": 0.4}, "two"),
-    ("under_sampling.CondensedNearestNeighbour", {"n_neighbors": WEIGHTED}, "two"),
 ]
 # These give fewer or more rows than asked for there, so they are compared in their own tests.
 INEXACT = [

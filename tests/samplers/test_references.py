@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 from lopsided import over_sampling as over
 from lopsided import under_sampling as under
@@ -85,16 +86,23 @@ def test_near_miss(table, version):
     np.testing.assert_allclose(np.sort(score[kept]), np.sort(score[y == 1])[: (y == 0).sum()])
 
 
-@given(st.integers(0, 1000))
-def test_condensing(seed):
-    X, y = overlapping((20, 300), 2, seed)
+@given(st.integers(0, 1000), st.sampled_from([1, 3]), st.booleans())
+def test_condensing(seed, k, by_classifier):
+    X, y = overlapping((20, 150 if by_classifier else 300), 2, seed)
     common = np.flatnonzero(y)
-    store = [*np.flatnonzero(y == 0), common[np.random.RandomState(0).randint(300)]]
-    for position, row in enumerate(common):
-        nearest = store[naive.squared_distances(X[[row]], X[store]).argmin()]
-        if y[nearest] == 0 and position not in store[20:]:
-            store.append(row)
-    assert kept_by(under.CondensedNearestNeighbour(random_state=0), X, y) == sorted(store)
+    store, size = (
+        [*np.flatnonzero(y == 0), common[np.random.RandomState(0).randint(len(common))]],
+        0,
+    )
+    while len(store) > size:  # Hart passes over the rest until none moves.
+        size = len(store)
+        for row in np.setdiff1d(common, store):
+            near = naive.squared_distances(X[[row]], X[store])[0].argsort()[:k]
+            if y[store][near].mean() < 0.5:
+                store.append(row)
+    given = KNeighborsClassifier(k) if by_classifier and seed < 100 else k
+    sampler = under.CondensedNearestNeighbour(n_neighbors=given, random_state=0)
+    assert kept_by(sampler, X, y) == sorted(store)
 
 
 @given(tables(), st.booleans())
@@ -190,7 +198,8 @@ def test_the_partitioning_filter_drops_wrong_labels_and_little_else(voting):
     assert sampler.n_iter_ == 4
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "SMOTEN"])
+# By cosine, rows that share no column are all 1 apart, and rounding decides among them.
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("SMOTEN", "SMOTE-cosine")])
 def test_very_sparse_tables_give_the_rows_of_dense_ones(name):
     rng, y = np.random.default_rng(0), np.arange(90) >= 20
     columns = rng.integers(0, 400, 90 * 4)

@@ -34,7 +34,6 @@ def test_each_form(kind, strategy, expected):
     [
         ("over", "majority", "must be"),
         ("over", 1.5, "at most 1"),
-        ("over", 0.5, "needs two classes"),
         ("over", {"z": 40}, "no class 'z'"),
         ("over", {"a": 19}, "has 20 rows"),
         ("over", {"a": 25.5}, "whole number"),

@@ -224,6 +224,9 @@ def resample(
     ratio: Annotated[
         float | None, Option(metavar="R", help="Rare rows per common row afterwards.  [default: 1]")
     ] = None,
+    group: Annotated[
+        str | None, Option(metavar="COL", help="Rows that share its value are one subject's.")
+    ] = None,
     provenance: Annotated[
         bool, Option("--provenance", help="Add where each row came from.")
     ] = False,
@@ -237,6 +240,8 @@ def resample(
     method = method_named(method)
     with working(running.jobs, running.scheduler):
         folder, refusal = _check_table_output([source.file], output), refusal_of_blocks(method)
+        if group is not None:
+            refusal = "`group` needs the whole table in the memory of one machine."
         table = _open(source, reading, whole=bool(refusal), refusal=refusal)
 
         _say_how_read(table.file)
@@ -246,6 +251,7 @@ def resample(
             output,
             method,
             ratio=ratio,
+            group=group,
             parameters=chosen,
             provenance=provenance,
             seed=running.seed,

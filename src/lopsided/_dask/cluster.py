@@ -7,7 +7,6 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
-from typing import TypeVar
 
 import cloudpickle
 import dask
@@ -17,8 +16,6 @@ from dask.distributed import Client, default_client
 from lopsided._runtime.threads import spans, thread_count, using_jobs
 from lopsided._runtime.workers import using_cluster
 from lopsided.exceptions import InputError
-
-Result = TypeVar("Result")
 
 _TASKS_A_THREAD = 32  # In one graph; more would only pile up results.
 _PATIENCE = 10  # Seconds.
@@ -58,7 +55,7 @@ class DaskCluster:
         client = _client()
         return thread_count() if client is None else max(1, sum(client.nthreads().values()))
 
-    def map(
+    def map[Result](
         self,
         work: Callable[..., Result],
         items: Sequence[object],

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -48,7 +49,8 @@ def lazy_rows(plan: Plan, table: BlockedTable, labels: Labels) -> tuple[Collecti
 
 def _collection(parts: list[_Partition], like: Chunk) -> Collection:
     if not isinstance(like, np.ndarray):
-        return dd.from_delayed([part.node for part in parts], meta=like, verify_meta=False)
+        with dask.config.set({"dataframe.convert-string": False}):  # Dates are objects too.
+            return dd.from_delayed([part.node for part in parts], meta=like, verify_meta=False)
     shapes = ((part.length, *like.shape[1:]) for part in parts)
     arrays = (da.from_delayed(p.node, s, like.dtype) for p, s in zip(parts, shapes, strict=True))
     return da.concatenate(list(arrays))

@@ -13,6 +13,7 @@ from dask.dataframe.dispatch import concat
 from dask.delayed import Delayed
 
 from lopsided._dask.cluster import DaskCluster
+from lopsided._dask.pairing import ADVICE, check_persisted_together, refuse_shuffles
 from lopsided._data import BlockedTable, Kind, Labels, as_table
 from lopsided._data.blocked import Work
 from lopsided._data.containers import as_array, is_dask
@@ -46,6 +47,7 @@ class DaskTable(BlockedTable):
         if collection.ndim != 2:
             raise InputError(f"X must have rows and columns, not {collection.ndim} dimension(s).")
         self.collection, self.nodes, self._cluster = collection, _nodes(collection), DaskCluster()
+        refuse_shuffles(self.nodes)
         found = list(self._cluster.map(_inspect, [None] * len(self.nodes), self.nodes))
         if not (filled := [each for each in found if each]):
             raise InputError("The table has no rows.")
@@ -87,8 +89,9 @@ def open_collections(X: Any, y: object) -> tuple[DaskTable, Labels]:
     if y is None:
         raise InputError("This requires y to be passed, but the target y is None.")
     table = DaskTable(X)
+    check_persisted_together(X, y)
     if is_dask(y):
-        nodes = _nodes(y)
+        refuse_shuffles(nodes := _nodes(y))
         condensed = list(DaskCluster().map(_condense, [None] * len(nodes), nodes))
     else:
         condensed = [_condense(y if isinstance(y, pd.Series | pd.DataFrame) else as_array(y), None)]
@@ -110,8 +113,8 @@ def on_same_rows(work: Work, block: Chunk, checked: tuple[int, object]) -> objec
     checksum, given = checked
     if _checksum(block) != checksum:
         raise InputError(
-            "A partition's rows differ each time it is computed, as after a shuffle, a merge or "
-            "an unseeded draw. Call `persist()` on the table first, or save it as Parquet."
+            "A partition's rows differ each time it is computed, as after an unseeded draw. "
+            + ADVICE
         )
     return work(block, given)
 

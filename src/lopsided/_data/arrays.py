@@ -1,6 +1,7 @@
 """NumPy arrays, lists and SciPy sparse matrices as tables."""
 
 import datetime as dt
+import math
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -31,6 +32,11 @@ def is_blank(cell: Any) -> bool:
     if cell is None or type(cell).__name__ == "NAType":
         return True
     return not isinstance(cell, np.ndarray) and bool(cell != cell)
+
+
+def zone_name(zone: object) -> str | None:
+    """As zoneinfo or pytz gives it. A fixed offset has none."""
+    return getattr(zone, "key", None) or getattr(zone, "zone", None)
 
 
 def _without_zone(cell: object) -> object:
@@ -116,8 +122,9 @@ class ObjectColumn(ArrayColumn):
     def __init__(self, cells: np.ndarray) -> None:
         self.cells, self.kind = cells, Kind.CATEGORICAL
         self._example = next((cell for cell in cells if not is_blank(cell)), "")
-        if isinstance(self._example, str):
+        if isinstance(self._example, str | list | tuple | np.ndarray):
             return
+        self.zone = zone_name(getattr(self._example, "tzinfo", None))
         blank = np.fromiter(map(is_blank, cells), bool, len(cells))
         types = set(map(type, cells[~blank]))
         if all(issubclass(each, dt.datetime | dt.time) for each in types):
@@ -138,7 +145,26 @@ class ObjectColumn(ArrayColumn):
     def values(self, rows: RowChoice = None) -> Values:
         return Values(pick(self._values.data, rows), pick(self._values.masked, rows))
 
+    @cached_property
+    def width(self) -> int:
+        if not isinstance(self._example, list | tuple | np.ndarray):
+            return 0
+        first, kind = self._example, type(self._example)
+        if not (len(first) and all(isinstance(each, float | np.floating) for each in first)):
+            return 0
+        alike = (len(c) == len(first) if isinstance(c, kind) else is_blank(c) for c in self.cells)
+        return len(first) * all(alike)
+
+    def vectors(self, rows: RowChoice = None) -> np.ndarray:
+        blank, kind = np.full_like(self._example, np.nan), type(self._example)
+        cells = [each if isinstance(each, kind) else blank for each in pick(self.cells, rows)]
+        return np.array(cells, blank.dtype)
+
     def _as_cells(self, values: np.ndarray) -> Any:
+        if values.ndim > 1:
+            kind = type(self._example)
+            cells = values if isinstance(self._example, np.ndarray) else map(kind, values.tolist())
+            return np.fromiter(cells, object, len(values))
         if isinstance(self._example, Decimal):
             places = max(
                 -int(cell.as_tuple().exponent)
@@ -186,6 +212,18 @@ class ArrayTable(Table):
 
     def from_array(self, array: np.ndarray) -> Any:
         return self.from_matrix(array)
+
+
+class StackTable(ArrayTable):
+    """Images, sequences or any array of over two dimensions, with each item flattened to a row."""
+
+    def __init__(self, stack: np.ndarray, *, as_list: bool = False) -> None:
+        self._item = stack.shape[1:]
+        super().__init__(stack.reshape(len(stack), math.prod(self._item)), as_list=as_list)
+
+    def from_matrix(self, matrix: np.ndarray) -> Any:
+        is_flat = matrix.shape[1:] == (self.n_columns,)
+        return super().from_matrix(matrix.reshape(len(matrix), *self._item) if is_flat else matrix)
 
 
 class _SparseColumns(Sequence[Column]):

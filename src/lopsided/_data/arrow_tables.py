@@ -20,11 +20,23 @@ def take_cells(array: Any, rows: np.ndarray) -> Any:
     return array.take(rows) if takable is None else array.cast(takable).take(rows).cast(array.type)
 
 
+def _readable(array: Any) -> Any:
+    """polars has no time zones such as +05:30, and no decimals of 256 bits."""
+    kind = array.type
+    if pa.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")):
+        return array.cast(pa.timestamp(kind.unit, "UTC"))
+    if not pa.types.is_decimal256(kind):
+        return array
+    return array.cast(
+        pa.decimal128(kind.precision, kind.scale) if kind.precision <= 38 else pa.float64()
+    )
+
+
 class ArrowColumn(PolarsColumn):
     """`wrap` is applied to gathered columns, for pandas columns that Arrow backs."""
 
     def __init__(self, array: Any, wrap: Callable[[Any], Any] | None = None) -> None:
-        super().__init__(pl.Series(array))
+        super().__init__(pl.Series(_readable(array)))
         self._array, self._wrap = array, wrap
         if pa.types.is_dictionary(array.type):
             self.kind = Kind.CATEGORICAL
@@ -68,12 +80,17 @@ class ArrowTable(Table):
             ]
         return type(self.data).from_arrays(list(columns), schema=self.data.schema)
 
+    @property
+    def _in_polars(self) -> PolarsTable:
+        readable = [_readable(array) for array in self.data.columns]
+        return PolarsTable(pl.DataFrame(pa.table(readable, names=self.names)))
+
     def with_columns(self, changed: Mapping[int, pl.Series]) -> pl.DataFrame:
-        return PolarsTable(pl.DataFrame(self.data)).with_columns(changed)
+        return self._in_polars.with_columns(changed)
 
     def to_array(self) -> np.ndarray:
-        return PolarsTable(pl.DataFrame(self.data)).to_array()
+        return self._in_polars.to_array()
 
     def from_array(self, array: np.ndarray) -> Any:
-        frame = PolarsTable(pl.DataFrame(self.data)).from_array(array)
+        frame = self._in_polars.from_array(array)
         return self.assemble(frame.to_arrow().cast(self.data.schema).columns)

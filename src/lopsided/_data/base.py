@@ -52,7 +52,7 @@ class Levels(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """Computed cells, of the type that `Column.values` gives, at rising output positions."""
+    """Computed cells, of the type that `Column.values` or `vectors` gives, at rising output positions."""
 
     positions: np.ndarray
     values: np.ndarray
@@ -60,6 +60,16 @@ class Patch(NamedTuple):
 
 class Column(ABC):
     kind: Kind
+    zone: str | None = None  # The name of its dates' time zone.
+
+    @property
+    def width(self) -> int:
+        """The length that all filled cells have, if they are vectors of floats; else 0."""
+        return 0
+
+    def vectors(self, rows: RowChoice = None) -> np.ndarray:
+        """The cells of a column that has a `width`, as the rows of a matrix; NaN if blank."""
+        raise NotImplementedError
 
     @property
     def plain(self) -> np.ndarray | None:
@@ -131,6 +141,12 @@ class Table(ABC):
         if self.matrix is not None:
             return [Kind.BOOLEAN if self.matrix.dtype == bool else Kind.NUMERIC] * self.n_columns
         return [column.kind for column in self.columns]
+
+    @cached_property
+    def vector_columns(self) -> list[int]:
+        if self.matrix is not None:
+            return []
+        return [at for at, column in enumerate(self.columns) if column.width]
 
     def name_of(self, position: int) -> str:
         return f"x{position}" if self.names is None else str(self.names[position])

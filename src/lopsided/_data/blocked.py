@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -70,6 +70,10 @@ class BlockedTable(Table):
     @property
     def columns(self) -> Sequence[Column]:
         raise TypeError("A table in blocks has no whole columns: take rows, or visit the blocks.")
+
+    @cached_property
+    def vector_columns(self) -> list[int]:
+        return self.like.vector_columns
 
     def assemble(self, columns: Sequence[Any]) -> Any:
         return self.like.assemble(columns)

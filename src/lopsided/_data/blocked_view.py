@@ -38,6 +38,9 @@ class BlockedView(View):
     def _checked_numbers(self, rows: RowChoice) -> tuple[Any, bool]:
         return self._view_at(rows)._checked_numbers(None)
 
+    def _read_vectors(self, rows: RowChoice) -> list[np.ndarray]:
+        return self._view_at(rows)._read_vectors(None)
+
     def codes(self, rows: RowChoice = None) -> np.ndarray:
         return self._view_at(rows).codes()
 

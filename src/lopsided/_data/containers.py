@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 lazy import polars as pl
 
-from lopsided._data.arrays import ArrayTable, SparseTable, array_column, is_blank
+from lopsided._data.arrays import ArrayTable, SparseTable, StackTable, array_column, is_blank
 from lopsided._data.base import Column, Table
 from lopsided.exceptions import InputError
 lazy from lopsided._data.arrow_tables import ArrowColumn, ArrowTable
@@ -76,6 +76,19 @@ def _recognise(data: Any) -> Table:
     if sparse.issparse(matrix):
         return SparseTable(matrix)
     return ArrayTable(matrix, as_list=isinstance(data, list))
+
+
+def flattened(data: Any) -> Any:
+    """An array of over two dimensions as a table; anything else as it is."""
+    if is_dask(data) or isinstance(data, Table):
+        return data
+    is_listed = isinstance(data, list | tuple) and len(data) > 0
+    depth = getattr(data, "ndim", 0)
+    if is_listed and isinstance(data[0], list | np.ndarray):
+        depth = 1 + np.array(data[0], object).ndim
+    if depth > 2 and not sparse.issparse(data):
+        return StackTable(as_array(data), as_list=is_listed and isinstance(data[0], list))
+    return data
 
 
 def _from_dicts(data: Any) -> Any:

@@ -141,7 +141,8 @@ def _one_hot_levels(y: Any) -> Levels:
     if not (np.isin(marks, (0, 1)).all() and (marks.sum(axis=1) == 1).all()):
         raise InputError(
             "y must hold one label for each row, or be one-hot with one 1 in each row. "
-            "Multilabel and multioutput targets are not supported."
+            "Multilabel and multioutput targets are not classes: `lopsided.multilabel` resamples "
+            "the first, and `diagnose` and `compare` take one label at a time."
         )
     return levels_of(marks.argmax(axis=1))
 
@@ -188,7 +189,8 @@ def _as_classes(values: np.ndarray) -> np.ndarray:
         values = np.array(values.tolist())
     if values.dtype.kind in "fc" and (not np.isfinite(values).all() or (values.real % 1).any()):
         raise InputError(
-            "Unknown label type: continuous. The target must hold classes, not measurements."
+            "Unknown label type: continuous. The target must hold classes, not measurements. "
+            "`lopsided.regression` resamples for a rare range of a number."
         )
     return values
 
@@ -196,7 +198,7 @@ def _as_classes(values: np.ndarray) -> np.ndarray:
 def read_labels(y: Any, n_rows: int | None = None, *, allow_blank: bool = False) -> Labels:
     """Labels from a vector of any library, a one-column frame, or a one-hot matrix."""
     codes, values = label_levels(y)
-    _check_length(len(codes), n_rows)
+    check_length(len(codes), n_rows)
     counts = _count(codes, len(values))
     if allow_blank and values.dtype.kind in "OUT":  # Empty text is no label either.
         counts = counts * [not isinstance(each, str) or bool(each.strip()) for each in values]
@@ -220,11 +222,11 @@ def read_labels(y: Any, n_rows: int | None = None, *, allow_blank: bool = False)
 
 
 def check_labelled(labels: Labels, n_rows: int, allow_blank: bool) -> None:
-    _check_length(len(labels), n_rows)
+    check_length(len(labels), n_rows)
     _check_blanks(len(labels) - int(labels.counts.sum()), allow_blank)
 
 
-def _check_length(count: int, n_rows: int | None) -> None:
+def check_length(count: int, n_rows: int | None) -> None:
     if n_rows is not None and count != n_rows:
         raise InputError(
             f"X has {n_rows:,} rows but y has {count:,}: inconsistent numbers of samples."

@@ -9,7 +9,7 @@ import pandas as pd
 lazy import polars as pl
 lazy import pyarrow as pa
 
-from lopsided._data.arrays import ArrayColumn, array_column, levels_of
+from lopsided._data.arrays import ArrayColumn, array_column, levels_of, zone_name
 from lopsided._data.base import Column, Kind, Levels, Patch, RowChoice, Table, Values, is_plain
 lazy from lopsided._data.arrow_tables import ArrowColumn
 
@@ -37,7 +37,7 @@ class _ExtensionColumn(Column):
     def __init__(self, array: Any) -> None:
         self._array = array
         if isinstance(array.dtype, pd.DatetimeTZDtype):
-            self.kind = Kind.DATETIME
+            self.kind, self.zone = Kind.DATETIME, zone_name(array.tz)
         elif pd.api.types.is_numeric_dtype(array.dtype):
             self.kind = Kind.BOOLEAN if array.dtype.kind == "b" else Kind.NUMERIC
         else:
@@ -101,7 +101,11 @@ class PandasTable(Table):
         return [pandas_column(series) for _, series in self.data.items()]
 
     def take(self, rows: np.ndarray) -> pd.DataFrame:
-        return self.data.take(rows)
+        try:
+            return self.data.take(rows)
+        except NotImplementedError:  # Arrow cannot take rows of its view types.
+            taken = self.assemble([column.gather(rows) for column in self.columns])
+            return taken.set_axis(self.data.index.take(rows))
 
     def select(self, positions: list[int]) -> pd.DataFrame:
         return self.data.iloc[:, positions]

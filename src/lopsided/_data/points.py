@@ -1,7 +1,7 @@
 """Rows as distances see them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from scipy import sparse
 from lopsided._data.base import Table
 from lopsided._data.blocked import BlockedTable
 from lopsided._data.containers import as_table
+from lopsided._runtime.threads import run_all, spans
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,14 @@ class Points:
     """Finite float64 `numbers` (dense or CSR) beside int32 category `codes`.
 
     The squared distance of two rows is the sum of their numbers' squared differences, plus
-    `mismatch` for each category in which they differ.
+    `mismatch` for each category in which they differ. Points that are `on_sphere` have numbers of
+    length 1, so that half of it is the cosine distance.
     """
 
     numbers: Any
     codes: np.ndarray
     mismatch: float = 1.0
+    on_sphere: bool = False
 
     @classmethod
     def of_numbers(cls, numbers: Any) -> Points:
@@ -41,13 +44,40 @@ class Points:
         return int(self.numbers.shape[1] + self.codes.shape[1])
 
     def take(self, rows: np.ndarray | slice) -> Points:
-        return Points(self.numbers[rows], self.codes[rows], self.mismatch)
+        return replace(self, numbers=self.numbers[rows], codes=self.codes[rows])
+
+    def by_direction(self) -> Points:
+        """For cosine distance. A category weighs as much as a typical number then does.
+
+        Rows of zeros have no direction, so they share one of their own, at right angles to all.
+        """
+        count, width = self.numbers.shape
+        if self.is_sparse:
+            lengths = np.sqrt(np.asarray(self.numbers.multiply(self.numbers).sum(axis=1)).ravel())
+            unit = self.numbers.copy()
+            unit.data /= np.where(lengths == 0, 1, lengths).repeat(np.diff(unit.indptr))
+            unit = sparse.hstack([unit, sparse.csr_matrix(lengths[:, None] == 0)], format="csr")
+        else:
+            unit = np.empty((count, width + 1))
+
+            def fill(part: slice) -> None:
+                rows = self.numbers[part]
+                lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+                unit[part, -1] = lengths == 0
+                np.divide(rows, (lengths + unit[part, -1])[:, None], out=unit[part, :-1])
+
+            run_all(fill, spans(count, 2**17 // (width + 1)))
+        return Points(unit, self.codes, 1 / max(width, 1), on_sphere=True)
+
+    def distances(self, squared: np.ndarray) -> np.ndarray:
+        """Euclidean or cosine distances, written over the `squared` ones of a search."""
+        return np.divide(squared, 2, out=squared) if self.on_sphere else np.sqrt(squared, squared)
 
     @staticmethod
     def join(parts: Sequence[Points]) -> Points:
         """Dense points, one part after another."""
         numbers, codes = zip(*((part.numbers, part.codes) for part in parts), strict=True)
-        return Points(np.concatenate(numbers), np.concatenate(codes), parts[0].mismatch)
+        return replace(parts[0], numbers=np.concatenate(numbers), codes=np.concatenate(codes))
 
     def as_matrix(self) -> Any:
         """A matrix with the same Euclidean distances, for estimators that know no categories."""
@@ -75,6 +105,9 @@ class BlockedPoints:
 
     def take(self, rows: np.ndarray) -> Points:
         return self.see(as_table(self.table.take(rows)))
+
+    def distances(self, squared: np.ndarray) -> np.ndarray:
+        return self.see(self.table.like).distances(squared)
 
     def visit(self, work: Callable[[Points, Any], Any], given: Mapping[int, Any]) -> Iterator[Any]:
         return self.table.visit(partial(_on_points, self.see, work), given)

@@ -24,6 +24,21 @@ def _kind_of(dtype: Any) -> Kind:
 class PolarsColumn(Column):
     def __init__(self, series: pl.Series) -> None:
         self.series, self.kind = series, _kind_of(series.dtype)
+        self.zone = getattr(series.dtype, "time_zone", None)
+
+    @cached_property
+    def width(self) -> int:
+        dtype: Any = self.series.dtype
+        if not (isinstance(dtype, pl.Array | pl.List) and dtype.inner.is_float()):
+            return 0
+        if isinstance(dtype, pl.Array):
+            return dtype.size
+        lengths = self.series.list.len().drop_nulls().unique()
+        return lengths[0] if len(lengths) == 1 else 0
+
+    def vectors(self, rows: RowChoice = None) -> np.ndarray:
+        series: Any = self._at(rows)
+        return series.cast(pl.Array(series.dtype.inner, self.width)).to_numpy()
 
     @cached_property
     def plain(self) -> np.ndarray | None:
@@ -70,8 +85,9 @@ class PolarsColumn(Column):
         if self.kind is Kind.DATETIME:
             return pl.Series(values.view(np.int64)).cast(dtype)
         if dtype.is_decimal():
-            largest = 10.0 ** ((dtype.precision or 38) - dtype.scale) - 10.0**-dtype.scale
-            values = values.clip(-largest, largest).round(dtype.scale)
+            beyond = 10.0 ** ((dtype.precision or 38) - dtype.scale)
+            largest = beyond - max(10.0**-dtype.scale, beyond * 2.0**-50)
+            values = values.round(dtype.scale).clip(-largest, largest)
         return pl.Series(values).cast(dtype)
 
     def gather(self, rows: np.ndarray, patch: Patch | None = None) -> pl.Series:

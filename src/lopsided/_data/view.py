@@ -6,6 +6,8 @@
   Its squared distance to a filled cell is then that expected of a random cell.
 * Categories are codes, a blank being one more. Two that differ are one typical standard deviation
   apart: the median over the numeric columns, as in SMOTE-NC.
+* A column of vectors adds their coordinates as they are, even with `scale`.
+* With `cosine`, each row's numbers are last brought to length 1.
 
 Means and typical deviations come from the rows asked for, so compare only points of one call.
 """
@@ -55,11 +57,13 @@ class Filling(NamedTuple):
 
     found: Moments
     mismatch: float
+    cosine: bool
 
     def points(self, numbers: Any, codes: np.ndarray) -> Points:
         if self.found.has_blanks.any():
             numbers = _fill_blanks(numbers, self.found)
-        return Points(numbers, codes, self.mismatch)
+        points = Points(numbers, codes, self.mismatch)
+        return points.by_direction() if self.cosine else points
 
 
 class View:
@@ -74,6 +78,7 @@ class View:
         table: Table,
         *,
         scale: bool = False,
+        cosine: bool = False,
         categorical: Iterable[int] = (),
         ignored: Iterable[int] = (),
         units: Units | None = None,
@@ -81,18 +86,24 @@ class View:
     ) -> None:
         self.table, self.scale, self._units, self.is_lenient = table, scale, units, is_lenient
         self.ignored, self.declared = frozenset(ignored), frozenset(categorical)
+        self.cosine = cosine
+
+    @cached_property
+    def vectors(self) -> list[int]:
+        others = self.ignored | self.declared
+        return [at for at in self.table.vector_columns if at not in others]
 
     @cached_property
     def categorical(self) -> list[int]:
         found = set(self.declared)
         if self.table.matrix is None:
             found.update(at for at, kind in enumerate(self.table.kinds) if kind is Kind.CATEGORICAL)
-        return sorted(found - self.ignored)
+        return sorted(found.difference(self.ignored, self.vectors))
 
     @cached_property
     def numeric(self) -> list[int]:
         """The columns of `numbers`: numbers, dates and booleans."""
-        others = self.ignored.union(self.categorical)
+        others = self.ignored.union(self.categorical, self.vectors)
         every = range(self.table.n_columns)
         return [at for at in every if at not in others] if others else list(every)
 
@@ -169,7 +180,7 @@ class View:
 
     def _scaling(self, whole: Any = None) -> Units:
         if self._units is None:
-            mean, deviation, _ = self._whole_moments(whole)
+            mean, deviation, _ = (each[: len(self.numeric)] for each in self._whole_moments(whole))
             for at in np.flatnonzero(
                 (np.maximum(deviation, np.abs(mean)) < 1 / LARGEST) & (mean != 0)
             ):
@@ -209,7 +220,8 @@ class View:
         self._check_measurable()
         numbers, has_blanks = self.coordinates(rows)
         if not has_blanks and not self.categorical:
-            return Points.of_numbers(numbers)
+            points = Points.of_numbers(numbers)
+            return points.by_direction() if self.cosine else points
         return self._filling(moments(numbers)).points(numbers, self.codes(rows))
 
     def whole_points(self) -> AnyPoints:
@@ -217,21 +229,31 @@ class View:
         return self.points()
 
     def coordinates(self, rows: RowChoice = None) -> tuple[Any, bool]:
-        """The numbers, scaled if that was asked for, and whether any is blank."""
+        """The numbers, scaled if that was asked for, then any vectors; and whether any is blank."""
         numbers, has_blanks = self._checked_numbers(rows)
-        return self._scaled(numbers, rows is None) if self.scale else numbers, has_blanks
+        if self.scale:
+            numbers = self._scaled(numbers, rows is None)
+        if not self.vectors:
+            return numbers, has_blanks
+        numbers = np.hstack([numbers, *self._read_vectors(rows)])
+        return numbers, bool(np.isnan(numbers).any())
+
+    def _read_vectors(self, rows: RowChoice) -> list[np.ndarray]:
+        found = [self.table.columns[at].vectors(rows) for at in self.vectors]
+        return [np.where(np.abs(each) <= np.float64(LARGEST), each, np.nan) for each in found]
 
     def _check_measurable(self) -> None:
-        if not self.numeric and not self.categorical:
+        if not (self.numeric or self.categorical or self.vectors):
             raise InputError("No column is left to measure distances on.")
 
     def _filling(self, found: Moments) -> Filling:
         measured = [self.table.kinds[at] is not Kind.BOOLEAN for at in self.numeric]
-        mismatch = typical_deviation(found.deviation[np.array(measured, bool)]) ** 2
+        mismatch = typical_deviation(found.deviation[np.flatnonzero(measured)]) ** 2
         if not self.scale:
-            return Filling(found, mismatch)
+            return Filling(found, mismatch, self.cosine)
         mean, deviation = (np.rint(each * 2.0**24) / 2.0**24 for each in found[:2])
-        return Filling(Moments(mean, deviation, found.has_blanks), float(np.float32(mismatch)))
+        rounded = Moments(mean, deviation, found.has_blanks)
+        return Filling(rounded, float(np.float32(mismatch)), self.cosine)
 
 
 def _too_small(what: str) -> InputError:

@@ -30,6 +30,7 @@ def resample_file(
     method: str,
     *,
     ratio: float | None,
+    group: str | None,
     parameters: dict[str, Any],
     provenance: bool,
     seed: int,
@@ -40,19 +41,23 @@ def resample_file(
     if blanks := len(source.labels) - len(labels):
         notes.append(f"Left out the rows with a blank label ({blanks:,}).")
     measures = hasattr(make_sampler(method, parameters), "passthrough")
-    aside = [
-        each for each in (ids_and_text(table) if measures else []) if each.name not in source.keep
-    ]
+    named = ids_and_text(table) if measures else []
+    measured = {*source.keep, *map(table.name_of, table.vector_columns)}
+    aside = [each for each in named if each.name not in measured]
     notes += [f"Column {each.name!r} is left out of distances: {each.reason}" for each in aside]
-    defaults = {"random_state": seed, "scale": True, "passthrough": [each.name for each in aside]}
+    passthrough = [each.name for each in aside]
+    defaults = {"random_state": seed, "scale": True, "one_hot": "auto", "passthrough": passthrough}
     sampler = make_sampler(method, parameters, defaults)
+    if group is not None and not sampler._takes_groups:
+        raise InputError(f"{method} takes no `group`. Use random-under, smote or smotenc.")
     if ratio is not None or source.positive:
         sampler.sampling_strategy = _strategy(
             sampler._sampling_type, labels, ratio, source.positive
         )
     with step("Resampling"), using_jobs(getattr(sampler, "n_jobs", None)):
-        plan = sampler._fit_plan(table, labels)
-    ids = [each.name for each in aside if each.kind == "id"]
+        subject = None if group is None else source.column(group)
+        plan = sampler._plan_for(sampler._prepare_by_groups(table, labels, subject))
+    ids = [each.name for each in aside if each.kind == "id" and each.name != subject]
     rows = PlannedRows(source, ids, provenance)
     items = rows.lay_out(plan, table, labels, labelled)
     written, renamed = zip(
@@ -64,7 +69,7 @@ def resample_file(
 
 
 def _strategy(kind: str, labels: Labels, ratio: float | None, positive: list[Label]) -> Any:
-    """`sampling_strategy` for any number of classes: each is taken as one of a pair."""
+    """`sampling_strategy`, where the `positive` classes need not be the rarest."""
     chosen = [labels.code_of(each) for each in positive] or [labels.rarest]
     rare = min(chosen, key=labels.counts.__getitem__)
     others = [code for code in range(len(labels.classes)) if code not in chosen]
@@ -77,12 +82,11 @@ def _strategy(kind: str, labels: Labels, ratio: float | None, positive: list[Lab
         raise InputError(
             f"`ratio` is rare rows per common row, above 0 and at most 1, not {ratio}."
         )
-    if len(labels.classes) == 2 and rare == labels.rarest:
+    if not positive or (len(labels.classes) == 2 and rare == labels.rarest):
         return ratio
     counts = labels.counts.tolist()
     if kind == strategy.UNDER:
         most = strategy.round_down(counts[rare] / ratio)
         return {labels.label(code): min(counts[code], most) for code in others}
     least = strategy.round_down(max(counts) * ratio)
-    grown = chosen if positive else [rare, *others]
-    return {labels.label(code): max(counts[code], least) for code in grown}
+    return {labels.label(code): max(counts[code], least) for code in chosen}

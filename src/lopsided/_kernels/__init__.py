@@ -7,7 +7,7 @@ meet is compiled anew, so callers hand over C-ordered arrays and pass inputs thr
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -16,8 +16,6 @@ from numpy.typing import DTypeLike
 
 from lopsided._kernels.cache import KernelCache
 from lopsided.exceptions import InputError
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class _CompileNotice(event.Listener):

@@ -1,7 +1,7 @@
 """Whole lists of nearest rows, and plain distances."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from lopsided._kernels import distances
 from lopsided._neighbors.index import Neighbors, build_index, empty_lists, kernel_rows
 from lopsided._neighbors.sweep import nearest_in_blocks
 from lopsided._runtime.threads import in_threads, spans
-
-Result = TypeVar("Result")
 
 _TILE_CELLS = 2**18
 

@@ -2,7 +2,7 @@
 
 from lopsided._plan.blocks import Blend, Block, LazyBlock, Literal, Plan, Synthetic, Take
 from lopsided._plan.provenance import Provenance
-from lopsided._plan.write import write_resampled, write_table
+from lopsided._plan.write import write_resampled, write_table, write_vector
 
 __all__ = [
     "Blend",
@@ -15,4 +15,5 @@ __all__ = [
     "Take",
     "write_resampled",
     "write_table",
+    "write_vector",
 ]

@@ -45,8 +45,22 @@ class Synthetic:
     def sources(self) -> np.ndarray:
         return self.pool.take(self.base)
 
+    @property
+    def nearer(self) -> np.ndarray:
+        """Each row's nearer parent."""
+        return self.base
+
+    def columns_by_donors(self) -> list[tuple[list[int], np.ndarray]]:
+        """Thousands of columns may share one array of donors."""
+        shared: dict[int, tuple[list[int], np.ndarray]] = {}
+        for column, rows in self.donors.items():
+            shared.setdefault(id(rows), ([], rows))[0].append(column)
+        return list(shared.values())
+
     def select(self, positions: np.ndarray) -> Synthetic:
-        donors = {column: rows[positions] for column, rows in self.donors.items()}
+        donors: dict[int, np.ndarray] = {}
+        for columns, rows in self.columns_by_donors():
+            donors |= dict.fromkeys(columns, rows[positions])
         return replace(self, base=self.base[positions], donors=donors)
 
 
@@ -56,6 +70,10 @@ class Blend(Synthetic):
 
     neighbor: np.ndarray
     gap: np.ndarray
+
+    @property
+    def nearer(self) -> np.ndarray:
+        return np.where(self.gap < 0.5, self.base, self.neighbor)
 
     def select(self, positions: np.ndarray) -> Synthetic:
         chosen = {"neighbor": self.neighbor[positions], "gap": self.gap[positions]}

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy import polars as pl
 
 from lopsided._data.base import Values
 from lopsided._plan.blocks import Blend, Literal, Synthetic
@@ -80,12 +81,40 @@ def _times(block: Synthetic, column: int, pool: Values) -> np.ndarray:
     return (grains * grain + ticks[0] % grain).view(dtype)
 
 
+def _local_days(block: Synthetic, column: int, pool: Values, zone: str) -> np.ndarray | None:
+    """Dates at one local time of day keep it, though clock changes make some days 23 hours long."""
+    utc = pl.Series(pool.data.astype(np.result_type(pool.data, "M8[ms]")))
+    local = utc.dt.replace_time_zone("UTC").dt.convert_time_zone(zone).dt.replace_time_zone(None)
+    if local.dt.time().drop_nulls().n_unique() > 1:
+        return None
+    made = pl.Series(_times(block, column, Values(local.to_numpy())))
+    made = made.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+    return (
+        made.dt.convert_time_zone("UTC")
+        .fill_null(utc.dt.replace_time_zone("UTC").gather(block.base))
+        .to_numpy()
+        .astype(pool.data.dtype)
+    )
+
+
+def new_vectors(block: Blend, pool: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places in the block whose base row has a vector, and theirs."""
+    places = np.flatnonzero(~np.isnan(pool).all(axis=1)[block.base])
+    blended = np.empty((len(block), pool.shape[1]), pool.dtype)
+    blend_into(blended, pool, block)
+    return places, blended if len(places) == len(block) else blended[places]
+
+
 def computes(block: Synthetic, column: int) -> bool:
     """Whether the block computes this column, given that it is not categorical by type."""
-    return column in block.place_of if isinstance(block, Literal) else column not in block.donors
+    return column not in block.donors and (
+        not isinstance(block, Literal) or column in block.place_of
+    )
 
 
-def new_cells(block: Synthetic, column: int, pool: Values) -> tuple[np.ndarray, np.ndarray]:
+def new_cells(
+    block: Synthetic, column: int, pool: Values, zone: str | None
+) -> tuple[np.ndarray, np.ndarray]:
     """The places in the block that have no blank parent, and their cells."""
     blank = pool.blank
     unusable = blank[block.base]
@@ -95,5 +124,6 @@ def new_cells(block: Synthetic, column: int, pool: Values) -> tuple[np.ndarray, 
     if not len(places):
         return places, pool.data[:0]
     if pool.data.dtype.kind in "mM":
-        return places, _times(block, column, pool)[places]
+        days = None if zone in (None, "UTC") else _local_days(block, column, pool, str(zone))
+        return places, (_times(block, column, pool) if days is None else days)[places]
     return places, numbers(block, column, pool.data)[places]

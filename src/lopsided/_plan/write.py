@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lopsided._data import Column, Kind, Table, take_rows
+from lopsided._data import Column, Kind, Table, as_column, as_table
 from lopsided._data.base import Patch
-from lopsided._data.containers import is_from
+from lopsided._data.containers import is_frame, is_from
 from lopsided._plan import cells
 from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take
 from lopsided._plan.provenance import Provenance
@@ -32,14 +32,25 @@ def write_table(plan: Plan, table: Table) -> Any:
     return table.from_matrix(write(plan, table.matrix))
 
 
+def write_vector(plan: Plan, vector: Any) -> Any:
+    """The same for one column of any library, which is column 0 to the plan."""
+    if is_frame(vector) or getattr(vector, "ndim", 1) > 1:
+        return write_table(plan, as_table(vector))
+    cells: Any = _gather_column(as_column(vector), 0, plan)
+    if is_from(vector, "pandas", "Series"):
+        return type(vector)(cells, name=vector.name)
+    return cells.tolist() if isinstance(vector, list | tuple) else cells
+
+
 def write_resampled(
-    plan: Plan, table: Table, y: Any, provenance: Provenance, *, keep_index: bool
+    provenance: Provenance, table: Table, y: Any, y_out: Any, *, keep_index: bool
 ) -> tuple[Any, Any]:
-    """The planned rows and their labels. In pandas, they are numbered from 0.
+    """The planned rows, beside their labels `y_out`. In pandas, both are numbered from 0.
 
     With `keep_index`, kept rows keep their index labels, and added rows get labels of their own.
     """
-    X_out, y_out = write_table(plan, table), take_rows(y, plan.sources)
+    plan = provenance._plan
+    X_out = write_table(plan, table)
     if isinstance(y_out, np.ndarray) and y_out.shape[1:] == (1,):
         y_out = y_out.ravel()
     pairs = [(table.data, X_out), (y, y_out)]
@@ -135,9 +146,14 @@ def _gather_column(column: Column, at: int, plan: Plan) -> object:
             continue
         if at in block.donors:
             rows[span] = block.pool[block.donors[at]]
-        elif column.kind is not Kind.CATEGORICAL and cells.computes(block, at):
-            places, computed = cells.new_cells(block, at, column.values(block.pool))
-            positions.append(places + span.start)
-            values.append(computed)
+            continue
+        if column.kind is not Kind.CATEGORICAL and cells.computes(block, at):
+            places, computed = cells.new_cells(block, at, column.values(block.pool), column.zone)
+        elif isinstance(block, Blend) and column.width:
+            places, computed = cells.new_vectors(block, column.vectors(block.pool))
+        else:
+            continue
+        positions.append(places + span.start)
+        values.append(computed)
     patch = Patch(np.concatenate(positions), np.concatenate(values)) if positions else None
     return column.gather(rows, patch)

@@ -45,9 +45,10 @@ def _blend(block: Blend, pool: sparse.csr_matrix) -> sparse.csr_matrix:
 def _with_donors(
     synthetic: sparse.csr_matrix, block: Synthetic, pool: sparse.csr_matrix
 ) -> sparse.csr_matrix:
-    by_column = pool.tocsc()
-    copied = [by_column[:, [column]].tocsr()[donors] for column, donors in block.donors.items()]
-    return _with_columns(synthetic, list(block.donors), sparse.hstack(copied, format="csr"))
+    by_column, shared = pool.tocsc(), block.columns_by_donors()
+    copied = [by_column[:, columns].tocsr()[donors] for columns, donors in shared]
+    order = [column for columns, _ in shared for column in columns]
+    return _with_columns(synthetic, order, sparse.hstack(copied, format="csr"))
 
 
 def _with_columns(

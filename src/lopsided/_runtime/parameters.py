@@ -1,6 +1,6 @@
 """Rules for parameters, checked when an estimator is fitted or a function is called."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import inf
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -69,6 +69,10 @@ def optional(rule: Constraint) -> Constraint:
 
 BOOLEAN = Constraint(lambda value: isinstance(value, bool | np.bool_), "True or False")
 CALLABLE = Constraint(callable, "a function")
+LIST = Constraint(
+    lambda value: isinstance(value, Iterable) and not isinstance(value, str), "a list"
+)
+METRIC = one_of("euclidean", "cosine")
 SEED = optional(either(whole(0), instance_of(np.random.RandomState)))
 JOBS = optional(
     Constraint(lambda value: isinstance(value, Integral) and value != 0, "a count of cores")

@@ -13,12 +13,8 @@ from contextvars import ContextVar
 from functools import cache
 from math import inf
 from threading import Event
-from typing import TypeVar
 
 lazy from joblib import cpu_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)

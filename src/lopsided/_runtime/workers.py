@@ -3,12 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from lopsided._runtime.threads import in_pool, thread_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_WORKERS = 4  # Each holds a block, so further cores work inside the blocks.
 
@@ -18,7 +15,9 @@ class Cluster(Protocol):
     def size(self) -> int:
         """How many tasks run at once."""
 
-    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, work: Callable[[Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
         """Yield `work(item)` in order. `work` is sent once, and a task may run twice."""
 
 

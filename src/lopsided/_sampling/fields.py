@@ -2,11 +2,10 @@
 
 import inspect
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, dataclass_transform
 
 from lopsided._runtime.typing import Columns, SamplingStrategy, Seed
-
-Class = TypeVar("Class", bound=type[Any])
+from lopsided._sampling.docstrings import filled
 
 _DATACLASSES: dict[type, type[Any]] = {}
 
@@ -17,8 +16,9 @@ def constructor[Class: type[Any]](cls: Class) -> Class:
 
     The fields move to a dataclass on the side, and the class does not become one. Otherwise its
     defaults would answer `hasattr` for a subclass that lacks the parameter, and Dask would copy and
-    hash a fitted estimator by its parameters alone.
+    hash a fitted estimator by its parameters alone. Shared entries are filled into its docstring.
     """
+    cls.__doc__ = filled(cls.__doc__)
     annotations = inspect.get_annotations(cls)
     body = {"__annotations__": annotations, "__module__": cls.__module__, "__doc__": cls.__doc__}
     for name in annotations:
@@ -40,12 +40,12 @@ class Targeted:
 
 
 @constructor
-class Indexed(Targeted):
+class Indexed:
     keep_index: bool = False
 
 
 @constructor
-class Seeded(Targeted):
+class Seeded:
     random_state: Seed = None
 
 
@@ -56,5 +56,15 @@ class Measuring(Indexed):
 
 
 @constructor
-class Threaded(Targeted):
+class Searching(Measuring):
+    metric: str = "euclidean"
+
+
+@constructor
+class Synthesising:
+    one_hot: Columns | None = None
+
+
+@constructor
+class Threaded:
     n_jobs: int | None = None

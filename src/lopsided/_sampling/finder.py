@@ -1,6 +1,7 @@
 """A neighbours parameter, which is a count for our search or the user's own estimator."""
 
 from collections.abc import Callable
+from itertools import product
 from numbers import Integral
 
 import numpy as np
@@ -27,7 +28,10 @@ class Finder:
             self.estimator: BaseEstimator = ExactNeighbors(int(given) + counts_itself)
         else:
             self.estimator = clone(given)
-        self.is_ours = isinstance(self.estimator, ExactNeighbors)
+        # One with a metric of its own must be fitted, as any other estimator is.
+        self.is_ours = (
+            isinstance(self.estimator, ExactNeighbors) and self.estimator.metric == "euclidean"
+        )
         self.k: int = max(1, self.estimator.n_neighbors - counts_itself)
 
     def among(self, points: AnyPoints, rows: np.ndarray | None = None, k: int = 0) -> np.ndarray:
@@ -51,10 +55,33 @@ class Finder:
         if self.is_ours:
             self._remember(points, reference)
             squared, rows = nearest_between(points, reference, queries, k)
-            return np.sqrt(squared, out=squared), rows
+            return points.distances(squared), rows
         matrix = _in_memory(points).as_matrix()
         distances, found = self._fitted(matrix[reference]).kneighbors(matrix[queries], k)
         return distances, reference[found]
+
+    def from_other_groups(self, points: Points, groups: np.ndarray, k: int) -> np.ndarray:
+        """Each point's k nearest among those of other `groups`, which are numbered from 0.
+
+        Two group numbers differ in some bit. So a search across each bit finds them all, however
+        large a group is.
+        """
+        found = self.among(points, k=k)
+        asked = np.flatnonzero((groups[found] == groups[:, None]).any(axis=1))
+        bits = int(groups.max()).bit_length()
+        distances: np.ndarray = np.full((len(asked), bits, k), np.inf)
+        rows: np.ndarray = np.zeros(distances.shape, np.int64)
+        for bit, side in product(range(bits), (0, 1)):
+            is_across = (groups >> bit & 1) != side
+            if len(own := np.flatnonzero(~is_across[asked])):
+                near, across = self.between(points, np.flatnonzero(is_across), asked[own], k)
+                width = near.shape[1]
+                distances[own, bit, :width], rows[own, bit, :width] = near, across
+        distances, rows = (each.reshape(len(asked), bits * k) for each in (distances, rows))
+        rows = np.take_along_axis(rows, np.lexsort((rows, distances)), axis=1)
+        is_repeat = np.diff(rows, axis=1, prepend=-1) == 0
+        found[asked] = np.take_along_axis(rows, is_repeat.argsort(kind="stable")[:, :k], axis=1)
+        return found
 
     def by_class(
         self, points: AnyPoints, classes: np.ndarray, members: np.ndarray | None, n_queries: int
@@ -84,7 +111,7 @@ class Finder:
 
     def _remember(self, points: AnyPoints, rows: np.ndarray | None = None) -> None:
         if isinstance(points, Points):
-            self.estimator._remember(points, rows)
+            self.estimator._borrow(points, rows)
 
     def _fitted(self, matrix: Matrix) -> BaseEstimator:
         # A classifier will not fit without labels, though its neighbours do not depend on them.

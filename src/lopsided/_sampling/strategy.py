@@ -83,22 +83,21 @@ def round_down(value: float) -> int:
 
 
 def _from_ratio(ratio: float, labels: Labels, kind: str) -> dict[int, int]:
-    if len(labels.classes) != 2:
-        raise InputError(
-            f"A ratio as `sampling_strategy` needs two classes, and there are "
-            f"{len(labels.classes)}. Give a dict of counts."
-        )
-    few, many = sorted(labels.counts.tolist())
-    change = round_down(many * ratio) - few if kind == OVER else many - round_down(few / ratio)
-    if change < 0:
+    """With several classes, each is held against the largest, or if it shrinks, the smallest."""
+    counts: list[int] = labels.counts.tolist()
+    few, many = min(counts), max(counts)
+    size = round_down(many * ratio if kind == OVER else few / ratio)
+    if size < few if kind == OVER else size > many:
         warnings.warn(
             f"The ratio is already {few / many:.3g}, above the {ratio:g} asked for, so no row is "
             "added or removed.",
             SamplingWarning,
             stacklevel=2,
         )
-    [code] = _named_group("auto", labels.counts.tolist(), kind)
-    return {code: max(change, 0) if kind == OVER else many - max(change, 0)}
+    return {
+        code: max(size - counts[code], 0) if kind == OVER else min(size, counts[code])
+        for code in _named_group("auto", counts, kind)
+    }
 
 
 def apportion(total: int, weights: np.ndarray) -> np.ndarray:

@@ -4,10 +4,11 @@ import os
 import shutil
 import tarfile
 import tempfile
+import zlib
 from collections import OrderedDict
 from pathlib import Path, PurePosixPath
 from urllib.request import urlopen
-from zipfile import is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 lazy from sklearn.datasets import get_data_home
@@ -69,9 +70,9 @@ def fetch_datasets(
 
     names = NAMES if filter_data is None else [_table_name(choice) for choice in filter_data]
     cache = Path(get_data_home(data_home)) / "zenodo"
-    missing = {_FILES[name] for name in names if not (cache / _FILES[name]).is_file()}
+    missing = {_FILES[name] for name in names if not _is_sound(cache / _FILES[name])}
     if missing and not download_if_missing:
-        raise OSError(f"{cache} lacks {min(missing)}, and `download_if_missing` is False.")
+        raise OSError(f"{cache} lacks a sound {min(missing)}, and `download_if_missing` is False.")
     if missing:
         if verbose:
             print(f"Downloading {URL}")
@@ -99,6 +100,15 @@ def _table_name(choice: object) -> str:
     )
 
 
+def _is_sound(path: Path) -> bool:
+    """Whether it is there, and its checksums hold."""
+    try:
+        with ZipFile(path) as archive:
+            return archive.testzip() is None
+    except OSError, EOFError, BadZipFile, zlib.error:
+        return False
+
+
 def _download(cache: Path, needed: set[str]) -> None:
     """Unpack beside the cache and then rename, so that the cache never holds part of a file."""
     cache.mkdir(exist_ok=True)
@@ -107,7 +117,7 @@ def _download(cache: Path, needed: set[str]) -> None:
             _unpack_tables(Path(staging))
         except tarfile.TarError as error:
             raise OSError(f"The download from {URL} is damaged: {error}.") from error
-        tables = {path.name: path for path in Path(staging).iterdir() if is_zipfile(path)}
+        tables = {path.name: path for path in Path(staging).iterdir() if _is_sound(path)}
         if lacking := needed - tables.keys():
             raise OSError(f"The download from {URL} has no readable {min(lacking)}.")
         for name, path in tables.items():

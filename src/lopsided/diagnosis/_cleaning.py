@@ -6,7 +6,13 @@ from lopsided._data.dataset import build_dataset
 from lopsided._plan import Plan, Take
 from lopsided._runtime.typing import SamplingStrategy
 from lopsided._sampling.cleaning import sparing_classes
-from lopsided._sampling.fields import Indexed, Seeded, Threaded, constructor
+from lopsided._sampling.fields import (
+    Indexed,
+    Seeded,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.sampler import Task
 from lopsided.diagnosis._guards.checks import run_checks
 from lopsided.diagnosis._learnt import LabelDoubts, learn_classes
@@ -16,7 +22,7 @@ from lopsided.under_sampling.base import BaseCleaningSampler
 
 
 @constructor
-class SuspectRemover(Threaded, Seeded, Indexed, BaseCleaningSampler):
+class SuspectRemover(Threaded, Seeded, Indexed, Targeted, BaseCleaningSampler):
     """Remove the rows whose label is probably wrong, by a quick model that never saw them.
 
     Nothing goes where wrong labels cannot be told from overlap, but for rows that are all but sure.

@@ -28,6 +28,7 @@ _MOST_CLASSES, _NEIGHBOURS = 1000, 5
 _RULES = {
     "k": rules.whole(1),
     "scale": rules.BOOLEAN,
+    "metric": rules.METRIC,
     "prevalence": rules.optional(rules.real(0, 0.999999, above=True)),
     "clusterer": rules.optional(rules.has_methods("fit_predict")),
     "random_state": rules.SEED,
@@ -41,6 +42,7 @@ def diagnose(
     *,
     k: int = _NEIGHBOURS,
     scale: bool = True,
+    metric: str = "euclidean",
     positive: Label | None = None,
     drop: Columns | None = None,
     keep: Columns | None = None,
@@ -64,6 +66,9 @@ def diagnose(
         The neighbours that decide a row's type and the plain counts of overlap and noise.
     scale : bool, default=True
         If False, neighbours are found in the columns' own units.
+    metric : {"euclidean", "cosine"}, default="euclidean"
+        How neighbours are found. With "cosine", a column of vectors counts too. For an embedding
+        that is spread over many columns, also set `scale=False`.
     positive : label, optional
         The class that matters; the rarest by default.
     drop, keep : list of columns, optional
@@ -97,7 +102,7 @@ def diagnose(
     with using_jobs(n_jobs), steady_fitting():
         dataset = as_dataset(X, y, **{name: given[name] for name in ROLES})
         dataset.source_labels.check_classes(_MOST_CLASSES, "a diagnosis")
-        study = Study(dataset, scale)
+        study = Study(dataset, scale, cosine=metric == "cosine")
         if k >= study.size:
             k = study.size - 1
             study.note(f"There are so few rows that k was lowered to {k}.")

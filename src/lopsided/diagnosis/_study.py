@@ -40,7 +40,7 @@ class Study:
     was asked, and `features` gives it as a plain matrix.
     """
 
-    def __init__(self, dataset: Dataset, scale: bool) -> None:
+    def __init__(self, dataset: Dataset, scale: bool, cosine: bool = False) -> None:
         self.dataset = dataset
         self.input_size, self.profiles = dataset.source.n_rows, dataset.columns
         self.n_unlabelled = dataset.n_unlabelled
@@ -54,16 +54,21 @@ class Study:
         classes = ranked.argsort().astype(labels.codes.dtype)[labels.codes]
         self.classes = classes[held.rows].astype(np.int32)
 
-        ignored = [at for at, profile in enumerate(self.profiles) if profile.left_out]
         table = table if self.is_sample else held.table
+        left_out = [at for at, profile in enumerate(self.profiles) if profile.left_out]
+        embeddings = {at for at in table.vector_columns if self.profiles[at].role == "embedding"}
+        unmeasured = [at for at in left_out if at not in embeddings]
+        # An embedding would drown the other columns, so it counts alone, or by cosine distance.
+        ignored = left_out if len(left_out) < table.n_columns else unmeasured
         self.view = view_of(table, scale=True, ignored=ignored, is_lenient=True)
         scaled = self.view.whole_points()
-        points = (
-            scaled if scale else view_of(table, ignored=ignored, is_lenient=True).whole_points()
-        )
+        points = scaled
+        if cosine or not scale:
+            asked = {"scale": scale, "cosine": cosine, "ignored": unmeasured if cosine else ignored}
+            points = view_of(table, is_lenient=True, **asked).whole_points()
         self.whole = Whole(scaled, points, classes, labels.counts[ranked].tolist(), held.rows)
         self.scaled = self._held(scaled)
-        self.points = self.scaled if scale else self._held(points)
+        self.points = self.scaled if points is scaled else self._held(points)
 
         names, random = self._level_names(), np.random.default_rng(dataset.seed)
         self.shuffle = shuffle_by_content(self.scaled, self.classes, self.weights, names, random)

@@ -10,13 +10,19 @@ from sklearn.ensemble import BaggingClassifier
 from lopsided._data import Labels, Table, as_table, read_labels
 from lopsided._runtime.typing import Matrix
 from lopsided._sampling import strategy
-from lopsided._sampling.fields import Seeded, Threaded, constructor
+from lopsided._sampling.fields import (
+    Seeded,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.seeds import SEED_LIMIT, generator, seeded_clone
 from lopsided.ensemble._adaboost import AdaBoostLearner, is_plain_adaboost
 from lopsided.ensemble._bags import Bag, Subsample, count_of, strategy_by_code
 from lopsided.ensemble._base import DerivedEnsemble, draw_rows
 from lopsided.ensemble._learners import BaseLearner, learner_for
 from lopsided.ensemble._out_of_bag import out_of_bag
+from lopsided.ensemble._raw_columns import reads_raw_columns
 from lopsided.exceptions import ParameterError
 from lopsided.pipeline import Pipeline
 from lopsided.under_sampling import RandomUnderSampler
@@ -86,8 +92,9 @@ def _removes_rows(sampler: BaseEstimator) -> bool:
     return getattr(sampler, "_sampling_type", None) == strategy.UNDER
 
 
+@reads_raw_columns
 @constructor
-class BaggedEnsemble(Threaded, Seeded, DerivedEnsemble, BaggingClassifier):
+class BaggedEnsemble(Threaded, Seeded, Targeted, DerivedEnsemble, BaggingClassifier):
     """Members know the classes by their positions in `classes_`, as in scikit-learn's bagging."""
 
     replacement: bool = False

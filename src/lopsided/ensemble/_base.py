@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from copy import deepcopy
 from functools import cached_property
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -29,11 +29,10 @@ from lopsided._runtime.threads import in_threads, using_jobs
 from lopsided._runtime.typing import ClassCounts, Matrix, TableLike, VectorLike
 from lopsided._sampling import strategy
 from lopsided._sampling.seeds import SEED_LIMIT, generator
+from lopsided.ensemble._raw_columns import as_numbers, learn_raw_columns
 from lopsided.exceptions import InputError, ParameterError
 from lopsided.pipeline import Pipeline, make_pipeline
 from lopsided.under_sampling import RandomUnderSampler
-
-Grown = TypeVar("Grown")
 
 _SHARED_RULES = {
     "estimator": optional(has_methods("fit", "predict")),
@@ -65,6 +64,11 @@ class BalancedEnsemble(BaseEstimator):
     def _read_matrix(self, X: TableLike, *, reset: bool) -> Matrix:
         """X as an array or CSR matrix. Which values are allowed is the learner's affair."""
         refuse_dask(X)
+        if reset:
+            # A pipeline may encode the columns itself.
+            encodes = hasattr(getattr(self, "estimator", None), "steps")
+            self._raw_columns = None if encodes else learn_raw_columns(X)
+        X = as_numbers(X, self._raw_columns)
         return validate_data(
             self, X, accept_sparse="csr", dtype=None, ensure_all_finite=False, reset=reset
         )
@@ -103,7 +107,7 @@ class BalancedEnsemble(BaseEstimator):
         seeds = generator(self.random_state).randint(SEED_LIMIT, size=(self.n_estimators, each))
         return seeds[have:].tolist()
 
-    def _grow_members(
+    def _grow_members[Grown](
         self, grow: Callable[..., Grown], seeds: list[list[int]], labels: Labels, *, threads: bool
     ) -> list[Grown]:
         """`grow(*seeds)` for each member. Without `threads`, joblib follows `n_jobs`."""

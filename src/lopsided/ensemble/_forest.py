@@ -21,12 +21,18 @@ from lopsided._runtime.parameters import (
     real,
 )
 from lopsided._runtime.typing import Label, SamplingStrategy, TableLike, VectorLike
-from lopsided._sampling.fields import Seeded, Threaded, constructor
+from lopsided._sampling.fields import (
+    Seeded,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._bags import count_of
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
 from lopsided.ensemble._learners import TreeLearner
 from lopsided.ensemble._out_of_bag import out_of_bag
+from lopsided.ensemble._raw_columns import reads_raw_columns
 from lopsided.exceptions import InputError
 
 _TREE_PARAMETERS = (
@@ -35,9 +41,10 @@ _TREE_PARAMETERS = (
 )  # fmt: skip
 
 
+@reads_raw_columns
 @constructor
 class BalancedRandomForestClassifier(
-    Threaded, Seeded, EnsembleWithSamplers, RandomForestClassifier
+    Threaded, Seeded, Targeted, EnsembleWithSamplers, RandomForestClassifier
 ):
     """A random forest whose trees each grow on equally many rows of every class.
 

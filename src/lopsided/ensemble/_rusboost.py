@@ -13,19 +13,21 @@ from sklearn.utils.validation import has_fit_parameter
 from lopsided._data import as_table
 from lopsided._runtime.parameters import one_of
 from lopsided._runtime.typing import Matrix, TableLike, VectorLike
-from lopsided._sampling.fields import Seeded, constructor
+from lopsided._sampling.fields import Seeded, Targeted, constructor
 from lopsided._sampling.seeds import SEED_LIMIT, generator
 from lopsided.ensemble._adaboost import stump_unless
 from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
 from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, samme_round, weighted_error
 from lopsided.ensemble._learners import BaseLearner, learner_for
+from lopsided.ensemble._raw_columns import reads_raw_columns
 from lopsided.exceptions import ParameterError
 
 _FIRST_ROUND_TRIES = 10
 
 
+@reads_raw_columns
 @constructor
-class RUSBoostClassifier(Seeded, EnsembleWithSamplers, AdaBoostClassifier):
+class RUSBoostClassifier(Seeded, Targeted, EnsembleWithSamplers, AdaBoostClassifier):
     """Boosting in which each member learns from a balanced sample and is judged on all rows.
 
     >>> from lopsided.datasets import make_example

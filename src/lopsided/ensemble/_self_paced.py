@@ -14,7 +14,12 @@ from lopsided._runtime.parameters import whole
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided._sampling import strategy
-from lopsided._sampling.fields import Seeded, Threaded, constructor
+from lopsided._sampling.fields import (
+    Seeded,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.seeds import SEED_LIMIT, generator
 from lopsided._sampling.strategy import apportion
 from lopsided.ensemble._base import BalancedEnsemble, refuse_empty_classes
@@ -23,7 +28,7 @@ from lopsided.ensemble._learners import learner_for
 
 @constructor
 class SelfPacedEnsembleClassifier(
-    Threaded, Seeded, ClassifierMixin, MetaEstimatorMixin, BalancedEnsemble
+    Threaded, Seeded, Targeted, ClassifierMixin, MetaEstimatorMixin, BalancedEnsemble
 ):
     """Average members whose common rows are chosen by how hard the earlier members found them.
 

@@ -5,7 +5,7 @@ Trees are walked by compiled code that checks no bounds, so every position is ch
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar, get_origin, get_type_hints
+from typing import Any, get_origin, get_type_hints
 
 import numpy as np
 
@@ -41,8 +41,6 @@ from lopsided.model._predictors import (
     count_outputs,
 )
 from lopsided.model._rows import Units
-
-Plain = TypeVar("Plain")
 
 TYPES: dict[str, type[ColumnType]] = {
     "number": NumberType, "date": DateType, "time": TimeType,

@@ -6,7 +6,13 @@ import numpy as np
 
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.typing import NeighborsLike
-from lopsided._sampling.fields import Measuring, Seeded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Seeded,
+    Synthesising,
+    Targeted,
+    constructor,
+)
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
@@ -21,7 +27,7 @@ from lopsided.over_sampling.base import BaseOverSampler
 
 
 @constructor
-class ADASYN(Measuring, Seeded, BaseOverSampler):
+class ADASYN(Synthesising, Searching, Seeded, Targeted, BaseOverSampler):
     """SMOTE that starts from each row in proportion to its share of foreign neighbours.
 
     >>> from lopsided.datasets import make_example

@@ -1,7 +1,7 @@
 """SMOTE where the user says which columns are categories."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import field
 
 import numpy as np
@@ -14,7 +14,7 @@ from lopsided._data import Kind, Points, Table
 from lopsided._data.base import Levels
 from lopsided._data.moments import moments
 from lopsided._plan import Blend, Block, LazyBlock
-from lopsided._runtime.parameters import Constraint, either, has_methods, one_of, optional
+from lopsided._runtime.parameters import LIST, either, has_methods, one_of, optional
 from lopsided._runtime.typing import Columns, Label
 from lopsided._sampling.fields import constructor
 from lopsided._sampling.sampler import Task
@@ -26,9 +26,6 @@ from lopsided.over_sampling._smote import SMOTE, spread_evenly
 lazy from lopsided._neighbors.value_difference import ValueDifferences, class_shares
 
 _ENCODER = {"categorical_encoder": optional(has_methods("fit_transform", "inverse_transform"))}
-_LIST = Constraint(
-    lambda value: isinstance(value, Iterable) and not isinstance(value, str), "a list"
-)
 
 
 def _fitted_encoder(encoder: BaseEstimator, seen: list[np.ndarray]) -> BaseEstimator:
@@ -66,7 +63,7 @@ class SMOTENC(SMOTE):
     n_features_, nn_k_, categorical_encoder_
     """
 
-    _rules = SMOTE._rules | _ENCODER | {"categorical_features": either(one_of("auto"), _LIST)}
+    _rules = SMOTE._rules | _ENCODER | {"categorical_features": either(one_of("auto"), LIST)}
 
     categorical_features: Columns = field(kw_only=False)
     categorical_encoder: BaseEstimator | None = None
@@ -127,7 +124,7 @@ class SMOTEN(SMOTE):
     """
 
     _rules = SMOTE._rules | _ENCODER
-    _takes_blocks = False
+    _takes_blocks = _takes_groups = False
 
     categorical_encoder: BaseEstimator | None = field(default=None, kw_only=False)
 

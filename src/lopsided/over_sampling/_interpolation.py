@@ -9,7 +9,13 @@ from lopsided._data import AnyPoints, Points, View
 from lopsided._plan import Blend, Block, LazyBlock
 from lopsided._runtime.typing import NeighborsLike, Seed
 from lopsided._sampling.draws import Draw, below, drawn_rows, uniform
-from lopsided._sampling.fields import Measuring, Seeded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Seeded,
+    Synthesising,
+    Targeted,
+    constructor,
+)
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
@@ -131,17 +137,8 @@ def rank_by_vote(neighbors: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, 
     return np.take_along_axis(neighbors, order, axis=1), neighbors.shape[1] - losing.sum(axis=1)
 
 
-def blend_pairs(
-    view: View, pool: np.ndarray, base: np.ndarray, neighbor: np.ndarray, gap: np.ndarray
-) -> Blend:
-    """Rows between given pairs, where there is no neighbourhood: categories follow the nearer."""
-    nearer = np.where(gap < 0.5, base, neighbor)
-    donors = dict.fromkeys(view.categorical, nearer) | dict.fromkeys(view.ignored, base)
-    return Blend(pool=pool, base=base, neighbor=neighbor, gap=gap, donors=donors)
-
-
 @constructor
-class BaseSMOTE(Measuring, Seeded, BaseOverSampler):
+class BaseSMOTE(Synthesising, Searching, Seeded, Targeted, BaseOverSampler):
     """An over-sampler that steps towards one of `k_neighbors` rows of the same class."""
 
     _rules = {"k_neighbors": NEIGHBORS}

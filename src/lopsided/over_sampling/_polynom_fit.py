@@ -11,16 +11,23 @@ from lopsided._data.moments import moments
 from lopsided._plan import Block, Literal
 from lopsided._runtime.parameters import one_of, whole
 from lopsided._runtime.typing import Columns
-from lopsided._sampling.fields import Indexed, Seeded, constructor
+from lopsided._sampling.fields import (
+    Indexed,
+    Seeded,
+    Synthesising,
+    Targeted,
+    constructor,
+)
+from lopsided._sampling.pairs import blend_pairs
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
-from lopsided.over_sampling._interpolation import blend_pairs, class_rows
+from lopsided.over_sampling._interpolation import class_rows
 from lopsided.over_sampling._smote import spread_evenly
 from lopsided.over_sampling.base import BaseOverSampler
 
 
 @constructor
-class PolynomFitSMOTE(Indexed, Seeded, BaseOverSampler):
+class PolynomFitSMOTE(Synthesising, Indexed, Seeded, Targeted, BaseOverSampler):
     """Space new rows evenly along lines, or a curve, through the rows of the class.
 
     >>> sampler = PolynomFitSMOTE(sampling_strategy={1: 4})

@@ -8,17 +8,24 @@ from lopsided._data import Points
 from lopsided._plan import Block
 from lopsided._runtime.parameters import real, whole
 from lopsided._runtime.typing import Label, NeighborsLike
-from lopsided._sampling.fields import Measuring, Seeded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Seeded,
+    Synthesising,
+    Targeted,
+    constructor,
+)
 from lopsided._sampling.finder import NEIGHBORS, Finder
+from lopsided._sampling.pairs import blend_pairs
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided._sampling.strategy import apportion
-from lopsided.over_sampling._interpolation import blend_pairs, class_rows
+from lopsided.over_sampling._interpolation import class_rows
 from lopsided.over_sampling.base import BaseOverSampler
 
 
 @constructor
-class ProWSyn(Measuring, Seeded, BaseOverSampler):
+class ProWSyn(Synthesising, Searching, Seeded, Targeted, BaseOverSampler):
     """Peel the class into layers from the border inwards, and interpolate most in the outer ones.
 
     >>> from lopsided.datasets import make_example

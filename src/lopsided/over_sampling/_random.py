@@ -13,7 +13,13 @@ from lopsided._plan import Block, LazyBlock, Literal, Take
 from lopsided._runtime.parameters import either, instance_of, optional, real
 from lopsided._runtime.typing import Columns
 from lopsided._sampling.draws import below, drawn_rows
-from lopsided._sampling.fields import Indexed, Seeded, constructor
+from lopsided._sampling.fields import (
+    Indexed,
+    Seeded,
+    Synthesising,
+    Targeted,
+    constructor,
+)
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.exceptions import InputError
@@ -21,7 +27,7 @@ from lopsided.over_sampling.base import BaseOverSampler
 
 
 @constructor
-class RandomOverSampler(Indexed, Seeded, BaseOverSampler):
+class RandomOverSampler(Synthesising, Indexed, Seeded, Targeted, BaseOverSampler):
     """Repeat rows of the rare classes, chosen at random.
 
     >>> RandomOverSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])

@@ -8,10 +8,13 @@ from lopsided._data import Points
 from lopsided._plan import Block, LazyBlock
 from lopsided._runtime.parameters import BOOLEAN
 from lopsided._sampling.fields import constructor
-from lopsided._sampling.sampler import Task
+from lopsided._sampling.finder import Finder
+from lopsided._sampling.sampler import Task, warn
 from lopsided._sampling.seeds import generator
+from lopsided.exceptions import InputError
 from lopsided.over_sampling._interpolation import (
     BaseSMOTE,
+    Neighborhoods,
     class_rows,
     draw,
     draw_from_each,
@@ -32,6 +35,8 @@ class SMOTE(BaseSMOTE):
     level most common among the neighbours. Where either parent is blank, the first one's cell is
     kept. From Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE", 2002.
 
+    With `fit_resample(X, y, groups=...)`, a row's neighbours come from other subjects.
+
     Parameters
     ----------
     sampling_strategy, random_state, scale, passthrough, keep_index
@@ -47,7 +52,7 @@ class SMOTE(BaseSMOTE):
     """
 
     _rules = BaseSMOTE._rules | {"evenly": BOOLEAN}
-    _takes_blocks = True
+    _takes_blocks = _takes_groups = True
 
     evenly: bool = False
 
@@ -55,7 +60,12 @@ class SMOTE(BaseSMOTE):
         finder = self._own_class_finder()
         for code, count in task.targets.items():
             pool = class_rows(task, code, finder.k)
-            near = neighborhoods(finder, pool, self._points_of_class(task, code))
+            points = self._points_of_class(task, code)
+            if task.groups is None:
+                near = neighborhoods(finder, pool, points)
+            else:
+                found = _from_other_subjects(finder, points, task.groups[pool], task, code)
+                near = Neighborhoods(pool, points.codes, np.arange(len(pool)), found)
             if not self.evenly:
                 yield draw(task.view, near, count, self.random_state)
                 continue
@@ -64,6 +74,18 @@ class SMOTE(BaseSMOTE):
 
     def _points_of_class(self, task: Task, code: int) -> Points:
         return task.view.points(task.labels.rows(code))
+
+
+def _from_other_subjects(
+    finder: Finder, points: Points, groups: np.ndarray, task: Task, code: int
+) -> np.ndarray:
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    others, label = len(groups) - int(sizes.max()), task.labels.label(code)
+    if not others:
+        raise InputError(f"Class {label!r} is all one subject, and new rows are made between 2.")
+    if others < min(finder.k, len(groups) - 1):
+        warn(f"Class {label!r} has {others} rows outside its largest subject, so {others} serve.")
+    return finder.from_other_groups(points, groups, min(finder.k, others))
 
 
 def even_uses(choices: int, count: int, rng: np.random.RandomState) -> np.ndarray:

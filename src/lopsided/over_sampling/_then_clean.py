@@ -5,15 +5,23 @@ from collections.abc import Callable
 from sklearn.base import clone
 
 from lopsided._data import Labels, Table, View, as_table
+from lopsided._data.containers import flattened
 from lopsided._plan import Plan, write_table
 from lopsided._runtime.parameters import instance_of, optional
-from lopsided._sampling.fields import Measuring, Seeded, Threaded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Seeded,
+    Synthesising,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.sampler import BaseSampler, Task
 from lopsided.over_sampling._smote import SMOTE
 
 
 @constructor
-class SMOTEThenClean(Threaded, Measuring, Seeded, BaseSampler):
+class SMOTEThenClean(Synthesising, Threaded, Searching, Seeded, Targeted, BaseSampler):
     _sampling_type = "over-sampling"
     _rules = {"smote": optional(instance_of(SMOTE))}
 
@@ -27,7 +35,10 @@ class SMOTEThenClean(Threaded, Measuring, Seeded, BaseSampler):
             if self.smote is None
             else clone(self.smote)
         )
+        if self.one_hot is not None:
+            self.smote_.one_hot = self.one_hot
         grown = self.smote_._fit_plan(table, task.labels, task.view)
         self.sampling_strategy_ = self.smote_.sampling_strategy_
-        larger, labels = as_table(write_table(grown, table)), task.labels.take(grown.sources)
+        larger = as_table(flattened(write_table(grown, table)))
+        labels = task.labels.take(grown.sources)
         return grown.select(clean(larger, labels, self.smote_._view(larger, task.view)).sources)

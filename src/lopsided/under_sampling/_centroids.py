@@ -8,7 +8,13 @@ lazy from sklearn.cluster import KMeans
 from lopsided._data import Points
 from lopsided._plan import Block, Literal, Plan, Take
 from lopsided._runtime.parameters import has_methods, one_of, optional
-from lopsided._sampling.fields import Measuring, Seeded, constructor
+from lopsided._sampling.fields import (
+    Measuring,
+    Seeded,
+    Synthesising,
+    Targeted,
+    constructor,
+)
 from lopsided._sampling.sampler import Task
 from lopsided.exceptions import InputError
 from lopsided.under_sampling.base import BaseUnderSampler
@@ -16,7 +22,7 @@ lazy from lopsided._neighbors import nearest_in
 
 
 @constructor
-class ClusterCentroids(Measuring, Seeded, BaseUnderSampler):
+class ClusterCentroids(Synthesising, Measuring, Seeded, Targeted, BaseUnderSampler):
     """Replace the rows of a class by as many k-means centres as it should have rows.
 
     >>> ClusterCentroids(random_state=0).fit_resample([[1.0], [2.0], [6.0], [9.0]], [0, 0, 0, 1])

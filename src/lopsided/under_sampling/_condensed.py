@@ -11,7 +11,13 @@ from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import either, has_methods, optional, whole
 from lopsided._runtime.threads import spans
 from lopsided._runtime.typing import NeighborsLike
-from lopsided._sampling.fields import Measuring, Seeded, Threaded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Seeded,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator
 from lopsided.under_sampling._selection import class_by_class, targeted
@@ -44,17 +50,17 @@ class _Store:
     def wrong(self, rows: np.ndarray) -> np.ndarray:
         return _outvoted(self._nearest(rows)[1])
 
-    def absorb(self, rows: np.ndarray, skipped: np.ndarray, first: int) -> None:
+    def absorb(self, rows: np.ndarray) -> None:
         """Go through a batch, adding each row that the store as it then stands gets wrong."""
 
         squared, agrees = self._nearest(rows)
         wrong, batch = _outvoted(agrees), self.points.take(rows)
         for at in range(len(rows)):
-            if not wrong[at] or skipped[first + at]:
+            if not wrong[at]:
                 continue
-            self._add(rows[at], skipped)
+            self.rows = np.append(self.rows, rows[at])
             if squared.shape[1] < self.k:
-                self.absorb(rows[at + 1 :], skipped, first + at + 1)
+                self.absorb(rows[at + 1 :])
                 return
             [new] = reduce_distances(batch.take(slice(at, at + 1)), batch, lambda _, line: line[0])
             closer = np.flatnonzero(new < squared[:, -1])
@@ -63,10 +69,6 @@ class _Store:
                 order = closer[:, None], squared[closer].argsort(axis=1, kind="stable")
                 squared[closer], agrees[closer] = squared[order], agrees[order]
             wrong[closer] = _outvoted(agrees[closer])
-
-    def _add(self, row: int, skipped: np.ndarray) -> None:
-        self.rows = np.append(self.rows, row)
-        skipped[row : row + 1] = True
 
 
 class _ClassifierStore(_Store):
@@ -82,13 +84,12 @@ class _ClassifierStore(_Store):
         self._classifier.fit(self._matrix[self.rows], self.labels.codes[self.rows])
         return self._classifier.predict(self._matrix[rows]) != self.code
 
-    def absorb(self, rows: np.ndarray, skipped: np.ndarray, first: int) -> None:
+    def absorb(self, rows: np.ndarray) -> None:
         while len(rows):
-            wrong = np.flatnonzero(self.wrong(rows) & ~skipped[first : first + len(rows)])
+            wrong = np.flatnonzero(self.wrong(rows))
             if not len(wrong):
                 return
-            self._add(rows[wrong[0]], skipped)
-            rows, first = rows[wrong[0] + 1 :], first + wrong[0] + 1
+            self.rows, rows = np.append(self.rows, rows[wrong[0]]), rows[wrong[0] + 1 :]
 
 
 def _outvoted(agrees: np.ndarray) -> np.ndarray:
@@ -96,7 +97,7 @@ def _outvoted(agrees: np.ndarray) -> np.ndarray:
 
 
 @constructor
-class _Condensing(Threaded, Measuring, Seeded, BaseCleaningSampler):
+class _Condensing(Threaded, Searching, Seeded, Targeted, BaseCleaningSampler):
     _rules = {
         "n_neighbors": optional(either(whole(1), has_methods("kneighbors", "predict"))),
         "n_seeds_S": whole(1),
@@ -162,12 +163,10 @@ class CondensedNearestNeighbour(_Condensing):
         return self._condense(task, task.view.points())
 
     def _choose(self, store: _Store, rows: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        # imbalanced-learn passes over a row whose position in its class equals the row number of
-        # a kept one. The order of the pass is arbitrary anyway, so we follow, to give its rows.
-        skipped = np.isin(np.arange(len(rows)), seeds)
-        start = len(store.rows) - len(seeds)
-        for batch in spans(len(rows), _BATCH):
-            store.absorb(rows[batch], skipped, batch.start)
+        # Only rows of this class join the store, so a second pass would find nothing wrong.
+        start, others = len(store.rows) - len(seeds), np.setdiff1d(rows, seeds)
+        for batch in spans(len(others), _BATCH):
+            store.absorb(others[batch])
         return store.rows[start:]
 
 

@@ -10,7 +10,12 @@ from lopsided._runtime.parameters import BOOLEAN, one_of, whole
 from lopsided._runtime.typing import NeighborsLike
 from lopsided._sampling import strategy
 from lopsided._sampling.cleaning import sparing_classes
-from lopsided._sampling.fields import Measuring, Threaded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.votes import agreeing, majority_vote
@@ -66,7 +71,7 @@ class Editor:
 
 
 @constructor
-class _Editing(Threaded, Measuring, BaseCleaningSampler):
+class _Editing(Threaded, Searching, Targeted, BaseCleaningSampler):
     _rules = {"n_neighbors": NEIGHBORS, "kind_sel": one_of("all", "mode")}
     _selects_rows = True
 

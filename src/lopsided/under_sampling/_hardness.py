@@ -8,7 +8,13 @@ lazy from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import either, has_methods, optional, whole
 from lopsided._runtime.threads import run_all
-from lopsided._sampling.fields import Measuring, Seeded, Threaded, constructor
+from lopsided._sampling.fields import (
+    Measuring,
+    Seeded,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.sampler import Task
 from lopsided._sampling.seeds import generator, seeded_clone
 from lopsided.under_sampling._selection import class_by_class, smallest
@@ -16,7 +22,7 @@ from lopsided.under_sampling.base import BaseUnderSampler
 
 
 @constructor
-class InstanceHardnessThreshold(Threaded, Measuring, Seeded, BaseUnderSampler):
+class InstanceHardnessThreshold(Threaded, Measuring, Seeded, Targeted, BaseUnderSampler):
     """Keep the rows whose own class a cross-validated classifier is surest of.
 
     >>> from sklearn.naive_bayes import GaussianNB

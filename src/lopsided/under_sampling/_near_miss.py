@@ -10,7 +10,12 @@ from lopsided._data.blocked import by_block
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import one_of
 from lopsided._runtime.typing import NeighborsLike
-from lopsided._sampling.fields import Measuring, Threaded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import Task, warn
 from lopsided.under_sampling._selection import class_by_class, smallest
@@ -19,7 +24,7 @@ lazy from lopsided._neighbors import farthest_between
 
 
 @constructor
-class NearMiss(Threaded, Measuring, BaseUnderSampler):
+class NearMiss(Threaded, Searching, Targeted, BaseUnderSampler):
     """Keep the rows that lie closest to the rarest class.
 
     >>> NearMiss(n_neighbors=1).fit_resample([[0], [4], [8], [9]], [0, 0, 0, 1])
@@ -111,4 +116,4 @@ def _to_farthest(finder: Finder, points: Points, rare: np.ndarray, rows: np.ndar
         tiles = np.array_split(rows, 1 + len(rows) * len(rare) // 2**22)
         lists = (finder.between(points, rare, tile, len(rare))[0] for tile in tiles if len(tile))
         return np.concatenate([distances[:, -k:].sum(axis=1) for distances in lists])
-    return np.einsum("ij->i", np.sqrt(farthest_between(points, rare, rows, k).squared))
+    return np.einsum("ij->i", points.distances(farthest_between(points, rare, rows, k).squared))

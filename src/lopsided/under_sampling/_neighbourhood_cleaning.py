@@ -6,7 +6,12 @@ from sklearn.base import BaseEstimator, clone
 from lopsided._plan import Plan, Take
 from lopsided._runtime.parameters import has_methods, optional, real
 from lopsided._runtime.typing import NeighborsLike
-from lopsided._sampling.fields import Measuring, Threaded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import BaseSampler, Task
 from lopsided._sampling.votes import majority_vote
@@ -16,7 +21,7 @@ from lopsided.under_sampling.base import BaseCleaningSampler
 
 
 @constructor
-class NeighbourhoodCleaningRule(Threaded, Measuring, BaseCleaningSampler):
+class NeighbourhoodCleaningRule(Threaded, Searching, Targeted, BaseCleaningSampler):
     """Remove outvoted rows, and the neighbours that outvote a row of the rarest class.
 
     >>> X, y = [[0], [1], [2], [3], [20], [21], [22], [23]], [0, 0, 0, 0, 0, 1, 0, 0]

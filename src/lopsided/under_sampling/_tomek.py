@@ -8,7 +8,12 @@ from lopsided._data import AnyPoints, Labels
 from lopsided._plan import Plan, Take
 from lopsided._runtime.typing import Label, VectorLike
 from lopsided._sampling.cleaning import sparing_classes
-from lopsided._sampling.fields import Measuring, Threaded, constructor
+from lopsided._sampling.fields import (
+    Searching,
+    Targeted,
+    Threaded,
+    constructor,
+)
 from lopsided._sampling.sampler import Task
 from lopsided.under_sampling._selection import check_rare_rows_fit, targeted
 from lopsided.under_sampling.base import BaseCleaningSampler
@@ -16,7 +21,7 @@ lazy from lopsided._neighbors import class_search
 
 
 @constructor
-class TomekLinks(Threaded, Measuring, BaseCleaningSampler):
+class TomekLinks(Threaded, Searching, Targeted, BaseCleaningSampler):
     """Remove rows that are the nearest neighbour of their own nearest, which is of another class.
 
     >>> TomekLinks().fit_resample([[0], [1], [5], [6]], [0, 0, 0, 1])

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import logit
-lazy from sklearn.linear_model import LogisticRegression
 
 from lopsided._data.sources import quota_rows
 from lopsided._data.wide import TEXT, Wide
@@ -14,6 +13,7 @@ from lopsided._runtime.messages import quoted
 from lopsided._runtime.threads import end_if_abandoned
 from lopsided.exceptions import InputError
 from lopsided.model._encoding.crossfit import CrossFit
+from lopsided.model._logistic import logistic_regression
 
 _FEWEST_ROWS, _MOST_COLUMNS, _MOST_ROWS = 3, 30_000, 30_000
 _LOOSENESS = (0.3, 2.0, 12.0, 70.0)  # scikit-learn's C, for rows of length 1.
@@ -92,7 +92,9 @@ def _fit_one(
         chosen, chances = quota_rows(truth[rows].astype(int), _MOST_ROWS, 0)
         rows, own = rows[chosen], weights[rows[chosen]] / chances[chosen]
         share = np.average(truth[rows], weights=own)
-        model = LogisticRegression(C=C, max_iter=40, tol=2e-3 * min(share, 1 - share))
+        model = logistic_regression(
+            C=C, solver="lbfgs", max_iter=40, tol=2e-3 * min(share, 1 - share)
+        )
         model.fit(matrix[rows], truth[rows], sample_weight=own)
         return model.coef_[0], float(model.intercept_[0] - logit(share))
 

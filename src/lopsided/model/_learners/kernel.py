@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-lazy from sklearn.linear_model import LogisticRegression
 
 from lopsided.model._learners.boosting import Boosting
+from lopsided.model._logistic import logistic_regression
 from lopsided.model._predictors import Kernel, Linear, rbf_kernel
 from lopsided.model._rows import Sample
 
@@ -29,7 +29,7 @@ def fit_kernel(sample: Sample, seed: int, *, C: float, centres: int) -> Kernel:
     whiten = solve_triangular(cholesky(overlaps), np.eye(len(places)))
     # Newton's method needs few steps, but with several classes each is dear.
     solver, steps = ("newton-cholesky", 15) if len(sample.classes) == 2 else ("lbfgs", 100)
-    model = LogisticRegression(C=C, solver=solver, max_iter=steps, tol=1e-3 * sample.shares.min())
+    model = logistic_regression(C=C, solver=solver, max_iter=steps, tol=1e-3 * sample.shares.min())
     model.fit(rbf_kernel(rows, places) @ whiten, sample.targets, sample_weight=sample.weights)
     return Kernel(scale, places, Linear(whiten @ model.coef_.T, model.intercept_))
 

@@ -1,8 +1,8 @@
 """Logistic regression."""
 
 import numpy as np
-lazy from sklearn.linear_model import LogisticRegression
 
+from lopsided.model._logistic import logistic_regression
 from lopsided.model._predictors import Linear, count_outputs
 from lopsided.model._rows import Sample
 
@@ -19,7 +19,7 @@ def fit_logistic(sample: Sample, seed: int, *, C: float) -> Linear:
     while is_used.any():
         by_newton = outputs == 1 and is_used.sum() <= _NEWTON_WIDTH
         # The gradient is a mean over all rows, so it is small from the start if a class is rare.
-        model = LogisticRegression(
+        model = logistic_regression(
             C=C * min(1, _NARROW / is_used.sum()),
             solver="newton-cholesky" if by_newton else "lbfgs",
             tol=min(1e-3, 5e-3 * sample.shares.min()),
