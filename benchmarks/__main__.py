@@ -4,13 +4,24 @@ import argparse
 import re
 import sys
 
-from benchmarks import command, comparison, diagnosis, ensembles, files, harness, samplers, search
+from benchmarks import (
+    command,
+    comparison,
+    diagnosis,
+    ensembles,
+    files,
+    harness,
+    other_targets,
+    samplers,
+    search,
+)
 
 SUITES = {
     "search": search.cases,
     "samplers": samplers.on_public_tables,
     "shapes": samplers.on_other_shapes,
     "extremes": samplers.on_extreme_shapes,
+    "targets": other_targets.cases,
     "ensembles": ensembles.cases,
     "metrics": ensembles.metric_cases,
     "diagnosis": diagnosis.cases,

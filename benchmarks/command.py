@@ -50,7 +50,7 @@ def cases():
         for arguments in (command.split(), ["-c", SCRIPT, "{source}", "{output}"])
     )
     peer_name = "pandas and imbalanced-learn"
-    yield Case("SMOTE, CSV to CSV", "fraud; polars", ours, peer_name, peer, 5, _agree)
+    yield Case("SMOTE, CSV to CSV", "fraud; polars", ours, peer_name, peer, _agree)
 
 
 START = """
@@ -68,7 +68,7 @@ def _script(library, X, y):
 
 def start_cases():
     ours, peer = (Side(partial(_script, name), int, True) for name in ("lopsided", "imblearn"))
-    yield Case("A whole script", "500 rows", ours, "imbalanced-learn", peer, None, _same)
+    yield Case("A whole script", "500 rows", ours, "imbalanced-learn", peer, _same)
 
 
 def _same(mine, theirs):

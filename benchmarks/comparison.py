@@ -85,4 +85,4 @@ def _verdict(mine, theirs):
 def cases():
     for table, patience in ("stroke", 600), ("fraud", 60):
         sides = Side(ours, our_best), "cross_validate", Side(partial(peer, patience), tuple)
-        yield Case("compare", table, *sides, 3, _verdict)
+        yield Case("compare", table, *sides, _verdict)

@@ -85,15 +85,15 @@ def same_measures(mine, theirs):
 
 
 def cases():
-    for table, target in [("fraud", 30), ("adult", 2), ("fars", 2), ("hiva", 2)]:
+    for table in "fraud", "adult", "fars", "hiva":
         sides = Side(ours, our_counts), "scikit-learn's search", Side(scikit_learn, dict)
-        yield Case("diagnose", table, *sides, target, same_counts)
+        yield Case("diagnose", table, *sides, same_counts)
     for table in "2,000 columns", "20 classes", "heavy overlap", "200 x 2":
         sides = Side(ours, our_counts), "scikit-learn's search", Side(scikit_learn, dict)
-        yield Case("diagnose", table, *sides, 2, same_counts)
+        yield Case("diagnose", table, *sides, same_counts)
     if find_spec("pycol_complexity"):
         sides = Side(ours_by_range, our_measures), "pycol-complexity", Side(pycol, np.asarray)
-        yield Case("diagnose", "2,000 rows", *sides, 100, same_measures)
+        yield Case("diagnose", "2,000 rows", *sides, same_measures)
     else:
         print("pycol-complexity is not installed, so its case is left out.")
 

@@ -47,7 +47,7 @@ def agree(mine, theirs):
 
 def case(run, summary, name, table):
     ours, peer = (Side(partial(run, each, name), summary) for each in ("lopsided", "imblearn"))
-    return Case(name, table, ours, "imbalanced-learn", peer, 2, agree)
+    return Case(name, table, ours, "imbalanced-learn", peer, agree)
 
 
 def cases():

@@ -67,7 +67,7 @@ def cases():
         ("mammography", "arff", "SciPy", _arff),
     ]:
         ours, peer = (Side(partial(_read, each, suffix), tuple, True) for each in (_ours, reader))
-        yield Case(f"Read {suffix}", table, ours, name, peer, 2, _agree)
+        yield Case(f"Read {suffix}", table, ours, name, peer, _agree)
     for table in "fraud", "adult", "stroke", "200 x 2; pandas":
         ours, peer = (Side(partial(_predict, each), tuple, True) for each in (True, False))
-        yield Case("predict_proba", table, ours, "scikit-learn and LightGBM", peer, 2, _agree)
+        yield Case("predict_proba", table, ours, "scikit-learn and LightGBM", peer, _agree)

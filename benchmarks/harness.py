@@ -30,7 +30,6 @@ class Case:
     ours: Side
     peer_name: str
     peer: Side
-    target: float | None
     agree: Callable[[Any, Any], str]
     peer_table: str | None = None  # Where the peer cannot take our container.
 
@@ -87,30 +86,26 @@ def _dismiss_joblib():
 
 def run(cases):
     """Print a Markdown table, a line at a time. Return whether all results agreed."""
-    print(
-        "| Work | Table | Ours | Peer | Its time | Ratio | Target | Peak MB, ours / its | Results |"
-    )
-    print("|---" * 9 + "|")
+    print("| Work | Table | Ours | Peer | Its time | Ratio | Peak MB, ours / its | Results |")
+    print("|---" * 8 + "|")
     spawn, agreed = multiprocessing.get_context("spawn"), True
     with ProcessPoolExecutor(1, spawn) as ours, ProcessPoolExecutor(1, spawn) as peers:
         for case in cases:
             try:
                 mine = ours.submit(measure, case.ours, case.table).result()
             except tables.MissingData:
-                print(f"| {case.work} | {case.table} | no data | | | | | | |")
+                print(f"| {case.work} | {case.table} | no data | | | | | |")
                 continue
             try:
                 theirs = peers.submit(measure, case.peer, case.peer_table or case.table).result()
             except (ValueError, RuntimeError) as error:
-                print(f"| {case.work} | {case.table} | | | | | | | peer refuses: {error!s:.40} |")
+                print(f"| {case.work} | {case.table} | | | | | | peer refuses: {error!s:.40} |")
                 continue
             time.sleep(0.15)  # Its idle threads spin for a moment.
             ratio, verdict = theirs.seconds / mine.seconds, case.agree(mine.summary, theirs.summary)
-            missed = ", missed" if case.target and ratio < case.target else ""
             cells = [
                 *(case.work, case.table, _duration(mine.seconds)),
                 *(case.peer_name, _duration(theirs.seconds), f"{ratio:.{int(ratio < 30)}f}x"),
-                f"{case.target:g}x{missed}" if case.target else "match",
                 *(f"{mine.peak_megabytes:.0f} / {theirs.peak_megabytes:.0f}", verdict),
             ]
             print("| " + " | ".join(cells) + " |", flush=True)

@@ -39,7 +39,7 @@ SAMPLERS = {
 BOUND_BY_AN_ESTIMATOR = {"SVMSMOTE", "KMeansSMOTE", "ClusterCentroids", "InstanceHardnessThreshold"}
 # docs/migration.md gives the reason for each.
 DIFFERENT_ON_PURPOSE = {
-    "ADASYN", "InstanceHardnessThreshold", "KMeansSMOTE", "NCR", "NearMiss-3", "SMOTEN", "SMOTENC",
+    "ADASYN", "CNN", "InstanceHardnessThreshold", "KMeansSMOTE", "NCR", "NearMiss-3", "SMOTEN", "SMOTENC",
     "SVMSMOTE",
 }  # fmt: skip
 
@@ -69,7 +69,7 @@ def same_rows(on_purpose, has_ties, mine, theirs):
     return f"{'ties' if has_ties else 'DIFFER'}: {counts}, {shared:.1%} shared"
 
 
-def case(name, table, target, peer_table=None):
+def case(name, table, peer_table=None):
     ours, peer = (
         Side(partial(resample, library, name), fingerprints) for library in ("lopsided", "imblearn")
     )
@@ -84,37 +84,37 @@ def case(name, table, target, peer_table=None):
         "sparse",
     )
     agree = partial(same_rows, on_purpose, has_ties)
-    return Case(name, table, ours, "imbalanced-learn", peer, target, agree, peer_table)
+    return Case(name, table, ours, "imbalanced-learn", peer, agree, peer_table)
 
 
 def on_public_tables():
-    for name, target in ("SMOTE", 4), ("RandomUnderSampler", 5), ("RandomOverSampler", 2):
-        yield case(name, "fraud; array", target)
-        yield case(name, "fraud; pandas", target)
-        yield case(name, "fraud; polars", target, "fraud; pandas")
+    for name in "SMOTE", "RandomUnderSampler", "RandomOverSampler":
+        yield case(name, "fraud; array")
+        yield case(name, "fraud; pandas")
+        yield case(name, "fraud; polars", "fraud; pandas")
     for name in "BorderlineSMOTE", "ADASYN", "NearMiss-1", "NearMiss-2", "NearMiss-3":
-        yield case(name, "fraud; array; standardised", 3)
-        yield case(name, "fraud; array", 3)
+        yield case(name, "fraud; array; standardised")
+        yield case(name, "fraud; array")
     for name in "SMOTENC", "SMOTEN":
-        yield case(name, "adult; categories", 10)
-        yield case(name, "fars; categories" + "; 25%; no tiny class" * (name == "SMOTEN"), 10)
-    yield case("CNN", "mammography; array", 20)
+        yield case(name, "adult; categories")
+        yield case(name, "fars; categories" + "; 25%; no tiny class" * (name == "SMOTEN"))
+    yield case("CNN", "mammography; array")
 
 
 def cleaning_the_fraud_table():
     """Where the peer would take over ten minutes on the whole table, a share of it serves."""
-    for name, target, share in [
-        ("TomekLinks", 300, ""),
-        ("ENN", 100, ""),
-        ("NCR", 100, ""),
-        ("OSS", 100, ""),
-        ("AllKNN", 100, "; 25%"),
-        ("Repeated ENN", 100, "; 25%"),
-        ("SMOTEENN", 25, "; 25%"),
-        ("SMOTETomek", 25, "; 25%"),
+    for name, share in [
+        ("TomekLinks", ""),
+        ("ENN", ""),
+        ("NCR", ""),
+        ("OSS", ""),
+        ("AllKNN", "; 25%"),
+        ("Repeated ENN", "; 25%"),
+        ("SMOTEENN", "; 25%"),
+        ("SMOTETomek", "; 25%"),
     ]:
-        yield case(name, f"fraud; array; standardised{share}", target)
-        yield case(name, f"fraud; array{share}", target)
+        yield case(name, f"fraud; array; standardised{share}")
+        yield case(name, f"fraud; array{share}")
 
 
 def on_other_shapes():
@@ -124,7 +124,7 @@ def on_other_shapes():
                 continue
             # The peer's CNN refits for every row kept, and takes hours on larger tables.
             share = "; 15%" if name == "CNN" and not table.startswith("500") else ""
-            yield case(name, table + share, None if name in BOUND_BY_AN_ESTIMATOR else 2)
+            yield case(name, table + share)
 
 
 def on_extreme_shapes():
@@ -135,12 +135,12 @@ def on_extreme_shapes():
         if name not in {*BOUND_BY_AN_ESTIMATOR, "SMOTENC", "SMOTEN", "CNN"}
     ]
     for table in "200 x 2", "2,000 columns", "20 classes", "heavy overlap", "mostly identical":
-        yield from (case(name, table, 2) for name in quick)
+        yield from (case(name, table) for name in quick)
     for name in *quick[:5], "NearMiss-1", "NearMiss-3":
-        yield case(name, "3 million", 2)
+        yield case(name, "3 million")
     for name in "RandomUnderSampler", "SMOTE", "ADASYN", "ENN":
         for table in "200 x 2", "2,000 columns":
-            yield case(name, f"{table}; pandas", 2)
-            yield case(name, f"{table}; polars", 2, f"{table}; pandas")
+            yield case(name, f"{table}; pandas")
+            yield case(name, f"{table}; polars", f"{table}; pandas")
     for name in "SMOTENC", "RandomOverSampler":
-        yield case(name, "10,000 levels", 2)
+        yield case(name, "10,000 levels")

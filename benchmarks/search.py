@@ -41,12 +41,14 @@ def same_lists(mine, theirs):
 
 
 def cases():
-    for table, name, peer, target in [
-        ("50,000 x 30", "scikit-learn", scikit_learn, 4),
-        ("50,000 x 30", "faiss flat", faiss_flat, 2),
-        ("narrow", "SciPy k-d tree", scipy_tree, 2),
-        ("wide", "faiss flat", faiss_flat, 2),
-        ("sparse", "scikit-learn", scikit_learn, 2),
+    for table, name, peer in [
+        ("50,000 x 30", "scikit-learn", scikit_learn),
+        ("50,000 x 30", "faiss flat", faiss_flat),
+        ("narrow", "SciPy k-d tree", scipy_tree),
+        ("wide", "faiss flat", faiss_flat),
+        ("embeddings", "faiss flat", faiss_flat),
+        ("8,000 x 768", "faiss flat", faiss_flat),
+        ("sparse", "scikit-learn", scikit_learn),
     ]:
         sides = Side(ours, np.asarray), name, Side(peer, np.asarray)
-        yield Case("6 neighbours", table, *sides, target, same_lists)
+        yield Case("6 neighbours", table, *sides, same_lists)

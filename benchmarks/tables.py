@@ -28,6 +28,9 @@ GENERATED = {
     "wide": (3_000, 600, 15),
     "ratio 3": (8_000, 20, 3),
     "50,000 x 30": (50_000, 30, 50),
+    "5,000 rows": (5_000, 10, 9),
+    "50,000 x 100": (50_000, 100, 50),
+    "8,000 x 768": (8_000, 768, 15),
     "200 x 2": (200, 2, 2),
     "2,000 columns": (1_500, 2_000, 8),
     "3 million": (3_000_000, 8, 5_000),
@@ -50,6 +53,14 @@ def _sparse():
     X = sparse.random(5_000, 5_000, density=0.004, format="csr", random_state=rng)
     score = X @ rng.normal(size=5_000)
     return X, (score > np.quantile(score, 0.9)).astype(np.int64)
+
+
+def _embeddings(rows=15_000, columns=384):
+    """Variances that fall as 1 / rank, in directions turned at random."""
+    rng = np.random.default_rng(0)
+    X, y = gaussians(rows, columns, 15)
+    turn = np.linalg.qr(rng.normal(size=(columns, columns)))[0]
+    return (X / np.arange(1, columns + 1) ** 0.5) @ turn, y
 
 
 def _odd(name):
@@ -88,7 +99,7 @@ def load(description):
     elif name in GENERATED:
         X, y = gaussians(*GENERATED[name])
     else:
-        X, y = _sparse() if name == "sparse" else _odd(name)
+        X, y = {"sparse": _sparse, "embeddings": _embeddings}.get(name, lambda: _odd(name))()
     for form in forms:
         if form.endswith("%"):
             rows = np.random.default_rng(0).random(len(y)) < float(form[:-1]) / 100

@@ -137,6 +137,11 @@ class Dataset:
         table = self.sample.table
         return self.schema.read(table.by_name(self.features), table.n_rows)[0]
 
+    @property
+    def embeddings(self) -> list[int]:
+        """The columns in use whose cells are vectors, and not vectors written as text."""
+        return [at for at in self.source.vector_columns if self.columns[at].role == EMBEDDING]
+
     def column(self, given: Any, option: str) -> Column:
         """The sample's cells of a column that is named, or given as a value for each input row."""
         table, size = self.sample.table, self.source.n_rows

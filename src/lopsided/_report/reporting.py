@@ -76,7 +76,8 @@ def write_report(
     diagnosis, file = comparison.diagnosis, origin and origin.file
     if diagnosis is None:
         raise InputError(
-            "A report needs a column of numbers or categories to diagnose. `compare` does not."
+            "A report needs a column of numbers, categories or vectors to diagnose. "
+            " `compare` does not."
         )
     with step("Drawing the report"):
         run = Run(

@@ -31,7 +31,7 @@ from lopsided.comparison._trials import Trials
 from lopsided.comparison.result import Comparison
 from lopsided.diagnosis import Diagnosis
 from lopsided.diagnosis._guards.checks import Checked, run_checks
-from lopsided.diagnosis._run import diagnose_checked
+from lopsided.diagnosis._run import diagnose, diagnose_checked, has_only_embeddings
 from lopsided.model._members import steady_fitting
 from lopsided.model._rows import Rows, Task
 
@@ -190,7 +190,7 @@ def compare(
         }
         held_back = None if test is None else HeldBack(*test, dataset, goal)
         if diagnosis is None or diagnosis is True:
-            diagnosis = _diagnosed(checked, time_limit) if dataset.features else None
+            diagnosis = _diagnosed(checked, time_limit)
         diagnosis = diagnosis if isinstance(diagnosis, Diagnosis) else None
         grid = make_grid(learners, samplers, diagnosis.findings if diagnosis else (), task)
         rows = Rows.of(dataset, split.groups, checked.times, raw=grid.has_own_learner)
@@ -218,9 +218,11 @@ def _judging_late_rows_most(
     return replace(goal, weights=goal.weights * weights), replace(split, effective_rows=learned)
 
 
-def _diagnosed(checked: Checked, time_limit: float | None) -> Diagnosis:
+def _diagnosed(checked: Checked, time_limit: float | None) -> Diagnosis | None:
     """Under a time limit, a large table's is of a random part, with the same shares of classes."""
     dataset = checked.dataset
+    if not dataset.features:
+        return diagnose(dataset, None) if has_only_embeddings(dataset) else None
     whole, width, share = dataset.labelled.labels, max(len(dataset.features), 10), 1.0
     if time_limit is not None and len(whole) > _LEAST_ROWS:
         pairs = (len(whole) - whole.counts.max()) * float(len(whole)) * width

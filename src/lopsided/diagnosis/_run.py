@@ -1,12 +1,16 @@
 """`diagnose`, from the caller's table to the result."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
+from lopsided._data import BlockedTable
 from lopsided._data.containers import is_from
 from lopsided._data.dataset import Dataset
+from lopsided._data.profile import ColumnProfile
 from lopsided._data.roles import ROLES
+from lopsided._data.vectors import SpreadTable
 from lopsided._runtime import parameters as rules
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
@@ -101,6 +105,8 @@ def diagnose(
     rules.check_parameters("diagnose", given := locals(), _RULES)
     with using_jobs(n_jobs), steady_fitting():
         dataset = as_dataset(X, y, **{name: given[name] for name in ROLES})
+        if has_only_embeddings(dataset):
+            dataset, scale = _with_coordinates(dataset), False
         dataset.source_labels.check_classes(_MOST_CLASSES, "a diagnosis")
         study = Study(dataset, scale, cosine=metric == "cosine")
         if k >= study.size:
@@ -109,6 +115,23 @@ def diagnose(
         with step("Looking for subjects, drift and leaks"):
             checked, faults = run_checks(dataset, study=study), list(find_resampling(dataset))
         return _conclude(Measures(study, checked, int(k), clusterer), faults, y)
+
+
+def has_only_embeddings(dataset: Dataset) -> bool:
+    is_held = not isinstance(dataset.source, BlockedTable)
+    return is_held and all(each.left_out for each in dataset.columns) and bool(dataset.embeddings)
+
+
+def _with_coordinates(dataset: Dataset) -> Dataset:
+    """The same dataset, in which each coordinate of its embeddings is a feature."""
+    table, known = SpreadTable(dataset.source, dataset.embeddings), list(dataset.columns)
+    for at in dataset.embeddings:
+        known[at] = replace(known[at], kind="numeric", role="dropped")
+    added = (
+        ColumnProfile(name, "numeric", known[dataset.embeddings[0]].missing)
+        for name in table.all_names[len(known) :]
+    )
+    return replace(dataset, source=table, columns=(*known, *added))
 
 
 def diagnose_checked(checked: Checked) -> Diagnosis:

@@ -55,16 +55,14 @@ class Study:
         self.classes = classes[held.rows].astype(np.int32)
 
         table = table if self.is_sample else held.table
-        left_out = [at for at, profile in enumerate(self.profiles) if profile.left_out]
-        embeddings = {at for at in table.vector_columns if self.profiles[at].role == "embedding"}
-        unmeasured = [at for at in left_out if at not in embeddings]
-        # An embedding would drown the other columns, so it counts alone, or by cosine distance.
-        ignored = left_out if len(left_out) < table.n_columns else unmeasured
+        ignored = [at for at, profile in enumerate(self.profiles) if profile.left_out]
         self.view = view_of(table, scale=True, ignored=ignored, is_lenient=True)
         scaled = self.view.whole_points()
         points = scaled
         if cosine or not scale:
-            asked = {"scale": scale, "cosine": cosine, "ignored": unmeasured if cosine else ignored}
+            # Cosine distance is asked for where there are embeddings, so they count in it.
+            unmeasured = set(ignored).difference(dataset.embeddings if cosine else ())
+            asked = {"scale": scale, "cosine": cosine, "ignored": unmeasured}
             points = view_of(table, is_lenient=True, **asked).whole_points()
         self.whole = Whole(scaled, points, classes, labels.counts[ranked].tolist(), held.rows)
         self.scaled = self._held(scaled)
