@@ -7,6 +7,7 @@ import contextlib
 import io
 import warnings
 from functools import partial
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -87,7 +88,12 @@ def _smogn(X, y):
 def _smogn_package(X, y):
     import smogn
 
-    with contextlib.redirect_stderr(io.StringIO()):
+    # It calls NumPy's `quantile` with a keyword that has since been renamed.
+    quantile = np.quantile
+    renamed = mock.patch(
+        "numpy.quantile", lambda a, q, interpolation: quantile(a, q, method=interpolation)
+    )
+    with renamed, contextlib.redirect_stderr(io.StringIO()):
         return smogn.smoter(_skewed(X), "y")["y"]
 
 

@@ -39,8 +39,8 @@ SAMPLERS = {
 BOUND_BY_AN_ESTIMATOR = {"SVMSMOTE", "KMeansSMOTE", "ClusterCentroids", "InstanceHardnessThreshold"}
 # docs/migration.md gives the reason for each.
 DIFFERENT_ON_PURPOSE = {
-    "ADASYN", "CNN", "InstanceHardnessThreshold", "KMeansSMOTE", "NCR", "NearMiss-3", "SMOTEN", "SMOTENC",
-    "SVMSMOTE",
+    "ADASYN", "CNN", "InstanceHardnessThreshold", "KMeansSMOTE", "NCR", "NearMiss-3", "SMOTEN",
+    "SMOTENC", "SVMSMOTE",
 }  # fmt: skip
 
 

@@ -7,6 +7,7 @@ meet is compiled anew, so callers hand over C-ordered arrays and pass inputs thr
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numba
@@ -41,6 +42,27 @@ def kernel[Function: Callable[..., object]](function: Function) -> Function:
     with suppress(RuntimeError):  # No folder is writable, so compile in each process.
         compiled._cache = KernelCache(function)  # What `cache=True` does with numba's own class.
     return compiled
+
+
+@dataclass
+class _Patience:
+    seconds: float = 1.0
+
+
+_patience = _Patience()
+
+
+def spares_compiling(compiled: Any, seconds: float) -> bool:
+    """Whether to spend so long on a job without a kernel that has never been compiled here.
+
+    A process spends about a second in that way at most, and then compiles.
+    """
+    if compiled.overloads or seconds > _patience.seconds:
+        return False
+    if isinstance(compiled._cache, KernelCache) and compiled._cache.has_entries():
+        return False
+    _patience.seconds -= seconds + 1e-3
+    return True
 
 
 # Parts of kernels, which Python does not call.

@@ -27,7 +27,7 @@ def _between_integers(start, end, gap, limits):  # type: ignore[no-untyped-def]
 
 def _between(start: float, end: float, gap: float, limits: np.ndarray) -> float:
     """`start + gap * (end - start)`, rounded to the type and kept within `limits`."""
-    raise TypeError("Only kernels can call this.")
+    return _between_floats(start, end, gap, limits)  # Python is given only floats.
 
 
 @overload(_between, jit_options={"forceinline": True, "_nrt": False})  # type: ignore[typeddict-unknown-key]

@@ -56,8 +56,11 @@ class KernelCache(FunctionCache):
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
-        stem = Path(self.cache_path, self._impl.filename_base)
-        self._cache_file = _CheckedFiles(stem, self._impl.locator.get_source_stamp())
+        self._stem = Path(self.cache_path, self._impl.filename_base)
+        self._cache_file = _CheckedFiles(self._stem, self._impl.locator.get_source_stamp())
+
+    def has_entries(self) -> bool:
+        return any(self._stem.parent.glob(f"{self._stem.name}.*.nbc"))
 
     def save_overload(self, sig: object, data: object) -> None:
         with suppress(OSError):

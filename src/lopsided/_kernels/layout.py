@@ -60,6 +60,19 @@ class BoxTree(NamedTuple):
     error: float  # Bounds the relative float32 error of a squared distance.
 
 
+class Quantised(NamedTuple):
+    """Rows as 16-bit whole numbers, two to each float32 cell, padded with rows that match none.
+
+    A row's offset from the origin, zoomed, is about its numbers times its scale over the root of 2.
+    `lengths` are those offsets' squared lengths, lowered. A panel holds sixteen rows, cell by cell.
+    """
+
+    cells: NDArray[np.float32]
+    scales: NDArray[np.float32]
+    lengths: NDArray[np.float32]
+    panels: NDArray[np.float32]
+
+
 class Lists(NamedTuple):
     """For each query, the nearest rows found so far, ordered by (squared distance, row)."""
 

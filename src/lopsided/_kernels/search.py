@@ -187,13 +187,13 @@ def _tiles(
 
 
 @inlined
-def _first_limit(least: simd.Vector, wanted: int, work: Scratch) -> np.float32:
-    """The `wanted`-th smallest value in the SIMD vector `least`."""
-    simd.store(work.least, 0, least)
+def ranked_lane(values: simd.Vector, wanted: int, space: np.ndarray) -> np.float32:
+    """The `wanted`-th smallest of the values, or infinity if they are too few."""
+    simd.store(space, 0, values)
     limit = np.float32(np.inf)
     for lane in range(SIMD_WIDTH):
-        enough = simd.count_bits(simd.at_most(least, simd.broadcast(work.least, lane))) >= wanted
-        limit = min(limit, work.least[lane] if enough else limit)
+        enough = simd.count_bits(simd.at_most(values, simd.broadcast(space, lane))) >= wanted
+        limit = min(limit, space[lane] if enough else limit)
     return limit
 
 
@@ -239,7 +239,7 @@ def _scan_leaf(
             # Trying the likeliest rows first tightens the limit before the others are looked at.
             query = packet[member]
             low: Rough = -np.inf
-            high = _first_limit(least, k + 1, work) if promising > k + 2 else np.inf
+            high = ranked_lane(least, k + 1, work.least) if promising > k + 2 else np.inf
             while low < limit:
                 for place in range(0, size, PACKET):
                     shortlist = _between(sums, place, size, low, min(high, limit))

@@ -17,6 +17,8 @@ from numba.extending import intrinsic, models, register_model
 
 SIMD_WIDTH = 16
 _VECTOR = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
+_INT = ir.IntType(32)
+_WHOLE = ir.VectorType(_INT, SIMD_WIDTH)
 
 Emit = Callable[..., ir.Value]  # Writes LLVM code, given the builder and the operands.
 Lowering = tuple[Signature, Callable[..., object]]  # What numba asks of an intrinsic.
@@ -94,6 +96,24 @@ def _multiply_add(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, total: ir.Val
     return builder.call(fused, [a, b, total])
 
 
+def _add_pair_products(
+    builder: ir.IRBuilder, a: ir.Value, b: ir.Value, total: ir.Value
+) -> ir.Value:
+    """LLVM knows this pattern as one instruction, such as x86's `pmaddwd`."""
+    halves = (
+        builder.bitcast(each, ir.VectorType(ir.IntType(16), 2 * SIMD_WIDTH)) for each in (a, b)
+    )
+    products = builder.mul(
+        *(builder.sext(each, ir.VectorType(_INT, 2 * SIMD_WIDTH)) for each in halves)
+    )
+    even, odd = (
+        builder.shuffle_vector(products, products, _WHOLE(list(range(first, 2 * SIMD_WIDTH, 2))))
+        for first in (0, 1)
+    )
+    sums = builder.add(builder.bitcast(total, _WHOLE), builder.add(even, odd))
+    return builder.bitcast(sums, _VECTOR)
+
+
 def _minimum(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
@@ -119,11 +139,17 @@ broadcast = _reading(lambda builder, address: _repeat(builder, builder.load(addr
 constant = _of_one(_repeat, _SIMD, types.float32)
 add = _of_two(ir.IRBuilder.fadd)
 subtract = _of_two(ir.IRBuilder.fsub)
+multiply = _of_two(ir.IRBuilder.fmul)
 minimum = _of_two(_minimum)  # The second, where the first is NaN.
 at_most = _of_two(_at_most, types.int64)  # One bit for each element; NaN gives 0.
 multiply_add = _of_three(_multiply_add)
 clamp = _of_three(_clamp)
 where_unequal = _of_three(_where_unequal)
+# These two read a vector's bits as whole numbers: factors as pairs of int16, and sums as int32.
+add_pair_products = _of_three(_add_pair_products)
+whole_to_float = _of_one(
+    lambda builder, a: builder.sitofp(builder.bitcast(a, _WHOLE), _VECTOR), _SIMD, _SIMD
+)
 # The position of the lowest set bit.
 lowest_bit = _of_one(lambda builder, a: builder.cttz(a, ir.IntType(1)(0)), types.int64, types.int64)
 count_bits = _of_one(ir.IRBuilder.ctpop, types.int64, types.int64)

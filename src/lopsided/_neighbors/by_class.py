@@ -7,12 +7,14 @@ import numpy as np
 
 from lopsided._data.points import AnyPoints, BlockedPoints, Points
 from lopsided._kernels.layout import Lists
-from lopsided._neighbors.index import EVERY_LEAF, Neighbors, build_index, empty_lists, kernel_rows
+from lopsided._neighbors.choice import build_index
+from lopsided._neighbors.index import EVERY_LEAF, Neighbors, empty_lists, kernel_rows
 from lopsided._neighbors.nearest import nearest_among
 
 # Below these, a tree of its own costs a class more than stopping early saves.
 _LEAST_ROWS = 2000
 _LEAST_SHARE = 0.1
+_RARE = 25
 
 # Most queries settle within a few leaves. Regrouping the rest keeps their packets full.
 _LEAF_BUDGETS = (8, 64)
@@ -47,8 +49,11 @@ class ClassSearch:
         self._groups = (np.cumsum(large) * large).astype(np.int8)[classes]
         groups = self._groups[members]
         parts = {group: members[groups == group] for group in range(int(large.sum()) + 1)}
+        n_queries = n_queries or len(members)
+        # The rarer the other classes, the sooner a query has k of its own that are nearer.
+        early = [g for g in parts if g and n_queries > _RARE * (len(members) - len(parts[g]))]
         self._indexes = {
-            group: build_index(points, self._rows, part, k, n_queries or len(members))
+            group: build_index(points, self._rows, part, k, n_queries, stops_early=group in early)
             for group, part in parts.items()
             if len(part)
         }

@@ -63,20 +63,22 @@ def empty_lists(source: np.ndarray, k: int, *, own_rows: bool) -> Lists:
     )
 
 
-def _over_queries(work: Callable[[slice], None], n_queries: int, cost_each: int) -> None:
+def over_queries(
+    work: Callable[[slice], None], n_queries: int, cost_each: int, unit: int = PACKET
+) -> None:
     """Run `work` on spans of queries: enough to share out, each short enough to interrupt."""
     if n_queries * cost_each < _WORTH_THREADS:
         work(slice(0, n_queries))
         return
     threads = thread_count()
     size = min(n_queries // (4 * threads), int(_ONE_TASK // cost_each))
-    tasks = spans(n_queries, size // PACKET * PACKET or min(PACKET, -(-n_queries // (2 * threads))))
+    tasks = spans(n_queries, size // unit * unit or min(unit, -(-n_queries // (2 * threads))))
     with step("Searching neighbours", len(tasks)) as advance:
         for _ in in_threads(work, tasks):
             advance(1)
 
 
-def _aligned(*shape: int) -> np.ndarray:
+def aligned(*shape: int) -> np.ndarray:
     """float32 zeros that start on a cache line, so that no SIMD load straddles two."""
     size = shape[0] * shape[1] * shape[2]
     raw = np.zeros(size + SIMD_WIDTH, np.float32)
@@ -85,7 +87,7 @@ def _aligned(*shape: int) -> np.ndarray:
 
 
 def _scratch(columns: int, leaf_size: int) -> Scratch:
-    rough, centred = _aligned(2, PACKET // SIMD_WIDTH * columns, SIMD_WIDTH).reshape(
+    rough, centred = aligned(2, PACKET // SIMD_WIDTH * columns, SIMD_WIDTH).reshape(
         2, -1, columns, SIMD_WIDTH
     )
     return Scratch(
@@ -96,7 +98,7 @@ def _scratch(columns: int, leaf_size: int) -> Scratch:
         lengths=np.empty(PACKET, np.float32),
         members=np.empty(PACKET + TILE, np.int64),
         least=np.empty(SIMD_WIDTH, np.float32),
-        sums=_aligned(1, TILE, (leaf_size // SIMD_WIDTH + 1) * SIMD_WIDTH)[0],
+        sums=aligned(1, TILE, (leaf_size // SIMD_WIDTH + 1) * SIMD_WIDTH)[0],
         stack=np.empty((layout.STACK, 2), np.int64),
     )
 
@@ -131,7 +133,7 @@ class TreeIndex:
         origin = np.empty(rows.numbers.shape[1])
         zoom = tree.choose_origin(rows, order, origin)
         low, high, centre = np.empty((3, n_nodes, columns), np.float32)
-        panels = _aligned(n_panels, columns + 1, SIMD_WIDTH)
+        panels = aligned(n_panels, columns + 1, SIMD_WIDTH)
         error = (4 * columns + 16) * 2.0**-24
         self.tree = BoxTree(
             order, nodes[:n_nodes], cuts, low, high, centre, panels, origin, zoom, error
@@ -176,13 +178,37 @@ class TreeIndex:
             search.walk(self.tree, self.rows, queries, lists, *plan, scratch)
 
         visited = min(self.size, (leaves + 1) * self.leaf_size)
-        _over_queries(work, len(chosen), visited * self.columns + 10_000)
+        over_queries(work, len(chosen), visited * self.columns + 10_000)
 
 
-class SparseIndex:
-    """Sparse rows, listed by column. It has no leaves: a search is whole or does nothing."""
+class WholeIndex:
+    """An index without leaves: a search is whole or does nothing."""
 
     n_leaves = 0
+    size: int
+
+    def arrange(self, queries: Any, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.arange(len(source)), np.zeros(len(source), np.int64)
+
+    def improve(
+        self,
+        queries: Any,
+        lists: Lists,
+        chosen: np.ndarray,
+        homes: np.ndarray | None = None,
+        *,
+        start_at_home: bool = False,
+        leaves: int = EVERY_LEAF,
+    ) -> None:
+        if leaves == EVERY_LEAF and len(chosen):
+            self._search(queries, lists, chosen)
+
+    def _search(self, queries: Any, lists: Lists, chosen: np.ndarray) -> None:
+        raise NotImplementedError
+
+
+class SparseIndex(WholeIndex):
+    """Sparse rows, listed by column."""
 
     def __init__(self, points: Points, rows: SparseRows, members: np.ndarray) -> None:
         self.rows, self.members, self.size = rows, frozen(members, np.int64), len(members)
@@ -191,32 +217,9 @@ class SparseIndex:
         ).tocsc()
         self.by_column = _compressed(transposed, rows.lengths[members], rows.codes, rows.mismatch)
 
-    def arrange(self, queries: SparseRows, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return np.arange(len(source)), np.zeros(len(source), np.int64)
-
-    def improve(
-        self,
-        queries: SparseRows,
-        lists: Lists,
-        chosen: np.ndarray,
-        homes: np.ndarray | None = None,
-        *,
-        start_at_home: bool = False,
-        leaves: int = EVERY_LEAF,
-    ) -> None:
+    def _search(self, queries: SparseRows, lists: Lists, chosen: np.ndarray) -> None:
         def work(span: slice) -> None:
             sides = self.members, self.by_column, self.rows, queries
             sparse_search.scan_sparse(*sides, lists, chosen[span], np.empty(self.size))
 
-        if leaves == EVERY_LEAF:
-            _over_queries(work, len(chosen), 30 * self.size)
-
-
-Index = TreeIndex | SparseIndex
-
-
-def build_index(points: Points, rows: Any, members: np.ndarray, k: int, n_queries: int) -> Index:
-    """An index of `members`, where `rows` is `kernel_rows(points)`."""
-    if points.is_sparse:
-        return SparseIndex(points, rows, members)
-    return TreeIndex(rows, members, k, n_queries)
+        over_queries(work, len(chosen), 30 * self.size)

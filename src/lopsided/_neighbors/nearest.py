@@ -7,7 +7,8 @@ import numpy as np
 
 from lopsided._data.points import AnyPoints, BlockedPoints, Points
 from lopsided._kernels import distances
-from lopsided._neighbors.index import Neighbors, build_index, empty_lists, kernel_rows
+from lopsided._neighbors.choice import build_index
+from lopsided._neighbors.index import Neighbors, empty_lists, kernel_rows
 from lopsided._neighbors.sweep import nearest_in_blocks
 from lopsided._runtime.threads import in_threads, spans
 
@@ -49,11 +50,21 @@ def _search(
     if not 1 <= k <= len(members) - own_rows:
         raise ValueError(f"Cannot find {k} neighbours among {len(members) - own_rows} rows.")
     rows = kernel_rows(points)
-    asking = rows if queries is points else kernel_rows(queries)
+    asking = rows if _are_same(queries, points) else kernel_rows(queries)
     index = build_index(points, rows, members, k, len(source))
     lists = empty_lists(source, k, own_rows=own_rows)
     index.improve(asking, lists, *index.arrange(asking, source), start_at_home=True)
     return Neighbors(lists.squared, lists.found)
+
+
+def _are_same(queries: Points, points: Points) -> bool:
+    """A search of rows among themselves need meet each pair only once."""
+    if queries is points or queries.is_sparse or queries.codes.size:
+        return queries is points
+    a, b = queries.numbers, points.numbers
+    if a.__array_interface__ == b.__array_interface__:
+        return True
+    return a.shape == b.shape and np.array_equal(a[-1], b[-1]) and np.array_equal(a, b)
 
 
 def reduce_distances[Result](

@@ -12,7 +12,8 @@ import numpy as np
 
 from lopsided._data.points import BlockedPoints, Points
 from lopsided._kernels import frozen
-from lopsided._neighbors.index import NOT_FOUND, Neighbors, build_index, empty_lists, kernel_rows
+from lopsided._neighbors.choice import build_index
+from lopsided._neighbors.index import NOT_FOUND, Neighbors, empty_lists, kernel_rows
 from lopsided._runtime.progress import step
 
 
@@ -96,7 +97,8 @@ def _offers(
         itself=frozen(np.where(inside & (skip == "itself"), local, -1)[asked], np.int64),
         enough=queries.enough[asked],
     )
-    index = build_index(block, kernel_rows(block), np.flatnonzero(searched), k, len(asked))
+    members, early = np.flatnonzero(searched), bool(lists.enough.any())
+    index = build_index(block, kernel_rows(block), members, k, len(asked), stops_early=early)
     asking = kernel_rows(queries.points)
     index.improve(asking, lists, *index.arrange(asking, asked), start_at_home=True)
     new = lists.found != NOT_FOUND

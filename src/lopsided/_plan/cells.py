@@ -8,9 +8,10 @@ lazy import polars as pl
 
 from lopsided._data.base import Values
 from lopsided._plan.blocks import Blend, Literal, Synthetic
-lazy from lopsided._kernels import frozen
+lazy from lopsided._kernels import frozen, spares_compiling
 lazy from lopsided._kernels.blend import blend_rows
 
+_INTERPRETED_CELLS_A_SECOND = 300_000
 _GRAINS: Any = ("D", "h", "m", "s", "ms", "us")
 
 
@@ -32,7 +33,12 @@ def blend_into(out: np.ndarray, pool: np.ndarray, block: Blend, part: slice = sl
     limits = limits_of(pool.dtype)
     blended = out if out.dtype == limits.dtype else np.empty(out.shape, limits.dtype)
     steps = frozen(block.base[part]), frozen(block.neighbor[part]), frozen(block.gap[part])
-    blend_rows(frozen(pool, limits.dtype), *steps, limits, blended)
+    seconds = out.size / _INTERPRETED_CELLS_A_SECOND
+    if limits.dtype.kind == "f" and spares_compiling(blend_rows, seconds):
+        with np.errstate(all="ignore"):  # The same source, run by Python.
+            blend_rows.py_func(frozen(pool, limits.dtype), *steps, limits, blended)  # type: ignore[attr-defined]
+    else:
+        blend_rows(frozen(pool, limits.dtype), *steps, limits, blended)
     if blended is not out:
         out[...] = blended
 
