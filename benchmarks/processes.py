@@ -4,6 +4,7 @@
 """
 
 import argparse
+import compileall
 import os
 import re
 import subprocess
@@ -63,6 +64,7 @@ class Checkout:
     def __init__(self, root, folder):
         self.source, self.folder, self.done = Path(root, "src").resolve(), folder, set()
         folder.mkdir()
+        compileall.compile_dir(self.source, quiet=1)  # As installing a package does.
 
     def seconds(self, job):
         if job.before and job.before not in self.done:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, Self
 
-from scipy import sparse
 from sklearn.utils import Tags
 
 from lopsided._data import Labels, Table, View
 from lopsided._plan import Provenance
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.parameters import BOOLEAN, CALLABLE, check_parameters, instance_of, optional
 from lopsided._runtime.typing import TableLike, VectorLike
 from lopsided._sampling.fields import constructor
@@ -76,7 +76,7 @@ class FunctionSampler(BaseSampler):
         return self.fit(X, y)._fit_resample(X, y)
 
     def _prepare(self, table: Table, labels: Labels, like: View | None = None) -> Task:
-        if sparse.issparse(table.data) and not self.accept_sparse:
+        if is_sparse(table.data) and not self.accept_sparse:
             raise TypeError("X is sparse, but dense data is required: `accept_sparse` is False.")
         return super()._prepare(table, labels, like)
 

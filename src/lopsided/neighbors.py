@@ -9,6 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array
 
 from lopsided._data import Points, View, as_table
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.parameters import JOBS, METRIC, check_parameters, one_of, whole
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import TableLike
@@ -23,7 +24,7 @@ _RULES = {"n_neighbors": whole(1), "metric": METRIC, "n_jobs": JOBS}
 def _numbers(X: TableLike) -> Any:
     view = View(as_table(X))
     numbers = check_array(X, dtype=np.float64) if view.categorical else view.coordinates()[0]
-    if np.isnan(numbers.data if sparse.issparse(numbers) else numbers).any():
+    if np.isnan(numbers.data if is_sparse(numbers) else numbers).any():
         raise InputError("ExactNeighbors takes numbers without blanks (NaN).")
     return numbers
 
@@ -105,7 +106,7 @@ class ExactNeighbors(BaseEstimator):
             )
         if self._points.is_sparse:
             numbers = sparse.csr_matrix(numbers)
-        elif sparse.issparse(numbers):
+        elif is_sparse(numbers):
             numbers = numbers.toarray()
         points = Points.of_numbers(numbers)
         return points.by_direction() if self._points.on_sphere else points

@@ -81,7 +81,7 @@ def test_a_small_first_run_compiles_nothing_and_gives_the_same_rows(tmp_path):
 import sys, numpy as np
 from lopsided import _kernels
 from lopsided.combine import SMOTEENN
-_kernels._patience.seconds = float(sys.argv[1])
+_kernels._before_compiling.seconds = float(sys.argv[1])
 X, y = np.random.default_rng(0).normal(size=(300, 9)).astype("f4"), np.arange(300) % 9 == 0
 print(SMOTEENN(random_state=0).fit_resample(X, y)[0].tobytes().hex())
 """

@@ -5,21 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 lazy import polars as pl
 
 from lopsided._data.arrays import ArrayTable, SparseTable, StackTable, array_column, is_blank
 from lopsided._data.base import Column, Table
+from lopsided._runtime.libraries import is_from, is_sparse
 from lopsided.exceptions import InputError
 lazy from lopsided._data.arrow_tables import ArrowColumn, ArrowTable
 lazy from lopsided._data.pandas_frames import PandasTable, pandas_column
 lazy from lopsided._data.polars_frames import PolarsColumn, PolarsTable
-
-
-def is_from(data: Any, library: str, *types: str) -> bool:
-    """Whether `data` is one of a library's types, without importing that library."""
-    module = sys.modules.get(library)
-    return module is not None and isinstance(data, tuple(getattr(module, name) for name in types))
 
 
 def is_frame(data: Any) -> bool:
@@ -63,9 +57,9 @@ def _recognise(data: Any) -> Table:
     if is_from(data, "polars", "LazyFrame"):
         raise InputError("A polars LazyFrame must be collected first: pass `X.collect()`.")
     first = next(iter(data), None) if isinstance(data, list | tuple) else data
-    if isinstance(first, Mapping) and not sparse.issparse(first):
+    if isinstance(first, Mapping) and not is_sparse(first):
         return _recognise(_from_dicts(data))
-    matrix = data if sparse.issparse(data) else as_array(data)
+    matrix = data if is_sparse(data) else as_array(data)
     if matrix.ndim != 2:
         raise InputError(
             f"X must have rows and columns, but it has {matrix.ndim} dimension(s). "
@@ -73,7 +67,7 @@ def _recognise(data: Any) -> Table:
         )
     if matrix.dtype.kind == "c":
         raise InputError("Complex data not supported: give the two parts as separate columns.")
-    if sparse.issparse(matrix):
+    if is_sparse(matrix):
         return SparseTable(matrix)
     return ArrayTable(matrix, as_list=isinstance(data, list))
 
@@ -86,7 +80,7 @@ def flattened(data: Any) -> Any:
     depth = getattr(data, "ndim", 0)
     if is_listed and isinstance(data[0], list | np.ndarray):
         depth = 1 + np.array(data[0], object).ndim
-    if depth > 2 and not sparse.issparse(data):
+    if depth > 2 and not is_sparse(data):
         return StackTable(as_array(data), as_list=is_listed and isinstance(data[0], list))
     return data
 
@@ -150,7 +144,7 @@ def take_rows(data: Any, rows: np.ndarray) -> Any:
         return data.take(rows)
     if is_from(data, "polars", "Series") or is_from(data, "pyarrow", "Array", "ChunkedArray"):
         return as_column(data).gather(rows)
-    if is_frame(data) or sparse.issparse(data):
+    if is_frame(data) or is_sparse(data):
         return _recognise(data).take(rows)
     array = np.asarray(data)
     return array.take(rows) if array.ndim == 1 else array[rows]

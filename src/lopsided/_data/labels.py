@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from lopsided._data.arrays import levels_of
 from lopsided._data.base import Levels
 from lopsided._data.containers import as_array, as_column, as_table, is_frame
 from lopsided._data.names import Lookup, loose_key
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.messages import quoted
 from lopsided.exceptions import InputError
 lazy from lopsided._data.schema.markers import NOT_A_VALUE  # Samplers need not wait for polars.
@@ -137,7 +137,7 @@ def is_one_hot(y: Any) -> bool:
 
 
 def _one_hot_levels(y: Any) -> Levels:
-    marks = y.toarray() if sparse.issparse(y) else np.asarray(y)
+    marks = y.toarray() if is_sparse(y) else np.asarray(y)
     if not (np.isin(marks, (0, 1)).all() and (marks.sum(axis=1) == 1).all()):
         raise InputError(
             "y must hold one label for each row, or be one-hot with one 1 in each row. "

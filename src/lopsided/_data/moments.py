@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+
+from lopsided._runtime.libraries import is_sparse
 
 
 class Moments(NamedTuple):
@@ -26,7 +27,7 @@ class BlockSums(NamedTuple):
 
 
 def moments(numbers: Any) -> Moments:
-    if sparse.issparse(numbers):
+    if is_sparse(numbers):
         return _sparse_moments(numbers)
     return join_sums([block_sums(numbers, 0)], len(numbers))
 

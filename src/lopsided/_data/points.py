@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from lopsided._data.base import Table
 from lopsided._data.blocked import BlockedTable

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from lopsided._data.base import Column, Kind, Table, Values
 from lopsided._data.blocked import BlockedTable
 from lopsided._data.containers import as_table
 from lopsided._data.vectors import are_vectors
+from lopsided._runtime.libraries import is_sparse
 
 _ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "unnamed"}
 # These also end the names of counts and measurements, so they need every value to differ.
@@ -92,7 +92,7 @@ def _may_be_named(column: Column) -> bool:
 
 def _judged_rows(table: Table) -> Table:
     count = int(np.clip(_JUDGED_CELLS // table.n_columns, *_JUDGED_ROWS))
-    if table.n_rows > count and not sparse.issparse(table.matrix):
+    if table.n_rows > count and not is_sparse(table.matrix):
         drawn = np.random.default_rng(0).choice(table.n_rows, count, replace=False)
         return as_table(table.take(np.union1d(drawn, np.arange(_PROBE_ROWS))))
     if isinstance(table, BlockedTable):
@@ -135,7 +135,7 @@ def _profile(name: str, column: Column) -> ColumnProfile:
 def _profile_matrix(table: Table) -> list[ColumnProfile]:
     """All columns at once, as visiting thousands one by one is slow."""
     matrix, rows, width = table.matrix, table.n_rows, table.n_columns
-    if sparse.issparse(matrix):
+    if is_sparse(matrix):
         missing = np.bincount(matrix.indices[matrix.data != matrix.data], minlength=width)
         stored = np.bincount(matrix.indices, minlength=width)
         same = (matrix.min(axis=0).toarray() == matrix.max(axis=0).toarray()).ravel()

@@ -17,11 +17,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from lopsided._data.base import Kind, RowChoice, Table, pick
 from lopsided._data.moments import Moments, moments
 from lopsided._data.points import AnyPoints, Points
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.threads import run_all, spans
 from lopsided.exceptions import InputError
 
@@ -114,7 +115,7 @@ class View:
     def _checked_numbers(self, rows: RowChoice) -> tuple[Any, bool]:
         """The numbers, and whether any is blank."""
         numbers = self._read_numbers(rows)
-        cells = numbers.data if sparse.issparse(numbers) else numbers.ravel()
+        cells = numbers.data if is_sparse(numbers) else numbers.ravel()
         squares = np.einsum("i,i", cells, cells)
         if squares < LARGEST**-2 and not self.categorical and cells.any():
             raise _too_small("The table")
@@ -122,11 +123,11 @@ class View:
             return numbers, False
         if self.is_lenient and (infinite := np.isinf(cells)).any():
             numbers = numbers.copy()
-            cells = numbers.data if sparse.issparse(numbers) else numbers.ravel()
+            cells = numbers.data if is_sparse(numbers) else numbers.ravel()
             cells[infinite] = np.nan
         if (too_large := np.abs(cells) > LARGEST).any():
             cell = int(too_large.argmax())
-            column = numbers.indices[cell] if sparse.issparse(numbers) else cell % len(self.numeric)
+            column = numbers.indices[cell] if is_sparse(numbers) else cell % len(self.numeric)
             raise InputError(
                 f"Column {self.table.name_of(self.numeric[column])!r} holds {cells[cell]:g}. "
                 f"Distances need values within ±{LARGEST:g}: replace infinity with a blank."
@@ -138,7 +139,7 @@ class View:
             numbers = pick(self.table.matrix, rows)
             if len(self.numeric) < self.table.n_columns:
                 numbers = numbers[:, self.numeric]
-            if not sparse.issparse(numbers):
+            if not is_sparse(numbers):
                 return np.ascontiguousarray(numbers, np.float64)
             cells = numbers.shape[0] * numbers.shape[1]
             if numbers.nnz >= cells * (_DENSE_SHARE if cells <= _DENSE_CELLS else 0.25):
@@ -186,14 +187,14 @@ class View:
             ):
                 raise _too_small(f"Column {self.table.name_of(self.numeric[at])!r}")
             flags = np.array([self.table.kinds[at] is Kind.BOOLEAN for at in self.numeric], bool)
-            if sparse.issparse(self.table.matrix):
+            if is_sparse(self.table.matrix):
                 mean = np.zeros_like(mean)
             self._units = np.where(flags, 0, mean), np.where(flags | (deviation == 0), 1, deviation)
         return self._units
 
     def _scaled(self, numbers: Any, is_whole: bool) -> Any:
         shift, unit = self._scaling(numbers if is_whole else None)
-        if sparse.issparse(numbers):
+        if is_sparse(numbers):
             values = np.rint(numbers.data / unit[numbers.indices] * _STEPS) / _STEPS
             return sparse.csr_matrix((values, numbers.indices, numbers.indptr), numbers.shape)
         scaled = np.empty_like(numbers)
@@ -265,7 +266,7 @@ def _too_small(what: str) -> InputError:
 
 def _fill_blanks(numbers: Any, found: Moments) -> Any:
     mean, deviation, has_blanks = found
-    if sparse.issparse(numbers):
+    if is_sparse(numbers):
         blank = np.isnan(numbers.data)
         filled, axes = numbers.copy(), numbers.copy()
         filled.data[blank] = mean[numbers.indices[blank]]

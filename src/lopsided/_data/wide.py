@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+lazy from scipy import sparse
 
 from lopsided._data.base import Column, Table
 from lopsided._data.polars_frames import PolarsColumn
 from lopsided._data.vectors import read_vectors
+from lopsided._runtime.libraries import is_sparse
 
 TEXT, EMBEDDING, SPARSE = "text", "embedding", "sparse"
 WORD_BUCKETS = 2**22
@@ -37,7 +38,7 @@ def read_wide(wide: Wide, source: Column | Table) -> Any:
 
 def fingerprints(matrix: Any) -> np.ndarray:
     """A number for each row, which rows that differ are all but sure not to share."""
-    if not sparse.issparse(matrix):
+    if not is_sparse(matrix):
         return np.einsum("ij,j->i", matrix, np.sin(np.arange(1.0, matrix.shape[1] + 1)))
     rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
     return np.bincount(rows, matrix.data * np.sin(matrix.indices + 1.0), matrix.shape[0])
@@ -45,7 +46,7 @@ def fingerprints(matrix: Any) -> np.ndarray:
 
 def dense_part(table: Table, features: list[int]) -> list[int]:
     """All the `features`; of a wide sparse table, only the fullest."""
-    if not sparse.issparse(table.matrix) or len(features) <= _MOST_DENSE_COLUMNS:
+    if not is_sparse(table.matrix) or len(features) <= _MOST_DENSE_COLUMNS:
         return features
     filled = np.bincount(table.matrix.indices, minlength=table.n_columns)[features]
     return sorted(features[at] for at in np.argsort(-filled, kind="stable")[:_DENSE_COLUMNS])

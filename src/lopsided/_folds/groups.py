@@ -1,8 +1,8 @@
 """Which rows must stay together: those of a group, and copies of one row."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+lazy from scipy import sparse
+lazy from scipy.sparse.csgraph import connected_components
 
 from lopsided._data.hashes import row_hashes
 from lopsided._data.sources import even_sample

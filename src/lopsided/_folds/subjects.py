@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.stats import rankdata
+lazy from scipy import sparse
+lazy from scipy.sparse.csgraph import connected_components
+lazy from scipy.stats import rankdata
 
 from lopsided._data import Kind, Points
 from lopsided._data.dataset import Dataset, group_codes

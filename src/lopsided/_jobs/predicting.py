@@ -1,6 +1,6 @@
 """Score a file with a saved model."""
 
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from lopsided._runtime.workers import in_workers
 from lopsided.files._writing import Piece, write_pieces
 from lopsided.model._drift import Drift
 from lopsided.model._rule import by_queue, decide, queue_places
+lazy from lopsided.model._explaining import Explainer
+lazy from lopsided.model._explanation import reasons as reasons_for
 
 
 class Predicted(NamedTuple):
@@ -25,9 +27,9 @@ class Predicted(NamedTuple):
 def predict_file(
     opened: ScoredFile, output: Path, *, reasons: int | None, top: float | None, folder: bool
 ) -> Predicted:
-    model, fitted, file = opened.model, opened.fitted, opened.file
-    if reasons:
-        model._explainer  # noqa: B018  A model that cannot explain is refused before any work.
+    fitted, file = opened.fitted, opened.file
+    # A model that cannot explain is refused before any work.
+    explained = partial(reasons_for, fitted, Explainer(fitted), n=reasons) if reasons else None
 
     def scored(item: tuple[int, np.ndarray | None]) -> Piece:
         block, places = file.block(item[0]), item[1]
@@ -44,7 +46,7 @@ def predict_file(
             new += [pl.Series(f"probability_{label}", column) for label, column in each]
         if places is not None:
             new.append(pl.Series("queue", places).replace(0, None))
-        for at, texts in enumerate(model.reasons(table, reasons).T if reasons else ()):
+        for at, texts in enumerate(explained(table).T if explained else ()):
             new.append(pl.Series(f"reason_{at + 1}", texts.tolist(), pl.String))
         frame, renamed = with_new_columns(block.frame, pl.DataFrame(new))
         remark = int(np.count_nonzero(codes == fitted.positive)), drift, renamed

@@ -3,7 +3,7 @@
 import zipfile
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,31 +21,32 @@ from lopsided.files import ReadOptions, TableFile
 from lopsided.files._cells import PERCENTAGE
 from lopsided.files._options import Request
 from lopsided.files._reading import open_file
-from lopsided.model import TableClassifier, load_model
+from lopsided.model._file import read_model
 from lopsided.model._fitted import Fitted
+lazy from lopsided.model._classifier import TableClassifier
 
 
 class ScoredFile(NamedTuple):
     """A model with its schema settled for one file, and that file's column for each of its own."""
 
-    model: TableClassifier
+    fitted: Fitted
+    recipe: dict[str, Any]
     file: TableFile
     sources: dict[str, str]
     notes: list[str]
 
     @classmethod
     def open(cls, model_path: Path, path: Path, options: ReadOptions) -> ScoredFile:
-        model = load_model(model_path)
-        file = open_file(path, Request(options, model=model._fitted.schema))
-        sources = _sources(file, model._fitted)
-        schema, notes = settled_schema(file, sources, model._fitted.schema, options)
-        return cls(
-            model._adopt(replace(model._fitted, schema=schema, named=True)), file, sources, notes
-        )
+        fitted, recipe = read_model(model_path)
+        file = open_file(path, Request(options, model=fitted.schema))
+        sources = _sources(file, fitted)
+        schema, notes = settled_schema(file, sources, fitted.schema, options)
+        return cls(replace(fitted, schema=schema, named=True), recipe, file, sources, notes)
 
     @property
-    def fitted(self) -> Fitted:
-        return self.model._fitted
+    def model(self) -> TableClassifier:
+        """Scoring does without it, as it brings in scikit-learn."""
+        return TableClassifier._of(self.fitted, self.recipe)
 
     @property
     def blocks(self) -> range:

@@ -4,33 +4,18 @@ Kernels release the GIL, allocate nothing and are called from plain threads. Eac
 meet is compiled anew, so callers hand over C-ordered arrays and pass inputs through `frozen`.
 """
 
-import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import DTypeLike
+lazy import numba
 
-from lopsided._kernels.cache import KernelCache
 from lopsided.exceptions import InputError
-
-
-class _CompileNotice(event.Listener):
-    """Explains the pause of a first run to whoever listens to our log."""
-
-    def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith(__name__):
-            logging.getLogger("lopsided").info("Compiling for this machine; later runs skip this.")
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+lazy from lopsided._kernels.cache import KernelCache
 
 
 def kernel[Function: Callable[..., object]](function: Function) -> Function:
@@ -46,23 +31,31 @@ def kernel[Function: Callable[..., object]](function: Function) -> Function:
 
 @dataclass
 class _Patience:
-    seconds: float = 1.0
+    """The seconds that a process may yet spend on plain NumPy, rather than wait for a kernel."""
+
+    seconds: float
+
+    def allows(self, seconds: float) -> bool:
+        if seconds > self.seconds:
+            return False
+        self.seconds -= seconds + 1e-3
+        return True
 
 
-_patience = _Patience()
+_before_compiling, _before_loading = _Patience(1.0), _Patience(0.5)
 
 
 def spares_compiling(compiled: Any, seconds: float) -> bool:
-    """Whether to spend so long on a job without a kernel that has never been compiled here.
+    """Whether to spend so long on a job without a kernel that has never been compiled here."""
+    if compiled.overloads or seconds > _before_compiling.seconds:
+        return False
+    is_stored = isinstance(compiled._cache, KernelCache) and compiled._cache.has_entries()
+    return not is_stored and _before_compiling.allows(seconds)
 
-    A process spends about a second in that way at most, and then compiles.
-    """
-    if compiled.overloads or seconds > _patience.seconds:
-        return False
-    if isinstance(compiled._cache, KernelCache) and compiled._cache.has_entries():
-        return False
-    _patience.seconds -= seconds + 1e-3
-    return True
+
+def spares_loading(seconds: float) -> bool:
+    """Whether to spend so long on a job without numba, which has not been imported yet."""
+    return "numba" not in sys.modules and _before_loading.allows(seconds)
 
 
 # Parts of kernels, which Python does not call.

@@ -12,7 +12,7 @@ import numpy as np
 
 from lopsided._kernels import inlined, kernel, not_inlined
 from lopsided._kernels.bins import draw, draw_next, partition
-from lopsided._kernels.leaves import LEAF
+from lopsided._kernels.layout import LEAF
 
 AT_ONCE = 4  # Columns, whose additions then do not wait for each other.
 _DENSITY, _FEWEST_DRAWN = 4.0, 500  # Rows drawn for each unit of gradient, and in all.

@@ -6,6 +6,7 @@ leave it pointing at old code. Here each signature has one file, which starts wi
 the rest and of all that the code was compiled from.
 """
 
+import logging
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
@@ -20,6 +22,20 @@ _SOURCES = [
     sha256(path.read_bytes()).digest() for path in sorted(Path(__file__).parent.glob("[!.]*.py"))
 ]
 _CHECKSUM_BYTES = sha256().digest_size
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run to whoever listens to our log."""
+
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            logging.getLogger("lopsided").info("Compiling for this machine; later runs skip this.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 class _CheckedFiles:

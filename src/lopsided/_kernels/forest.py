@@ -6,7 +6,7 @@ import numpy as np
 
 from lopsided._kernels import inlined, kernel
 from lopsided._kernels.bins import draw, draw_next, partition
-from lopsided._kernels.leaves import LEAF
+from lopsided._kernels.layout import LEAF
 
 NODE = np.dtype([(name, np.int32) for name in ("start", "end", "column", "bin", "left")])
 

@@ -1,4 +1,4 @@
-"""The named tuples of arrays that the search kernels pass around."""
+"""The named tuples of arrays that kernels pass around."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,9 @@ TILE = 6  # Queries whose sums against one panel fit the registers together.
 
 # Rough values are clamped here so that no float32 sum overflows. Clamping only shortens distances.
 ROUGH_LIMIT = 2.0**52
+
+LEAF = -1  # In `Nodes.feature`.
+BLOCK_ROWS = 256  # A block of rows and one decision tree fit the cache together.
 
 
 class DenseRows(NamedTuple):
@@ -95,3 +98,19 @@ class Scratch(NamedTuple):
     least: NDArray[np.float32]
     sums: NDArray[np.float32]
     stack: NDArray[np.int64]
+
+
+class Nodes(NamedTuple):
+    """`roots` ends with the count of nodes. At a leaf, `left` is a row of `values`.
+
+    `used` lists the columns that any split looks at.
+    """
+
+    roots: np.ndarray
+    outputs: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    values: np.ndarray
+    used: np.ndarray

@@ -1,30 +1,13 @@
 """Add up the leaves that rows reach in a run of trees, whose nodes each precede their children."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from lopsided._kernels import inlined, kernel
+from lopsided._kernels import inlined, kernel, simd
+from lopsided._kernels.layout import BLOCK_ROWS, LEAF, Nodes
+from lopsided._kernels.simd import SIMD_WIDTH
 
-LEAF = -1
-BLOCK_ROWS = 256  # A block of rows and one tree fit the cache together.
 _SMALL_TREE = 100  # Nodes.
-
-
-class Nodes(NamedTuple):
-    """`roots` ends with the count of nodes. At a leaf, `left` is a row of `values`.
-
-    `used` lists the columns that any split looks at.
-    """
-
-    roots: np.ndarray
-    outputs: np.ndarray
-    feature: np.ndarray
-    threshold: np.ndarray
-    left: np.ndarray
-    right: np.ndarray
-    values: np.ndarray
-    used: np.ndarray
+_CROWD, _FEW = 64, 12  # Rows.
 
 
 @inlined
@@ -44,13 +27,41 @@ def _sieve(nodes: Nodes, tree: int, columns: np.ndarray, reached: np.ndarray) ->
 
 
 @inlined
-def _descend(
-    nodes: Nodes, tree: int, block: np.ndarray, reached: np.ndarray, walking: np.ndarray
+def _follow_crowds(
+    nodes: Nodes, tree: int, columns: np.ndarray, reached: np.ndarray, stack: np.ndarray
 ) -> None:
-    """Take all rows down one level at a time, so that none waits for a branch or for memory."""
+    """Take rows down together, one bit each, for as long as many go the same way."""
+    for start in range(0, len(reached), _CROWD):
+        depth, size = 1, min(len(reached) - start, _CROWD)
+        stack[0], stack[1] = nodes.roots[tree], -1 if size == _CROWD else (1 << size) - 1
+        while depth:
+            depth -= 1
+            node, rows = stack[2 * depth], stack[2 * depth + 1]
+            if nodes.feature[node] == LEAF or simd.count_bits(rows) < _FEW:
+                while rows:
+                    reached[start + simd.lowest_bit(rows)] = node
+                    rows &= rows - 1
+                continue
+            place, limit = (
+                nodes.feature[node] * BLOCK_ROWS + start,
+                simd.constant(nodes.threshold[node]),
+            )
+            left = 0
+            for at in range(0, _CROWD, SIMD_WIDTH):
+                left |= simd.at_most(simd.load(columns, place + at), limit) << at
+            stack[2 * depth], stack[2 * depth + 1] = nodes.left[node], rows & left
+            depth += (rows & left) != 0
+            stack[2 * depth], stack[2 * depth + 1] = nodes.right[node], rows & ~left
+            depth += (rows & ~left) != 0
+
+
+@inlined
+def _descend(nodes: Nodes, block: np.ndarray, reached: np.ndarray, walking: np.ndarray) -> None:
+    """Take rows on down one level at a time, so that none waits for a branch or for memory."""
+    count = 0
     for row in range(len(reached)):
-        reached[row], walking[row] = nodes.roots[tree], row
-    count = len(reached)
+        walking[count] = row
+        count += nodes.feature[reached[row]] != LEAF
     while count:
         kept = 0
         for at in range(count):
@@ -73,10 +84,11 @@ def add_leaves(
     visits: np.ndarray,
     columns: np.ndarray,
     places: np.ndarray,
+    stack: np.ndarray,
 ) -> None:
     """`sums` has a line for each output. `visits`, unless empty, counts the rows in each leaf.
 
-    `columns` and `places` are room for one block.
+    `columns`, `places` and `stack` are room for one block.
     """
     for start in range(0, len(matrix), BLOCK_ROWS):
         block = matrix[start : start + BLOCK_ROWS]
@@ -86,10 +98,11 @@ def add_leaves(
                 columns[column, row] = block[row, column]
         for tree in range(len(nodes.outputs)):
             size = nodes.roots[tree + 1] - nodes.roots[tree]
-            if size <= _SMALL_TREE or nodes.feature[nodes.roots[tree]] == LEAF:
+            if size <= _SMALL_TREE:
                 _sieve(nodes, tree, columns, reached)
             else:
-                _descend(nodes, tree, block, reached, places[BLOCK_ROWS:])
+                _follow_crowds(nodes, tree, columns, reached, stack)
+                _descend(nodes, block, reached, places[BLOCK_ROWS:])
             for row in range(len(reached) if len(visits) else 0):
                 visits[reached[row]] += 1
             for output in range(nodes.values.shape[1]):

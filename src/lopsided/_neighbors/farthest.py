@@ -1,13 +1,14 @@
 """The farthest rows, as the nearest ones in a mirror."""
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from lopsided._data.points import Points
 from lopsided._kernels import distances
 from lopsided._kernels.layout import Lists
 from lopsided._neighbors.index import Neighbors, empty_lists, kernel_rows
 from lopsided._neighbors.nearest import nearest_in
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.threads import run_all, spans
 
 
@@ -24,7 +25,7 @@ def farthest_between(points: Points, reference: np.ndarray, rows: np.ndarray, k:
         numbers = numbers - numbers[reference].mean(axis=0)
     matrix = Points(numbers, points.codes, points.mismatch).as_matrix()
     far = matrix[reference]
-    if sparse.issparse(matrix):
+    if is_sparse(matrix):
         raised = sparse.hstack([far, _heights(far.multiply(far).sum(axis=1))], format="csr")
         mirrored = -matrix[rows]
         mirrored.resize(len(rows), raised.shape[1])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from lopsided._data.points import Points
 from lopsided._kernels import frozen, layout, search, sparse_search, tree

@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from lopsided._data import Column, Kind, Table, as_column, as_table
 from lopsided._data.base import Patch
-from lopsided._data.containers import is_frame, is_from
+from lopsided._data.containers import is_frame
 from lopsided._plan import cells
 from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take
 from lopsided._plan.provenance import Provenance
 from lopsided._plan.write_sparse import write_sparse
+from lopsided._runtime.libraries import is_from, is_sparse
 from lopsided._runtime.threads import run_all, spans
 lazy from lopsided._data.pandas_frames import relabel
 
@@ -28,7 +28,7 @@ def write_table(plan: Plan, table: Table) -> Any:
         return table.take(plan.sources)
     if table.matrix is None:
         return _write_columns(plan, table)
-    write = write_sparse if sparse.issparse(table.matrix) else _write_dense
+    write = write_sparse if is_sparse(table.matrix) else _write_dense
     return table.from_matrix(write(plan, table.matrix))
 
 

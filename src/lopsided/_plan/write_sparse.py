@@ -1,7 +1,7 @@
 """Apply a plan to a CSR matrix without making it dense."""
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from lopsided._plan import cells
 from lopsided._plan.blocks import Blend, Block, Literal, Plan, Synthetic, Take

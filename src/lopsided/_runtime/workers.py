@@ -48,6 +48,9 @@ def in_local_workers[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item]
 ) -> Iterator[Result]:
     """Yield `work(item)` in order, and never run far ahead of whoever takes the results."""
+    if len(items) == 1:  # Counting the cores takes an import that a small job can spare.
+        yield work(items[0])
+        return
     threads = thread_count()
     workers = min(threads, _MOST_WORKERS, len(items))
     yield from in_pool(work, items, workers, jobs_each=threads // max(workers, 1), ahead=workers)

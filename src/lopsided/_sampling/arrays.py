@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from lopsided._data import Labels, Table, take_rows
-from lopsided._data.containers import is_frame, is_from
+from lopsided._data.containers import is_frame
 from lopsided._data.labels import is_one_hot
+from lopsided._runtime.libraries import is_from, is_sparse
 from lopsided._runtime.typing import VectorLike
 
 
@@ -27,7 +27,7 @@ def resample_arrays(
 
 
 def _like(table: Table, array: Any) -> object:
-    if is_frame(table.data) and sparse.issparse(array):
+    if is_frame(table.data) and is_sparse(array):
         array = array.toarray()
     return table.from_array(array) if isinstance(array, np.ndarray) else array
 

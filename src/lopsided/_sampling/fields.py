@@ -1,6 +1,6 @@
 """Constructors written from annotated fields, and the fields that many estimators share."""
 
-import inspect
+from annotationlib import get_annotations
 from dataclasses import dataclass, field
 from typing import Any, dataclass_transform
 
@@ -19,7 +19,7 @@ def constructor[Class: type[Any]](cls: Class) -> Class:
     hash a fitted estimator by its parameters alone. Shared entries are filled into its docstring.
     """
     cls.__doc__ = filled(cls.__doc__)
-    annotations = inspect.get_annotations(cls)
+    annotations = get_annotations(cls)
     body = {"__annotations__": annotations, "__module__": cls.__module__, "__doc__": cls.__doc__}
     for name in annotations:
         body[name] = vars(cls)[name]

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from lopsided._data import View, view_of
 from lopsided._plan import Block, LazyBlock, Plan, Synthetic
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.typing import Columns
 
 
@@ -45,9 +45,9 @@ def _indicators(view: View, pool: np.ndarray) -> list[int]:
     if not plain.numeric:
         return []
     numbers = plain.numbers(pool)
-    cells = numbers.data if sparse.issparse(numbers) else numbers
+    cells = numbers.data if is_sparse(numbers) else numbers
     is_other = (cells != 0) & (cells != 1) & (cells == cells)
-    others = numbers.indices[is_other] if sparse.issparse(numbers) else is_other.any(axis=0)
+    others = numbers.indices[is_other] if is_sparse(numbers) else is_other.any(axis=0)
     return np.delete(plain.numeric, others).tolist()
 
 

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import InputTags, Tags, TargetTags
 from sklearn.utils.metadata_routing import MetadataRequest
@@ -16,6 +15,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from lopsided._data import BlockedTable, Labels, Table, View, take_rows, view_of
 from lopsided._data.containers import flattened, is_dask
 from lopsided._plan import Plan, Provenance, write_resampled
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.memory import check_room
 from lopsided._runtime.parameters import (
     BOOLEAN,
@@ -355,7 +355,7 @@ def check_output_fits(table: Table, added: int) -> None:
             raise InputError(f"At most {_MOST_STREAMED_ROWS:,} rows can be added. {advice}")
         return
     cells = 8.0 * table.n_columns
-    if sparse.issparse(table.matrix):
+    if is_sparse(table.matrix):
         cells = 12 * table.matrix.nnz / table.n_rows
     elif table.matrix is not None:
         cells = table.matrix.itemsize * table.n_columns

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import inf, sqrt
 
 import numpy as np
-from scipy.special import stdtrit
+lazy from scipy.special import stdtrit
 
 ERROR_RATE = 0.05
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lopsided._data import Column
-from lopsided._data.containers import is_from
 from lopsided._data.dataset import Dataset
 from lopsided._data.wide import TEXT
 from lopsided._folds.splits import Split
+from lopsided._runtime.libraries import is_from
 from lopsided._runtime.progress import step
 from lopsided._scoring.groups import GroupScore, score_group, score_groups
 from lopsided._scoring.results import figures_of

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+lazy from sklearn.utils.validation import check_is_fitted
 
 from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
 from lopsided._sampling.fields import constructor

@@ -1,7 +1,7 @@
 """Standard measures of a class and of a table. `docs/measures.md` gives their sources."""
 
 import numpy as np
-from scipy.special import gammaln
+lazy from scipy.special import gammaln
 
 from lopsided._neighbors import nearest_among, reduce_distances
 from lopsided._runtime.threads import spans

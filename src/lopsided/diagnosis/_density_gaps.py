@@ -8,8 +8,8 @@ them. One peak of any shape (long, bent, flat or heavy-tailed) thus ends as one 
 from itertools import combinations
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, ward
-from scipy.special import bdtr
+lazy from scipy.cluster.hierarchy import fcluster, ward
+lazy from scipy.special import bdtr
 
 LEAST_CLUSTER = 5
 _MOST_PIECES = 14

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+lazy from scipy.special import ndtr, ndtri
 
 from lopsided.diagnosis._guards.checks import Checked
 from lopsided.diagnosis._noise import Noise, estimate_noise

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+lazy from scipy.special import ndtr, ndtri
 
 _EDGES = np.array([-1.3, -0.8, -0.3, 0.2, 0.6, 1, 1.4, 1.8, 2.2, 2.6, 3])
 _SPREADS = np.array([0.4, 0.55, 0.7, 0.85, 1, 1.2, 1.5])

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, ndtr
+lazy from scipy.optimize import minimize
+lazy from scipy.special import ndtr
 
 from lopsided._folds.recency import effective_rows
+from lopsided._runtime.odds import expit
 from lopsided.diagnosis._mixture import deviates, fit_mixture
 from lopsided.diagnosis._quick.blend import Blend
 from lopsided.diagnosis._quick.shapes import lies_clear

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc
+lazy from scipy.special import bdtrc
 
 from lopsided.diagnosis._density_gaps import LEAST_CLUSTER
 from lopsided.diagnosis._geometry import squared_distances

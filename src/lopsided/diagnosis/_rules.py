@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
+lazy from scipy.special import xlogy
 
 from lopsided._data import Kind
 from lopsided._data.schema import Schema

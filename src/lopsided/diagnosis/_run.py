@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 
 from lopsided._data import BlockedTable
-from lopsided._data.containers import is_from
 from lopsided._data.dataset import Dataset
 from lopsided._data.profile import ColumnProfile
 from lopsided._data.roles import ROLES
 from lopsided._data.vectors import SpreadTable
 from lopsided._runtime import parameters as rules
+from lopsided._runtime.libraries import is_from
 from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike

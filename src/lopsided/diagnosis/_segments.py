@@ -5,11 +5,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
 
 from lopsided._data import as_table
 from lopsided._data.matching import Matcher
 from lopsided._data.schema import Schema
+from lopsided._runtime.odds import expit, logit
 from lopsided._runtime.typing import TableLike
 from lopsided.diagnosis._quick.blend import Blend
 from lopsided.diagnosis._rules import Condition, RuleSearch, all_hold, in_words

@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils import check_array, get_tags
 
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.threads import in_threads, spans
 from lopsided._runtime.typing import Matrix
 from lopsided._sampling.seeds import SEED_LIMIT, generator, seeded_clone
@@ -58,7 +59,7 @@ class TreeLearner(BaseLearner):
         self._parameters_passed = False
 
     def prepare(self, X: Matrix) -> Matrix:
-        takes_blanks = not sparse.issparse(X) and get_tags(self.prototype).input_tags.allow_nan
+        takes_blanks = not is_sparse(X) and get_tags(self.prototype).input_tags.allow_nan
         return as_tree_input(X, takes_blanks=takes_blanks)
 
     def new(self, rng: np.random.RandomState) -> BaseEstimator:
@@ -71,7 +72,7 @@ class TreeLearner(BaseLearner):
         self, member: BaseEstimator, X: Matrix, y: np.ndarray, weights: np.ndarray | None = None
     ) -> BaseEstimator:
         # A tree learns where blanks go only if it checks its input.
-        has_blanks = not sparse.issparse(X) and bool(np.isnan(X).any())
+        has_blanks = not is_sparse(X) and bool(np.isnan(X).any())
         seed, member.random_state = member.random_state, generator(member.random_state)
         with config_context(skip_parameter_validation=self._parameters_passed or None):
             member.fit(
@@ -106,7 +107,7 @@ def as_tree_input(X: Matrix, *, takes_blanks: bool) -> Matrix:
         ensure_all_finite="allow-nan" if takes_blanks else True,
         input_name="X",
     )
-    if sparse.issparse(X):  # Trees need 32-bit indices, which this constructor prefers.
+    if is_sparse(X):  # Trees need 32-bit indices, which this constructor prefers.
         return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape)
     return X
 
@@ -126,6 +127,6 @@ def _look_up(by_node: np.ndarray, tree: DecisionTreeClassifier, X: Matrix) -> np
     def of(rows: Matrix) -> np.ndarray:
         return by_node.take(tree.apply(rows, check_input=False), axis=0)
 
-    if sparse.issparse(X) or len(X) < 2 * _ROWS_A_THREAD:
+    if is_sparse(X) or len(X) < 2 * _ROWS_A_THREAD:
         return of(X)
     return np.concatenate(list(in_threads(of, [X[part] for part in spans(len(X), _ROWS_A_THREAD)])))

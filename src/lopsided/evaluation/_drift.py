@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.special import chdtri
+lazy from scipy.special import chdtri
 
 from lopsided._data import Kind
 from lopsided._data.histogram import Histogram

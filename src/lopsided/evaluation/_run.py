@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
+lazy from sklearn.utils.validation import check_is_fitted
 
 from lopsided._data import Column, Kind, Table, as_column, as_table
 from lopsided._data.dataset import group_codes, read_weights, restored

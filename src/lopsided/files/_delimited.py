@@ -14,7 +14,7 @@ from lopsided.files._dialect import Dialect, Shape, reach_of
 from lopsided.files._limits import MAX_CELL_CHARACTERS, check_held
 from lopsided.files._options import Request
 from lopsided.files._table import TableFile
-from lopsided.files._text_blocks import TextBlock, cut_into_blocks, seekable_text
+from lopsided.files._text_blocks import TextBlock, count_byte, cut_into_blocks, seekable_text
 from lopsided.files._typed import typed_file
 
 _MOST_FOOTER_LINES = 5
@@ -65,14 +65,14 @@ def _split_regular(data: bytes, dialect: Dialect, width: int, first_line: int) -
     if width > 1 and grid[:, width - 1].has_nulls():
         # polars fills a short row with nulls. Only the count of separators gives it away.
         inside = pl.all().str.count_matches(dialect.separator, literal=True).sum()
-        between = data.count(dialect.separator.encode()) - sum(grid.select(inside).row(0))
+        between = count_byte(data, dialect.separator.encode()) - sum(grid.select(inside).row(0))
         lacking = (grid.width - 1) * grid.height - between
         empty = [end.end() for end in re.finditer(rb"\n(?=\r?\n)", data)] if lacking else []
         if lacking != (grid.width - 1) * len(empty):
             return None
 
     lines = pl.int_range(first_line, first_line + grid.height, eager=True)
-    if spans_lines := data.count(b"\n") + (not data.endswith(b"\n")) != grid.height:
+    if spans_lines := count_byte(data, b"\n") + (not data.endswith(b"\n")) != grid.height:
         inner = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         lines += grid.select(inner.cum_sum().shift(fill_value=0)).to_series()
     # A cell that long leaves a stretch of half its length without a line end, unless it has some.

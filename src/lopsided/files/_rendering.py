@@ -99,7 +99,7 @@ def check_flat(frame: pl.DataFrame) -> None:
 
 def as_text(frame: pl.DataFrame, rows: OutputRows) -> Formatted:
     check_flat(frame)
-    texts = in_threads(rows.text, (frame[name] for name in rows.own))
+    texts = in_threads(rows.text, (frame[name] for name in rows.own), worthwhile=not rows.verbatim)
     return Formatted(frame.with_columns(list(texts)), len(rows.own) < frame.width)
 
 

@@ -6,7 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from lopsided._runtime.progress import step
+from lopsided._runtime.threads import spans
 from lopsided.exceptions import InputError
 from lopsided.files._atomic import scratch_folder
 from lopsided.files._dialect import Dialect, Shape, find_shape, has_bare_returns
@@ -35,6 +38,12 @@ class TextBlock(NamedTuple):
             file.seek(self.start)
             data = file.read(self.stop - self.start)
         return data if data.isascii() else b"".join(as_utf8([data], "utf-8", self.line))
+
+
+def count_byte(data: bytes, byte: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[each] == ord(byte))) for each in spans(len(codes), 2**18))
 
 
 def seekable_text(path: Path, request: Request) -> tuple[Path | bytes, Shape]:

@@ -8,10 +8,10 @@ Built-in `_learners` are kept as plain arrays (`_predictors`), so a saved model 
 library's format.
 """
 
-from lopsided.model._classifier import InputColumn, TableClassifier, load_model
-from lopsided.model._drift import DriftWarning
-from lopsided.model._explanation import Explanation
-from lopsided.model._learners.own import RawColumns
+lazy from lopsided.model._classifier import InputColumn, TableClassifier, load_model
+lazy from lopsided.model._drift import DriftWarning
+lazy from lopsided.model._explanation import Explanation
+lazy from lopsided.model._learners.own import RawColumns
 
 __all__ = [
     "DriftWarning",

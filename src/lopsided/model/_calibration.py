@@ -6,9 +6,9 @@ each output: an intercept, then a weight for each member.
 """
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+lazy from scipy.optimize import minimize
 
+from lopsided._runtime.odds import expit
 from lopsided.model._predictors import with_complement
 
 # Precisions of a prior: with few rare rows, weights stay near equal and their sum near 1.

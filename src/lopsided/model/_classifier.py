@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 lazy import polars as pl
+lazy from sklearn.utils.validation import check_is_fitted
 
 from lopsided._data import as_table
 from lopsided._data.dataset import Dataset
@@ -347,7 +347,11 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         fitted = retuned(
             fitted, threshold, limits, is_priced=is_priced or has_costs, must_pay=has_costs
         )
-        return type(self)(**recipe | fitted.rule._asdict())._adopt(fitted)
+        return self._of(fitted, recipe)
+
+    @classmethod
+    def _of(cls, fitted: Fitted, recipe: dict[str, Any]) -> Self:
+        return cls(**recipe | fitted.rule._asdict())._adopt(fitted)
 
     @property
     def _is_priced(self) -> bool:
@@ -433,5 +437,4 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
 def load_model(path: str | os.PathLike[str]) -> TableClassifier:
     """Open a file written by `model.save`. It holds only data, so opening it runs no code."""
-    fitted, recipe = read_model(path)
-    return TableClassifier(**recipe | fitted.rule._asdict())._adopt(fitted)
+    return TableClassifier._of(*read_model(path))

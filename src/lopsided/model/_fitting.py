@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import column_or_1d
+lazy from sklearn.utils.validation import column_or_1d
 
 from lopsided._data import Labels, as_table, read_labels
 from lopsided._data.dataset import Dataset, build_dataset

@@ -8,14 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import logit
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from threadpoolctl import threadpool_limits
 
+from lopsided._runtime.odds import logit
 from lopsided.exceptions import InputError, SamplingWarning
-from lopsided.model._learners.boosting import Boosting
 from lopsided.model._learners.own import RawColumns, fit_own, unwrapped
-from lopsided.model._learners.registry import LEARNERS, PACE
 from lopsided.model._predictors import (
     Linear,
     Predictor,
@@ -25,8 +23,10 @@ from lopsided.model._predictors import (
     to_probabilities,
 )
 from lopsided.model._rows import Sample, Task
-from lopsided.model._subsampling import importance_subsample
 from lopsided.model._treatments import Treated, treatment_named
+lazy from lopsided.model._learners.boosting import Boosting
+lazy from lopsided.model._learners.registry import LEARNERS, PACE
+lazy from lopsided.model._subsampling import importance_subsample
 
 _FOLD_SHARE = 3  # A learner with a limit on its rows sees one in so many of them in a fold.
 _MANY_ROUNDS, _LONGEST_STRIDE = 300, 2.5

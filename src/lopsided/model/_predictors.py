@@ -6,13 +6,15 @@ from itertools import combinations
 from typing import Protocol, Self
 
 import numpy as np
-from scipy.special import expit, softmax
 
-from lopsided._kernels import frozen
-from lopsided._kernels.leaves import BLOCK_ROWS, LEAF, Nodes, add_leaves
-from lopsided._runtime.threads import end_if_abandoned
+from lopsided._kernels import frozen, spares_loading
+from lopsided._kernels.layout import BLOCK_ROWS, LEAF, Nodes
+from lopsided._runtime.odds import expit, softmax
+from lopsided._runtime.threads import end_if_abandoned, spans
 from lopsided.model._rows import Units
+lazy from lopsided._kernels.leaves import add_leaves
 
+_PLAIN_STEPS_A_SECOND = 7e7
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -31,7 +33,7 @@ def with_complement(second: np.ndarray) -> np.ndarray:
 
 
 def from_log_odds(scores: np.ndarray) -> np.ndarray:
-    return with_complement(expit(scores)) if scores.shape[1] == 1 else softmax(scores, axis=1)
+    return with_complement(expit(scores)) if scores.shape[1] == 1 else softmax(scores)
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,28 @@ class Trees:
         return replace(self, covers=covers)
 
     def scores(self, matrix: np.ndarray) -> np.ndarray:
+        depth = np.log2(len(self.feature) / max(len(self.roots), 1) + 1)
+        if spares_loading(len(matrix) * len(self.roots) * depth / _PLAIN_STEPS_A_SECOND):
+            return self._plain_scores(frozen(matrix, np.float32))
         return self._walk(matrix, np.empty(0, np.int64))
+
+    def _plain_scores(self, matrix: np.ndarray) -> np.ndarray:
+        """The kernel's sums, to the last bit, where loading it would take longer than they do."""
+        nodes, count, cells = self.nodes, len(matrix), matrix.ravel()
+        sums, is_leaf = self.base[:, None].repeat(count, axis=1), nodes.feature == LEAF
+        # A leaf leads to itself.
+        children = np.where(is_leaf, np.arange(len(is_leaf)), [nodes.right, nodes.left]).T.ravel()
+        feature, starts = nodes.feature.clip(0).astype(np.intp), np.arange(count) * matrix.shape[1]
+        for trees in spans(len(self.roots), 2**15 // max(count, 1)):
+            reached = self.roots[trees, None].astype(np.intp).repeat(count, axis=1)
+            while not is_leaf.take(reached).all():
+                goes_left = cells.take(starts + feature.take(reached)) <= nodes.threshold.take(
+                    reached
+                )
+                reached = children.take(2 * reached + goes_left)
+            for output, leaves in zip(self.outputs[trees], nodes.left.take(reached), strict=True):
+                sums[output:][: nodes.values.shape[1]] += nodes.values.take(leaves, axis=0).T
+        return sums.T
 
     def _walk(self, matrix: np.ndarray, visits: np.ndarray) -> np.ndarray:
         end_if_abandoned()
@@ -128,6 +151,7 @@ class Trees:
         room = (
             np.empty((matrix.shape[1], BLOCK_ROWS), np.float32),
             np.empty(2 * BLOCK_ROWS, np.int32),
+            np.empty(BLOCK_ROWS, np.int64),
         )
         add_leaves(frozen(matrix, np.float32), self.nodes, sums, visits, *room)
         return sums.T

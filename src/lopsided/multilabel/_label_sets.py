@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from lopsided._data import Kind, as_table
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.typing import TableLike
 from lopsided._sampling.other_targets import TargetSampler
 from lopsided.exceptions import InputError
@@ -60,7 +61,7 @@ class LabelSets:
     def followed_by(self, added: list[sparse.csr_matrix]) -> Any:
         """y with more rows, in its own container."""
         marks, matrix = sparse.vstack([self.marks, *added], format="csr"), self.table.matrix
-        if sparse.issparse(matrix):
+        if is_sparse(matrix):
             return self.table.from_matrix(marks.astype(matrix.dtype))
         cells = marks.toarray()
         return self.table.from_array(cells.astype(np.uint8 if matrix is None else matrix.dtype))
@@ -68,7 +69,7 @@ class LabelSets:
 
 def _ones(cells: Any) -> sparse.csr_matrix:
     marks = cells == 1
-    if sparse.issparse(cells):
+    if is_sparse(cells):
         is_sound, marks = marks.nnz == cells.count_nonzero(), sparse.csr_matrix(marks)
     else:
         places, (count, width) = np.flatnonzero(marks), marks.shape

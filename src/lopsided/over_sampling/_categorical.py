@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import field
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import DataConversionWarning
 lazy from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
@@ -14,6 +13,7 @@ from lopsided._data import Kind, Points, Table
 from lopsided._data.base import Levels
 from lopsided._data.moments import moments
 from lopsided._plan import Blend, Block, LazyBlock
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.parameters import LIST, either, has_methods, one_of, optional
 from lopsided._runtime.typing import Columns, Label
 from lopsided._sampling.fields import constructor
@@ -136,7 +136,7 @@ class SMOTEN(SMOTE):
         view, finder = task.view, self._own_class_finder()
         if not view.categorical:
             raise InputError("No column is left to measure distances on.")
-        if sparse.issparse(view.table.data):
+        if is_sparse(view.table.data):
             message = "SMOTEN reads every cell of a sparse matrix, as 0 is a category like another."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
         levels = [view.table.columns[column].levels() for column in view.categorical]

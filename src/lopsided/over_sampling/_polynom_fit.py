@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.polynomial import chebyshev
-from scipy import sparse
 
 from lopsided._data import View
 from lopsided._data.moments import moments
 from lopsided._plan import Block, Literal
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.parameters import one_of, whole
 from lopsided._runtime.typing import Columns
 from lopsided._sampling.fields import (
@@ -88,7 +88,7 @@ def _mesh(size: int, count: int, rng: np.random.RandomState) -> tuple[np.ndarray
 def _filled_numbers(view: View, pool: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The class's numbers with its means for blanks, and those means."""
     numbers = view.numbers(pool)
-    numbers = numbers.toarray() if sparse.issparse(numbers) else numbers
+    numbers = numbers.toarray() if is_sparse(numbers) else numbers
     mean = moments(numbers).mean
     return np.where(np.isnan(numbers), mean, numbers), mean
 

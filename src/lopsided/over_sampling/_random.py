@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from lopsided._data import Kind
 from lopsided._data.moments import moments
 from lopsided._plan import Block, LazyBlock, Literal, Take
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.parameters import either, instance_of, optional, real
 from lopsided._runtime.typing import Columns
 from lopsided._sampling.draws import below, drawn_rows
@@ -98,7 +98,7 @@ def _smoothed(
     def make(drawn: Iterator[np.ndarray]) -> Literal:
         base, values = drawn
         values *= spread
-        values += (numbers.toarray() if sparse.issparse(numbers) else numbers)[base]
+        values += (numbers.toarray() if is_sparse(numbers) else numbers)[base]
         return Literal(pool=pool, base=base, columns=columns, values=values)
 
     return drawn_rows(view.table, pool, count, rng, [below(len(pool)), noise], make)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from lopsided._data import Kind, Points, View
 from lopsided._data.moments import moments
 from lopsided._plan import Blend, Block
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.parameters import real
 from lopsided._runtime.typing import NeighborsLike
 from lopsided._sampling.fields import Searching, Synthesising, constructor
@@ -130,7 +130,7 @@ class SMOGN(SMOTER):
         base, kinds = between.base[far], view.table.kinds
         places = [at for at, column in enumerate(view.numeric) if kinds[column] is not Kind.BOOLEAN]
         numbers = view.numbers(pool)[:, places]
-        numbers = numbers.toarray() if sparse.issparse(numbers) else numbers
+        numbers = numbers.toarray() if is_sparse(numbers) else numbers
         numbers = np.column_stack([numbers, target.values[pool]])
         values = rng.standard_normal((len(far), numbers.shape[1]))
         values *= np.minimum(safe[far], self.perturbation)[:, None] * moments(numbers).deviation

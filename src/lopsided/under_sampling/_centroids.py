@@ -7,6 +7,7 @@ lazy from sklearn.cluster import KMeans
 
 from lopsided._data import Points
 from lopsided._plan import Block, Literal, Plan, Take
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.parameters import has_methods, one_of, optional
 from lopsided._sampling.fields import (
     Measuring,
@@ -58,7 +59,7 @@ class ClusterCentroids(Synthesising, Measuring, Seeded, Targeted, BaseUnderSampl
         self.estimator_ = KMeans(random_state=self.random_state) if given is None else clone(given)
         if "n_clusters" not in self.estimator_.get_params():
             raise InputError("`estimator` must be a clusterer with an `n_clusters` parameter.")
-        automatic = "hard" if sparse.issparse(task.view.table.data) else "soft"
+        automatic = "hard" if is_sparse(task.view.table.data) else "soft"
         self.voting_ = automatic if self.voting == "auto" else self.voting
         return Plan(*(self._block(task, code) for code in range(len(task.labels.classes))))
 
@@ -72,9 +73,7 @@ class ClusterCentroids(Synthesising, Measuring, Seeded, Targeted, BaseUnderSampl
         if not hasattr(self.estimator_, "cluster_centers_"):
             raise RuntimeError("`estimator` must have a `cluster_centers_` attribute once fitted.")
         centres = self.estimator_.cluster_centers_
-        queries = Points.of_numbers(
-            sparse.csr_matrix(centres) if sparse.issparse(matrix) else centres
-        )
+        queries = Points.of_numbers(sparse.csr_matrix(centres) if is_sparse(matrix) else centres)
         nearest = nearest_in(Points.of_numbers(matrix), queries, 1).rows[:, 0]
         if self.voting_ == "hard":
             return Take(rows[nearest])

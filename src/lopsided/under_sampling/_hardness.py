@@ -1,9 +1,11 @@
 """Keeping the rows that a classifier finds easiest."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 lazy from sklearn.ensemble import RandomForestClassifier
-lazy from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
+lazy from sklearn.model_selection import StratifiedKFold
 
 from lopsided._plan import Plan
 from lopsided._runtime.parameters import either, has_methods, optional, whole
@@ -55,7 +57,7 @@ class InstanceHardnessThreshold(Threaded, Measuring, Seeded, Targeted, BaseUnder
     _selects_rows = True
 
     estimator: BaseEstimator | None = None
-    cv: int | BaseCrossValidator = 5
+    cv: Any = 5  # Naming a splitter's type here would import most of scikit-learn.
 
     def _plan(self, task: Task) -> Plan:
         rng = generator(self.random_state)

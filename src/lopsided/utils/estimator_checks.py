@@ -12,6 +12,7 @@ from sklearn.utils import get_tags
 lazy import pytest
 lazy from sklearn.utils import estimator_checks
 
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.typing import Matrix
 from lopsided.base import is_sampler
 
@@ -68,7 +69,7 @@ def check_sampler_keeps_sparse(name: str, sampler: BaseEstimator) -> None:
     X, y = _table()
     if get_tags(sampler).input_tags.sparse:
         X_out = _resampled(sampler, sparse.csr_matrix(X), y)[0]
-        assert sparse.issparse(X_out), f"{name} made a sparse table dense."
+        assert is_sparse(X_out), f"{name} made a sparse table dense."
 
 
 _CHECKS = (

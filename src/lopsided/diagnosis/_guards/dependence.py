@@ -1,11 +1,12 @@
 """Test whether subjects and time, where a table seems to have them, matter to its score."""
 
 import numpy as np
-from scipy.special import chdtrc, expit, ndtri
-from scipy.stats import rankdata
+lazy from scipy.special import chdtrc, ndtri
+lazy from scipy.stats import rankdata
 
 from lopsided._folds.recency import recency_weights
 from lopsided._folds.splits import Fold, time_series_folds
+from lopsided._runtime.odds import expit
 from lopsided.diagnosis._quick.model import QuickModel, Trial
 from lopsided.model._calibration import calibrate, fit_calibration
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
-from scipy.special import logit, ndtri
+lazy from scipy.special import ndtri
 
 from lopsided._data import Kind
 from lopsided._data.view import first_seen_codes
+from lopsided._runtime.odds import logit
 from lopsided.model._encoding.crossfit import CrossFit
 
 _FEW_LEVELS, _PRIOR_ROWS = 30, 10

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+lazy from scipy.stats import rankdata
 
 from lopsided._data import Labels
 from lopsided._data.dataset import Dataset

@@ -4,14 +4,14 @@ from functools import cache
 from itertools import combinations, islice
 
 import numpy as np
-from scipy.special import expit
 
 from lopsided._data import Kind
 from lopsided._data.sources import quota_rows
+from lopsided._runtime.odds import expit
 from lopsided.model._encoding.crossfit import CrossFit
 from lopsided.model._encoding.rates import evidence
-from lopsided.model._learners.boosting import Boosting
 from lopsided.model._rows import Rows, Sample, Task
+lazy from lopsided.model._learners.boosting import Boosting
 
 FEW_LEVELS = 6
 _MANY_LEVELS = 40

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import logit
 
 from lopsided._data.hashes import row_hashes
+from lopsided._runtime.odds import logit
 from lopsided.model._encoding.crossfit import CrossFit
 
 KEY_BITS = 40  # Enough to tell levels apart, and short in a file.

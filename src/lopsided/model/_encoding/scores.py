@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from scipy.special import logit
+lazy from scipy import sparse
 
 from lopsided._data.sources import quota_rows
 from lopsided._data.wide import TEXT, Wide
+from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.messages import quoted
+from lopsided._runtime.odds import logit
 from lopsided._runtime.threads import end_if_abandoned
 from lopsided.exceptions import InputError
 from lopsided.model._encoding.crossfit import CrossFit
@@ -46,7 +47,7 @@ class Score:
         return (self._scaled(matrix) @ self.weights + self.intercept).clip(-_LARGEST, _LARGEST)
 
     def _scaled(self, matrix: Any) -> Any:
-        if not sparse.issparse(matrix):
+        if not is_sparse(matrix):
             if matrix.shape[1] not in (0, len(self.kept)):
                 raise InputError(
                     f"The column {quoted(self.source.name)} has vectors of {matrix.shape[1]} "
@@ -67,7 +68,7 @@ class Score:
 
 
 def _scaling(source: Wide, matrix: Any) -> tuple[np.ndarray, np.ndarray]:
-    if not sparse.issparse(matrix):
+    if not is_sparse(matrix):
         spread = float(np.sqrt(matrix.var(axis=0, dtype=float).sum())) or 1.0
         return np.arange(matrix.shape[1]), np.full(matrix.shape[1], 1 / spread)
     columns, places, counts = np.unique(matrix.indices, return_inverse=True, return_counts=True)

@@ -6,9 +6,9 @@ import numpy as np
 
 from lopsided._data.sources import quota_rows
 from lopsided._kernels import frozen
-from lopsided._kernels.bins import MOST_BINS, find_bins
-from lopsided._kernels.simd import SIMD_WIDTH
 from lopsided.model._predictors import LEAF, Trees
+lazy from lopsided._kernels.bins import MOST_BINS, find_bins
+lazy from lopsided._kernels.simd import SIMD_WIDTH
 
 _SORTED_ROWS = 2_000
 

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit
 
-from lopsided._kernels.boosting import AT_ONCE, NODE, Data, Room, Settings, boost
+from lopsided._runtime.odds import logit
 from lopsided._runtime.threads import end_if_abandoned, spans
 from lopsided.exceptions import InputError
 from lopsided.model._learners.binning import Bins
 from lopsided.model._predictors import LEAF, Ratios, Trees, WithRatios, count_outputs
 from lopsided.model._rows import Sample
+lazy from lopsided._kernels.boosting import AT_ONCE, NODE, Data, Room, Settings, boost
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 6, 64  # That one tree chooses from.
 _STRIDE = 50  # Trees between two looks at the time.

@@ -1,13 +1,13 @@
 """Extremely randomised trees, whose leaves add up in log-odds as a booster's do."""
 
 import numpy as np
-from scipy.special import logit
 
-from lopsided._kernels.forest import NODE, Room, grow_random_tree
+from lopsided._runtime.odds import logit
 from lopsided._runtime.threads import end_if_abandoned
 from lopsided.model._learners.binning import Bins
 from lopsided.model._predictors import LEAF, Trees, count_outputs
 from lopsided.model._rows import Sample
+lazy from lopsided._kernels.forest import NODE, Room, grow_random_tree
 
 _MOST_RARE_LEAVES = 700  # Roughly, in a tree. More would only make the model large and slow.
 _SMALL_TABLE = 12_000  # Below so many rows, trees are cheap and noisy, and more are grown.

@@ -1,7 +1,7 @@
 """Kernel logistic regression."""
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+lazy from scipy.linalg import cholesky, solve_triangular
 
 from lopsided.model._learners.boosting import Boosting
 from lopsided.model._logistic import logistic_regression

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
+lazy from sklearn.base import clone
+lazy from sklearn.utils.validation import has_fit_parameter
 
 from lopsided.model._predictors import Predictor, from_log_odds
 from lopsided.model._rows import Sample
