@@ -2,7 +2,8 @@
 
 import numpy as np
 
-_TINY = 1e-9  # Weights that were subtracted may leave this much of nothing.
+from lopsided._kernels import frozen
+lazy from lopsided._kernels.ranking import TINY, sum_ranks
 
 
 def leave_each_out(sums: np.ndarray) -> np.ndarray:
@@ -17,28 +18,14 @@ def ranking_scores(
     blocks: np.ndarray | None = None,
     weights: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Both scores, as `leave_each_out` orders them. Where a class is absent they are 0 and 0.5.
-
-    Only the order relative to the positive rows matters, so the other rows need no sorting.
-    """
+    """Both scores, as `leave_each_out` orders them. Where a class is absent they are 0 and 0.5."""
     blocks = np.zeros(len(truth), np.intp) if blocks is None else blocks
-    levels, n_blocks = np.unique(-scores[truth]), blocks.max() + 1
-    # Even places lie between two positive rows' scores, and odd ones on such a score.
-    places = levels.searchsorted(-scores)
-    places = 2 * places + (np.append(levels, np.nan)[places] == -scores)
-    width = 2 * len(levels) + 1
-
-    def count(chosen: np.ndarray) -> np.ndarray:
-        each = None if weights is None else weights[chosen]
-        cells = np.bincount(blocks[chosen] * width + places[chosen], each, n_blocks * width)
-        return leave_each_out(cells.reshape(n_blocks, width))
-
-    hits, others = count(truth)[:, 1::2], count(~truth)
-    alarms = others.cumsum(axis=1)
-    positives, negatives = hits.sum(axis=1), alarms[:, -1]
-    caught, alarms = hits.cumsum(axis=1), alarms[:, 1::2]
-    precision = (hits * caught / np.maximum(caught + alarms, _TINY)).sum(axis=1)
-    reversed_pairs = (hits * (alarms - others[:, 1::2] / 2)).sum(axis=1)
+    weights = np.ones(len(truth)) if weights is None else weights
+    order, sums = scores.argsort()[::-1], np.zeros((6, blocks.max() + 2))
+    given = (scores, float), (truth, bool), (blocks + 1, np.int64), (weights, float)
+    sum_ranks(*(frozen(each.take(order), kind) for each, kind in given), sums)
+    positives, negatives = leave_each_out(sums[:2, 1:].T).T
+    precisions, reversed_pairs = sums[2:4, : len(positives)]
     pairs = positives * negatives
-    area = np.where(pairs > _TINY, 1 - reversed_pairs / np.maximum(pairs, _TINY), 0.5)
-    return precision / np.maximum(positives, _TINY), area
+    area = np.where(pairs > TINY, 1 - reversed_pairs / np.maximum(pairs, TINY), 0.5)
+    return precisions / np.maximum(positives, TINY), area

@@ -83,9 +83,8 @@ class Scorer:
 
     def ranking(self, probabilities: np.ndarray) -> np.ndarray:
         """Replicates of average precision, and of ROC AUC."""
-        weights = self._weights if np.ptp(self._weights) or self._weights[0] != 1 else None
         each = [
-            ranking_scores(probabilities[:, code], self.codes == code, self._blocks, weights)
+            ranking_scores(probabilities[:, code], self.codes == code, self._blocks, self._weights)
             for code in self._classes
         ]
         return np.mean(each, axis=0)
