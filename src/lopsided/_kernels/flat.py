@@ -121,6 +121,8 @@ def scan(
                 least = _to_bounds(queries, query, rows, start * SIMD_WIDTH, line)
                 if limits[query] == np.inf:  # A list that starts empty would take in most rows.
                     limits[query] = ranked_lane(least, rough.found.shape[1], sums[TILE])
+                if not mirrored and not simd.at_most(least, simd.broadcast(limits, query)):
+                    continue
                 for at in range(0, len(line), SIMD_WIDTH):
                     place, bounds = start * SIMD_WIDTH + at, simd.load(line, at)
                     own = simd.at_most(bounds, simd.broadcast(limits, query))
@@ -157,9 +159,14 @@ def decide(
     for at in range(len(chosen)):
         query, bounds, places = chosen[at], rough.squared[owners[at]], rough.found[owners[at]]
         for rank in range(len(places)):
-            if bounds[rank] > lists.squared[query, last] * zoom * zoom:
+            if (
+                places[rank] >= len(members)
+                or bounds[rank] > lists.squared[query, last] * zoom * zoom
+            ):
                 break
             row = members[places[rank]]
             if row != lists.itself[query]:
                 offer(lists, query, row, exact(queries, lists.source[query], rows, row))
-        is_settled[at] = bounds[len(places) - 1] > lists.squared[query, last] * zoom * zoom
+        is_settled[at] = (
+            places[-1] >= len(members) or bounds[-1] > lists.squared[query, last] * zoom * zoom
+        )

@@ -106,7 +106,10 @@ class FlatIndex(WholeIndex):
             )
         if max(np.nanmax(asking.lengths), np.nanmax(self._packed.lengths)) > _LONGEST:
             return chosen
-        rough = self._shortlists(asking, self.size if mirrored else len(chosen), length, mirrored)
+        # What a list holds already keeps farther rows off its shortlist.
+        reach = np.full(self.size if mirrored else len(chosen), np.inf)
+        reach[owners] = lists.squared[chosen, -1] * self._zoom * self._zoom * (1 + 2.0**-20)
+        rough = self._shortlists(asking, reach, length, mirrored)
         is_settled = np.zeros(len(chosen), bool)
 
         def decide(span: slice) -> None:
@@ -116,9 +119,14 @@ class FlatIndex(WholeIndex):
         over_queries(decide, len(chosen), 4 * length * queries.numbers.shape[1])
         return chosen[~is_settled & (length < self.size)]
 
-    def _shortlists(self, asking: Quantised, count: int, length: int, mirrored: bool) -> Lists:
+    def _shortlists(
+        self, asking: Quantised, reach: np.ndarray, length: int, mirrored: bool
+    ) -> Lists:
+        count = len(reach)
+
         def new() -> tuple[Lists, np.ndarray]:
             limits = np.full(len(asking.lengths), np.inf, np.float32)
+            limits[:count] = np.where(reach < _LONGEST, reach, np.inf)
             return empty_lists(np.arange(count), length, own_rows=False), limits
 
         threads, idle = thread_count(), SimpleQueue[tuple[Lists, np.ndarray]]()
