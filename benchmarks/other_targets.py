@@ -3,11 +3,10 @@
 `python -m benchmarks targets` times them. `python -m benchmarks.other_targets` scores models.
 """
 
-import contextlib
-import io
+import os
+import subprocess
 import warnings
 from functools import partial
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -33,6 +32,8 @@ NUMBERS = {
     "online_shoppers, page values": ("tables/online_shoppers.parquet", "PageValues", []),
     "bank_marketing_small, duration": ("tables/bank_marketing_small.parquet", "duration", []),
 }
+
+_SMOGN = "import sys, pandas, smogn; print(len(smogn.smoter(pandas.read_csv(sys.stdin), 'y')))"
 
 
 def _label_sets(X, seed=1):
@@ -86,15 +87,17 @@ def _smogn(X, y):
 
 
 def _smogn_package(X, y):
-    import smogn
-
-    # It calls NumPy's `quantile` with a keyword that has since been renamed.
-    quantile = np.quantile
-    renamed = mock.patch(
-        "numpy.quantile", lambda a, q, interpolation: quantile(a, q, method=interpolation)
+    """It does not run on NumPy 2, so `SMOGN_PYTHON` names another environment's interpreter."""
+    if not (python := os.environ.get("SMOGN_PYTHON")):
+        raise ValueError("SMOGN_PYTHON is not set")
+    done = subprocess.run(
+        [python, "-c", _SMOGN],
+        input=_skewed(X).to_csv(index=False),
+        capture_output=True,
+        text=True,
+        check=True,
     )
-    with renamed, contextlib.redirect_stderr(io.StringIO()):
-        return smogn.smoter(_skewed(X), "y")["y"]
+    return range(int(done.stdout))
 
 
 def _by_metric(name, metric, X, y):

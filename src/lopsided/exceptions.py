@@ -1,5 +1,7 @@
 """The errors and warnings that Lopsided raises itself."""
 
+__all__ = ["InputError", "ParameterError", "SamplingWarning"]
+
 
 class InputError(ValueError):
     """The table, file or option cannot be used. The message names the cause, in one line."""

@@ -84,14 +84,15 @@ def test_random_over_sampling(seed, share):
 def test_random_under_sampling(seed, share):
     X, y = table(seed)
     rng, rows, mean = np.random.RandomState(0), list(range(150)), mean_ir(y)
-    is_rare = y[:, [irlbl(y, at) > mean for at in range(6)]].any(axis=1)
+    most = y.sum(axis=0).max()
     bags = {at: rng.permutation(np.flatnonzero(y[:, at])) for at in range(6) if irlbl(y, at) < mean}
     while bags and len(rows) > round(150 * (1 - share)):
         for label, bag in list(bags.items()):
-            left = [row for row in bag if row in rows and not is_rare[row]]
+            is_at_edge = most / (y[rows].sum(axis=0) - 1) > mean
+            left = [row for row in bag if row in rows and not y[row, is_at_edge].any()]
             if left and len(rows) > round(150 * (1 - share)):
                 rows.remove(left[0])
-            if not left or irlbl(y[rows], label) >= mean:
+            if not left:
                 del bags[label]
     made = MLRandomUnderSampler(share=share, random_state=0).fit_resample(X, y)
     np.testing.assert_array_equal(np.hstack(made), np.hstack([X, y])[rows])

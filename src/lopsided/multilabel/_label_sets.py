@@ -74,8 +74,10 @@ def _ones(cells: Any) -> sparse.csr_matrix:
     else:
         places, (count, width) = np.flatnonzero(marks), marks.shape
         is_sound = len(places) == np.count_nonzero(cells)
-        starts = places.searchsorted(np.arange(count + 1) * width)
-        marks = sparse.csr_matrix((np.ones(len(places), bool), places % width, starts), marks.shape)
+        rows = places // width
+        starts = np.append(0, np.bincount(rows, minlength=count).cumsum())
+        stored = np.ones(len(places), bool), places - rows * width, starts
+        marks = sparse.csr_matrix(stored, marks.shape)
     if not is_sound:
         raise InputError(_FORM)
     return marks

@@ -68,9 +68,9 @@ class MLRandomOverSampler(Indexed, Seeded, MultilabelSampler):
 class MLRandomUnderSampler(Indexed, Seeded, MultilabelSampler):
     """ML-RUS: drop a random row of each common label in turn, until that label is not common.
 
-    A label is common while its IRLbl is below the input's MeanIR. A row that has a rare label is
-    never dropped, and nor is a label's last row. From Charte, Rivera, del Jesus and Herrera,
-    "Addressing imbalance in multilabel classification", 2015.
+    A label is common while its IRLbl, against the input's commonest label, is below the input's
+    MeanIR. No row goes that has a rare label, or that would make a label rare. From Charte, Rivera,
+    del Jesus and Herrera, "Addressing imbalance in multilabel classification", 2015.
 
     Parameters
     ----------
@@ -100,20 +100,20 @@ class MLRandomUnderSampler(Indexed, Seeded, MultilabelSampler):
 
     def _resample(self, view: View, sets: LabelSets) -> tuple[Plan, Any]:
         rng, n_rows = generator(self.random_state), view.table.n_rows
-        kept, is_settled = np.ones(n_rows, bool), sets.marks[:, sets.rare].getnnz(axis=1) > 0
-        bags = {label: rng.permutation(sets.rows_with(label)) for label in sets.common.tolist()}
-        turns = deque((label, iter(rows.tolist())) for label, rows in bags.items())
+        kept = np.ones(n_rows, bool)
+        turns = deque(iter(rng.permutation(sets.rows_with(at)).tolist()) for at in sets.common)
         counts, left = sets.counts.tolist(), round_down(self.share * n_rows)
+        # Against the shrinking commonest label, the paper's rule could all but erase every one.
+        fewest = max(counts) / sets.mean_ratio
         while turns and left:
-            label, rows = turns.popleft()
+            rows = turns.popleft()
             for row in rows:
-                if is_settled[row] or min(counts[at] for at in sets.labels_of(row)) == 1:
+                if not kept[row] or min(counts[at] for at in sets.labels_of(row)) - 1 < fewest:
                     continue
-                kept[row], is_settled[row], left = False, True, left - 1
+                kept[row], left = False, left - 1
                 for each in sets.labels_of(row):
                     counts[each] -= 1
-                if max(counts) / counts[label] < sets.mean_ratio:
-                    turns.append((label, rows))
+                turns.append(rows)
                 break
         plan = Plan(Take(np.flatnonzero(kept)))
         return plan, take_rows(sets.given, plan.sources)

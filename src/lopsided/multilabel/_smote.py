@@ -8,13 +8,14 @@ from scipy import sparse
 from lopsided._data import View
 from lopsided._plan import Blend, Plan, Take
 from lopsided._runtime.parameters import one_of, whole
+from lopsided._runtime.threads import in_threads, thread_count
 from lopsided._runtime.typing import NeighborsLike
 from lopsided._sampling.fields import Searching, Seeded, Synthesising, constructor
 from lopsided._sampling.finder import NEIGHBORS, Finder
 from lopsided._sampling.sampler import check_output_fits, warn
 from lopsided._sampling.seeds import generator
 from lopsided.multilabel._label_sets import LabelSets, MultilabelSampler
-from lopsided.over_sampling._interpolation import draw_from_each, neighborhoods
+from lopsided.over_sampling._interpolation import Neighborhoods, draw_from_each, neighborhoods
 
 
 @constructor
@@ -63,18 +64,22 @@ class MLSMOTE(Synthesising, Searching, Seeded, MultilabelSampler):
     n_per_row: int = 1
 
     def _resample(self, view: View, sets: LabelSets) -> tuple[Plan, Any]:
-        finder, rng = Finder(self.k_neighbors), generator(self.random_state)
+        rng = generator(self.random_state)
         if lone := [sets.table.name_of(at) for at in sets.rare if sets.counts[at] == 1]:
             warn(f"No rows are made for {len(lone)} label(s) of one row, such as {lone[0]!r}.")
         grown = [at for at in sets.rare.tolist() if sets.counts[at] > 1]
         check_output_fits(view.table, int(sets.counts[grown].sum()) * self.n_per_row)
         blocks, marks = [], []
-        for label in grown:
-            pool = sets.rows_with(label)
-            near = neighborhoods(finder, pool, view.points(pool))
-            block = draw_from_each(view, near, np.full(len(pool), self.n_per_row), rng)
+
+        def searched(pool: np.ndarray) -> Neighborhoods:
+            return neighborhoods(Finder(self.k_neighbors), pool, view.points(pool))
+
+        # Many small searches share the cores better than each does alone.
+        pools = list(map(sets.rows_with, grown))
+        for near in in_threads(searched, pools, worthwhile=len(pools) > thread_count()):
+            block = draw_from_each(view, near, np.full(len(near.pool), self.n_per_row), rng)
             assert isinstance(block, Blend)
-            voters = pool[np.column_stack([near.seeds, near.neighbors])]
+            voters = near.pool[np.column_stack([near.seeds, near.neighbors])]
             blocks.append(block)
             marks.append(self._voted(sets, voters)[block.base])
         return Plan(Take(range(view.table.n_rows)), *blocks), sets.followed_by(marks)
