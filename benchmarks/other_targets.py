@@ -18,14 +18,21 @@ from benchmarks.tables import DATA
 # Each table's file, its labels or target, and what else is no feature.
 LABEL_SETS = {
     "ai4i2020, 5 failure modes": (
-        "hard/ai4i2020.csv", ["TWF", "HDF", "PWF", "OSF", "RNF"], ["UDI", "Product ID", "Machine_failure"],
+        "hard/ai4i2020.csv",
+        ["TWF", "HDF", "PWF", "OSF", "RNF"],
+        ["UDI", "Product ID", "Machine_failure"],
     ),
-    "stroke, 3 conditions": ("tables/stroke.parquet", ["hypertension", "heart_disease", "stroke"], ["id"]),
+    "stroke, 3 conditions": (
+        "tables/stroke.parquet",
+        ["hypertension", "heart_disease", "stroke"],
+        ["id"],
+    ),
     "sick, 6 flags": (
         "tables/sick.parquet",
-        ["on thyroxine", "query hypothyroid", "query hyperthyroid", "pregnant", "tumor", "psych"], [],
+        ["on thyroxine", "query hypothyroid", "query hyperthyroid", "pregnant", "tumor", "psych"],
+        [],
     ),
-}  # fmt: skip
+}
 NUMBERS = {
     "german_credit, amount": ("tables/german_credit.parquet", "credit_amount", []),
     "stroke, glucose": ("tables/stroke.parquet", "avg_glucose_level", ["id"]),

@@ -28,7 +28,23 @@ __all__ = [
 
 
 def is_sampler(estimator: object) -> bool:
-    """Whether the estimator resamples, as ours and other libraries' samplers do."""
+    """Tell whether an estimator resamples, as ours and other libraries' samplers do.
+
+    Parameters
+    ----------
+    estimator : object
+        An estimator, or its class.
+
+    Returns
+    -------
+    bool
+        True for a sampler.
+
+    Examples
+    --------
+    >>> is_sampler(FunctionSampler())
+    True
+    """
     return getattr(estimator, "_estimator_type", None) == "sampler"
 
 
@@ -36,21 +52,29 @@ def is_sampler(estimator: object) -> bool:
 class FunctionSampler(BaseSampler):
     """Resample with a function of your own.
 
+    Parameters
+    ----------
+    func : callable, optional
+        Called as `func(X, y, **kw_args)`; returns X and y. By default nothing changes.
+    accept_sparse : bool, default=True
+        Whether a sparse X is allowed.
+    kw_args : dict, optional
+        Further arguments for `func`.
+    validate : bool, default=True
+        If True, `func` gets arrays and its result returns to the caller's containers. If False, X
+        and y pass untouched both ways, and y need not hold classes.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of columns, with `validate`.
+
+    Examples
+    --------
     >>> def first_two(X, y):
     ...     return X[:2], y[:2]
     >>> FunctionSampler(func=first_two).fit_resample([[1], [2], [3]], [0, 1, 0])
     ([[1], [2]], [0, 1])
-
-    Parameters
-    ----------
-    func : function, optional
-        Called as `func(X, y, **kw_args)`; returns X and y. By default nothing changes.
-    accept_sparse : bool
-        Whether a sparse X is allowed.
-    kw_args : dict, optional
-    validate : bool
-        If True, `func` gets arrays and its result returns to the caller's containers. If False,
-        X and y pass untouched both ways, and y need not hold classes.
     """
 
     _rules = {
@@ -66,11 +90,37 @@ class FunctionSampler(BaseSampler):
     validate: bool = True
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:  # type: ignore[override]
+        """Check the input, without resampling.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit_resample`.
+
+        Returns
+        -------
+        self
+            The fitted sampler.
+        """
         check_parameters(type(self).__name__, vars(self), self._rules)
         self.sampling_strategy_, self.provenance_ = "auto", None
         return super().fit(X, y) if self.validate else self
 
     def fit_resample(self, X: TableLike, y: VectorLike) -> tuple[Any, ...]:  # type: ignore[override]
+        """Resample by the function.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+
+        Returns
+        -------
+        tuple
+            What `func` returns.
+        """
         if self.validate and self.func is not None:
             return super().fit_resample(X, y)
         return self.fit(X, y)._fit_resample(X, y)

@@ -57,31 +57,40 @@ def _chosen_rows(
 class BalancedBatchGenerator:
     """A sequence of (X, y) batches, or (X, y, sample_weight) if there are weights.
 
-    >>> from lopsided.datasets import make_example
-    >>> batches = BalancedBatchGenerator(*make_example(), batch_size=13, random_state=0)
-    >>> len(batches), batches[0][0].shape
-    (4, (13, 2))
-    >>> np.bincount(np.concatenate([y for X, y in batches])).tolist()
-    [26, 26]
-
     The rows are chosen and shuffled once. Those left over after the last full batch are not used.
 
     Parameters
     ----------
-    X, y, sample_weight
-        The table, its labels, and optionally a weight for each row.
+    X : array-like, sparse matrix or table of shape (n_samples, ...)
+        The rows, or items such as images.
+    y : array-like of shape (n_samples,)
+        Their labels.
+    sample_weight : array-like of shape (n_samples,), optional
+        A weight for each row.
     sampler : sampler with `sample_indices_`, optional
         Chooses the rows. By default `RandomUnderSampler`.
-    batch_size : int
-    keep_sparse : bool
+    batch_size : int, default=32
+        The rows in a batch.
+    keep_sparse : bool, default=False
         Leave the batches of a sparse X sparse.
     random_state : int or RandomState, optional
         Seeds the shuffle and the default sampler.
 
     Attributes
     ----------
-    sampler_ : the fitted sampler
-    indices_ : the chosen row numbers, in the order of the batches
+    sampler_ : sampler
+        The fitted sampler.
+    indices_ : ndarray of int
+        The chosen rows, in the order of the batches.
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> batches = BalancedBatchGenerator(*make_example(), batch_size=13, random_state=0)
+    >>> len(batches), batches[0][0].shape
+    (4, (13, 2))
+    >>> np.bincount(np.concatenate([y for X, y in batches])).tolist()
+    [26, 26]
     """
 
     def __init__(
@@ -143,15 +152,28 @@ def balanced_batch_generator(
     keep_sparse: bool = False,
     random_state: Seed = None,
 ) -> tuple[Iterator[Batch], int]:
-    """An endless generator of batches, and the number of steps in an epoch.
+    """Give an endless generator of batches, and the number of steps in an epoch.
 
+    Each pass ends with a short batch of the rows left over.
+
+    Parameters
+    ----------
+    X, y, sample_weight, sampler, batch_size, keep_sparse, random_state
+        As in `BalancedBatchGenerator`.
+
+    Returns
+    -------
+    batches : iterator of tuples
+        Each is (X, y), or (X, y, sample_weight).
+    steps : int
+        The full batches in a pass.
+
+    Examples
+    --------
     >>> from lopsided.datasets import make_example
     >>> batches, steps = balanced_batch_generator(*make_example(), batch_size=20, random_state=0)
     >>> steps, [len(next(batches)[1]) for _ in range(4)]
     (2, [20, 20, 12, 20])
-
-    Each pass ends with a short batch of the rows left over. The parameters are those of
-    `BalancedBatchGenerator`.
     """
     batches = BalancedBatchGenerator(**locals())
     starts = cycle(range(0, len(batches.indices_), batch_size))

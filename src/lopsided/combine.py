@@ -16,24 +16,39 @@ __all__ = ["SMOTEENN", "SMOTETomek"]
 class SMOTEENN(SMOTEThenClean):
     """SMOTE, then remove rows of any class whose neighbours disagree with them.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = SMOTEENN(random_state=0).fit_resample(*make_example("overlap"))
-    >>> 500 < len(y) < 948
-    True
-
     From Batista, Prati and Monard, "A study of the behavior of several methods for balancing
     machine learning training data", 2004.
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
-        As for SMOTE.
-    smote, enn : samplers, optional
-        Used in place of the default SMOTE and EditedNearestNeighbours.
+    {over_strategy}
+    smote : SMOTE, optional
+        Used in place of one made from the other parameters.
+    enn : EditedNearestNeighbours, optional
+        Used in place of one that cleans every class.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    smote_, enn_
+    smote_ : SMOTE
+        The fitted over-sampler.
+    enn_ : EditedNearestNeighbours
+        The fitted cleaner.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTEENN(random_state=0).fit_resample(*make_example("overlap"))
+    >>> 500 < len(y) < 948
+    True
     """
 
     _rules = SMOTEThenClean._rules | {"enn": optional(instance_of(EditedNearestNeighbours))}
@@ -50,24 +65,39 @@ class SMOTEENN(SMOTEThenClean):
 class SMOTETomek(SMOTEThenClean):
     """SMOTE, then remove both ends of every Tomek link.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = SMOTETomek(random_state=0).fit_resample(*make_example("overlap"))
-    >>> 500 < len(y) < 948
-    True
-
     From Batista, Bazzan and Monard, "Balancing training data for automated annotation of
     keywords", 2003.
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
-        As for SMOTE.
-    smote, tomek : samplers, optional
-        Used in place of the default SMOTE and TomekLinks.
+    {over_strategy}
+    smote : SMOTE, optional
+        Used in place of one made from the other parameters.
+    tomek : TomekLinks, optional
+        Used in place of one that cleans every class.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    smote_, tomek_
+    smote_ : SMOTE
+        The fitted over-sampler.
+    tomek_ : TomekLinks
+        The fitted cleaner.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTETomek(random_state=0).fit_resample(*make_example("overlap"))
+    >>> 500 < len(y) < 948
+    True
     """
 
     _rules = SMOTEThenClean._rules | {"tomek": optional(instance_of(TomekLinks))}

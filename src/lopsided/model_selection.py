@@ -23,13 +23,6 @@ _RULES = {"estimator": has_methods("fit", "predict_proba"), "n_splits": whole(2)
 class InstanceHardnessCV(BaseCrossValidator):
     """Folds that share the hard rows evenly, so that their scores vary less.
 
-    >>> from sklearn.linear_model import LogisticRegression
-    >>> from lopsided.datasets import make_example
-    >>> X, y = make_example("overlap")
-    >>> folds = InstanceHardnessCV(LogisticRegression()).split(X, y)
-    >>> [int((y[test] == 0).sum()) for train, test in folds]
-    [6, 5, 5, 5, 5]
-
     Each class's rows are ranked by their out-of-fold probability and go to the folds in turn.
     That suits choosing between models; the folds' spread understates a score's uncertainty.
 
@@ -37,9 +30,19 @@ class InstanceHardnessCV(BaseCrossValidator):
     ----------
     estimator : classifier with `predict_proba`
         Judges how hard each row is.
-    n_splits : int
+    n_splits : int, default=5
+        The number of folds.
     pos_label : label, optional
         The class whose probability ranks the rows. By default the second in sorted order.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> folds = InstanceHardnessCV(LogisticRegression()).split(X, y)
+    >>> [int((y[test] == 0).sum()) for train, test in folds]
+    [6, 5, 5, 5, 5]
     """
 
     estimator: BaseEstimator = field(kw_only=False)
@@ -49,7 +52,22 @@ class InstanceHardnessCV(BaseCrossValidator):
     def split(
         self, X: TableLike, y: VectorLike, groups: VectorLike | None = None
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield the training and test row numbers of each fold. `groups` is not used."""
+        """Deal the rows to the folds.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        groups : object, optional
+            Not used.
+
+        Yields
+        ------
+        train, test : ndarray of int
+            The row numbers of each fold.
+        """
         check_parameters(type(self).__name__, vars(self), _RULES)
         if groups is not None:
             warnings.warn(
@@ -74,5 +92,16 @@ class InstanceHardnessCV(BaseCrossValidator):
             yield np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
     def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
-        """The number of folds."""
+        """The number of folds.
+
+        Parameters
+        ----------
+        X, y, groups : object, optional
+            Not used.
+
+        Returns
+        -------
+        int
+            `n_splits`.
+        """
         return self.n_splits

@@ -32,11 +32,27 @@ def _numbers(X: TableLike) -> Any:
 class ExactNeighbors(BaseEstimator):
     """Nearest rows by Euclidean or cosine distance, as scikit-learn's NearestNeighbors gives them.
 
+    Results are those of a float64 search of every pair. Equal distances go by row number.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=5
+        The length of a list, unless a method is given another.
+    metric : {"euclidean", "cosine"}, default="euclidean"
+        By cosine, a row of zeros is at 0 from its like, and at 1 from all others.
+    n_jobs : int, optional
+        The most threads; all cores by default.
+
+    Attributes
+    ----------
+    n_samples_fit_, n_features_in_ : int
+        The rows and columns that are searched.
+
+    Examples
+    --------
     >>> distances, rows = ExactNeighbors(n_neighbors=1).fit([[0], [1], [5]]).kneighbors()
     >>> rows.ravel().tolist(), distances.ravel().tolist()
     ([1, 0, 1], [1.0, 1.0, 4.0])
-
-    Results are those of a float64 search of every pair. Equal distances go by row number.
     """
 
     def __init__(
@@ -47,7 +63,20 @@ class ExactNeighbors(BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: TableLike, y: object = None) -> Self:
-        """Remember the rows, without copying those that are float64 already."""
+        """Remember the rows, without copying those that are float64 already.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            Numbers without blanks, or a column of vectors.
+        y : object, optional
+            Not used.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         check_parameters("ExactNeighbors", vars(self), _RULES)
         points = Points.of_numbers(_numbers(X))
         self._borrow(points.by_direction() if self.metric == "cosine" else points)
@@ -75,7 +104,22 @@ class ExactNeighbors(BaseEstimator):
         n_neighbors: int | None = None,
         return_distance: bool = True,
     ) -> Any:
-        """Distances and row numbers, nearest first. Without X, each fitted row's nearest others."""
+        """Find each query's nearest rows, nearest first.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table, optional
+            The queries. By default each fitted row, which is left out of its own list.
+        n_neighbors : int, optional
+            In place of the estimator's.
+        return_distance : bool, default=True
+            If False, only the rows are returned.
+
+        Returns
+        -------
+        distances, rows : ndarray of shape (n_queries, n_neighbors)
+            The distances, and the positions among the fitted rows.
+        """
 
         if not hasattr(self, "_points"):
             raise NotFittedError("Call `fit` before asking for neighbours.")
@@ -90,7 +134,22 @@ class ExactNeighbors(BaseEstimator):
     def kneighbors_graph(
         self, X: TableLike | None = None, n_neighbors: int | None = None, mode: str = "connectivity"
     ) -> sparse.csr_matrix:
-        """The same as a sparse matrix, of ones or, with `mode="distance"`, of distances."""
+        """Give the neighbours as a sparse matrix.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table, optional
+            The queries. By default each fitted row, which is left out of its own list.
+        n_neighbors : int, optional
+            In place of the estimator's.
+        mode : {"connectivity", "distance"}, default="connectivity"
+            Whether it holds ones or distances.
+
+        Returns
+        -------
+        csr_matrix of shape (n_queries, n_samples_fit_)
+            A line for each query.
+        """
         check_parameters("ExactNeighbors", locals(), {"mode": one_of("connectivity", "distance")})
         distances, rows = self.kneighbors(X, n_neighbors)
         values = distances.ravel() if mode == "distance" else np.ones(rows.size)

@@ -23,7 +23,26 @@ _TURNS = 3  # Where subjects span the periods, each period tests one in so many.
 
 @dataclass(frozen=True)
 class Folds:
-    """`kind` is stratified, grouped, time or custom."""
+    """How the rows were split.
+
+    Attributes
+    ----------
+    kind : str
+        "stratified", "grouped", "time" or "custom".
+    count : int
+        The number of folds.
+    description : str
+        The same in words.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.folds.kind, found.folds.count
+    ('stratified', 5)
+    """
 
     kind: str
     count: int

@@ -107,8 +107,8 @@ def scan(
 ) -> None:
     """Keep in `rough` the places with the least bounds, for queries `first` to `last`.
 
-    `limits` holds the most that can still enter each list. If `mirrored`, the queries are the rows, and each pair is
-    met once and offered to both.
+    `limits` holds the most that can still enter each list. If `mirrored`, the queries are the rows,
+    and each pair is met once and offered to both.
     """
     at_once = sums.shape[1] // SIMD_WIDTH
     for block in range(first >> 4 if mirrored else 0, len(rows.panels), at_once):

@@ -13,8 +13,19 @@ from lopsided.exceptions import InputError
 
 
 class Provenance:
-    """One entry for each output row of a sampler. Rows are numbered from 0 by input position.
+    """Where each output row of a sampler came from, as its `provenance_` holds it.
 
+    Input rows are numbered from 0 by position.
+
+    Parameters
+    ----------
+    plan : Plan
+        What the sampler decided.
+    n_input_rows : int
+        The rows that it was given.
+
+    Examples
+    --------
     >>> from lopsided.over_sampling import SMOTE
     >>> smote = SMOTE(k_neighbors=1, random_state=0)
     >>> X, y = smote.fit_resample([[0.0], [1.0], [7.0], [8.0], [9.0]], [1, 1, 0, 0, 0])
@@ -67,7 +78,18 @@ class Provenance:
         return self._collect(lambda block: block.gap if isinstance(block, Blend) else 0, float)
 
     def carry(self, values: Any) -> Any:
-        """Give each output row its base row's value, such as its group."""
+        """Give each output row its base row's value, such as its group.
+
+        Parameters
+        ----------
+        values : array-like or table
+            One for each input row.
+
+        Returns
+        -------
+        array-like or table
+            One for each output row, in the same container.
+        """
         if len(values) != self._n_input_rows:
             raise InputError(
                 f"There are {len(values):,} values for {self._n_input_rows:,} input rows."
@@ -75,7 +97,18 @@ class Provenance:
         return take_rows(values, self.base)
 
     def carry_weights(self, weights: VectorLike) -> np.ndarray:
-        """Weights for the output rows; a synthetic row's lies between its parents'."""
+        """Weights for the output rows; a synthetic row's lies between its parents'.
+
+        Parameters
+        ----------
+        weights : array-like of shape (n_samples,)
+            One for each input row.
+
+        Returns
+        -------
+        ndarray
+            One for each output row.
+        """
         weights = np.asarray(weights, float)
         start = self.carry(weights)
         return start + self.gap.clip(0, 1) * (weights[self.neighbor] - start)

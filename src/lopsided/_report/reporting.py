@@ -40,7 +40,7 @@ def report(X: Any, y: Any, path: AnyPath = "report.html", **options: Any) -> Com
         The labels. Rows with a blank one are left out.
     path : str or path-like, default="report.html"
         The page to write. It needs no network.
-    **options
+    **options : dict
         Those of `compare`.
 
     Returns

@@ -14,6 +14,16 @@ def versions() -> dict[str, str]:
 
 
 def show_versions(github: bool = False) -> None:
-    """Print them for a bug report; with `github`, as a Markdown list."""
+    """Print the versions of Lopsided, Python and their libraries, for a bug report.
+
+    Parameters
+    ----------
+    github : bool, default=False
+        Print them as a Markdown list.
+
+    Examples
+    --------
+    >>> show_versions()  # doctest: +SKIP
+    """
     for name, version in ({"System": platform.platform()} | versions()).items():
         print(f"{'- ' * github}{name}: {version}")

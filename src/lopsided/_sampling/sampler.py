@@ -142,7 +142,7 @@ class SamplerMixin:
             The rows. Items of several dimensions, such as images, are flattened for distances.
         y : array-like of shape (n_samples,)
             Their labels.
-        **params
+        **params : dict
             `groups`, for the samplers that take it: each row's subject, or a column's name.
 
         Returns

@@ -23,7 +23,9 @@ class GroupScore:
     Attributes
     ----------
     column, group : str
+        Which rows these are.
     rows, rare_rows : int
+        How many there are, and how many of the positive class.
     flag_rate : Interval
         The share of its rows that are flagged.
     recall, precision, average_precision : Interval or None
@@ -34,6 +36,15 @@ class GroupScore:
         None without labels, as is `rare_rows`.
     cost : Interval or None
         For one row, where errors have a price.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, by=X[:, 0] > 0, learners="logistic", samplers=[])
+    >>> sum(each.rows for each in found.by_group)
+    500
     """
 
     column: str

@@ -16,14 +16,36 @@ ERROR_RATE = 0.05
 
 @dataclass(frozen=True)
 class Interval:
-    """An estimate and its 95% interval."""
+    """An estimate and its 95% interval.
+
+    Attributes
+    ----------
+    value, low, high : float
+        The estimate, and the ends of its interval.
+
+    Examples
+    --------
+    >>> Interval(0.5, 0.25, 0.75).times(100)
+    Interval(value=50.0, low=25.0, high=75.0)
+    """
 
     value: float
     low: float
     high: float
 
     def times(self, factor: float) -> Interval:
-        """The same in another unit."""
+        """Give the same in another unit.
+
+        Parameters
+        ----------
+        factor : float
+            Above 0.
+
+        Returns
+        -------
+        Interval
+            With all three multiplied.
+        """
         return Interval(factor * self.value, factor * self.low, factor * self.high)
 
 

@@ -9,8 +9,27 @@ from lopsided._scoring.intervals import Interval
 class Scores:
     """Scores on rows that the model never saw; with several classes, means over the classes.
 
-    `calibration_error` is the mean gap between promised and seen rates in ten bins. `cost` is for
-    one row, and is None where no costs were given.
+    Attributes
+    ----------
+    average_precision, roc_auc : Interval
+        How well the rows are ranked.
+    brier : Interval
+        The mean squared error of the probabilities.
+    calibration_error : Interval
+        The mean gap between promised and seen rates in ten bins.
+    precision, recall, f1, g_mean, mcc : Interval
+        Those of the decisions.
+    cost : Interval or None
+        For one row, if costs were given.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.promise.scores.roc_auc.low > 0.5
+    True
     """
 
     average_precision: Interval
@@ -27,7 +46,26 @@ class Scores:
 
 @dataclass(frozen=True)
 class Counts:
-    """What one way of deciding does for the positive class. `cost` is for one row, if priced."""
+    """What one way of deciding does for the positive class.
+
+    Attributes
+    ----------
+    flagged_per_1000 : float
+        Of every thousand rows.
+    precision, recall, f1 : float
+        Those of the flags.
+    cost : float or None
+        For one row, if costs were given.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.winner.at_own_threshold.recall > found.winner.at_half.recall
+    True
+    """
 
     flagged_per_1000: float
     precision: float
@@ -40,7 +78,23 @@ class Counts:
 class Promise:
     """What to expect of the recommended model on new rows, free of the luck of being chosen.
 
-    Savings are for one row, and are None without costs. The counts are of the positive class.
+    Attributes
+    ----------
+    scores : Scores
+        Of the ranking, the probabilities and the decisions.
+    saving_against_nobody, saving_against_everybody : Interval or None
+        For one row, against flagging none and all. None without costs.
+    flagged_per_1000, caught_per_1000, missed_per_1000 : Interval
+        Of the positive class, in every thousand rows.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.promise.saving_against_everybody.value > 0
+    True
     """
 
     scores: Scores

@@ -36,7 +36,9 @@ time_limit, random_state, n_jobs
     model_ : TableClassifier
         The recommended model, which can be saved.
     classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
     n_features_in_ : int
+        The number of columns.
     feature_names_in_ : ndarray of str
         Only where `X` has names.
 
@@ -72,7 +74,22 @@ time_limit, random_state, n_jobs
     n_jobs: int | None = None
 
     def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
-        """Compare on these rows, each standing for `sample_weight` cases."""
+        """Run `compare` on these rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            Raw columns.
+        y : array-like of shape (n_samples,)
+            Their labels. Rows with a blank one are left out.
+        sample_weight : array-like of shape (n_samples,), optional
+            How many cases each row stands for.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         options, labels = self.get_params(deep=False), checked_labels(X, y)
         options["positive"] = positive_among(labels, self.positive, None)
         self.comparison_ = compare(X, y, sample_weight=sample_weight, **options)
@@ -83,12 +100,34 @@ time_limit, random_state, n_jobs
         return self
 
     def predict_proba(self, X: TableLike) -> np.ndarray:
-        """Calibrated probabilities, in the order of `classes_`."""
+        """Give calibrated probabilities.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix, table, dict or list of dicts
+            New rows. Columns are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         check_is_fitted(self)
         return self.model_.predict_proba(X)
 
     def predict(self, X: TableLike) -> np.ndarray:
-        """The class that the rule chooses, which is seldom the likeliest one."""
+        """The class that the rule chooses, which is seldom the likeliest one.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix, table, dict or list of dicts
+            New rows. Columns are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         check_is_fitted(self)
         return self.model_.predict(X)
 

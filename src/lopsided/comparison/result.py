@@ -23,13 +23,41 @@ Status = Literal["recommended", "tied", "worse", "dropped", "failed"]
 
 @dataclass(frozen=True)
 class Candidate:
-    """A learner with a treatment, where "none" is no treatment.
+    """A learner with a treatment, and how it did.
 
-    `difference` is its average precision less that of the best untreated candidate on the same
-    rows; `treatment_effect` is the same against its own learner, untreated. Both intervals allow
-    for overlapping folds and for the number of candidates. All figures come from the same rows.
-    `at_half` is for its uncalibrated probabilities cut at 0.5, as a plain `predict` would do.
-    One that failed, or was dropped as the time ran out, has no scores but a `reason`.
+    All figures come from the same rows. Intervals of differences allow for overlapping folds and
+    for the number of candidates.
+
+    Attributes
+    ----------
+    name, learner, treatment : str
+        What it is. The treatment "none" is no treatment.
+    status : str
+        "recommended", "tied", "worse", "failed", or "dropped" as the time ran out.
+    reason : str or None
+        Why one that failed or was dropped has no scores.
+    average_precision : Interval or None
+        Out of fold.
+    scores : Scores or None
+        All its scores, under its own rule.
+    difference : Interval or None
+        Its average precision less that of the best untreated candidate.
+    treatment_effect : Interval or None
+        The same against its own learner, untreated.
+    folds : int
+        The folds that it was tested on.
+    at_half, at_own_threshold : Counts or None
+        With its uncalibrated probabilities cut at 0.5, as a plain `predict` would do; and under its
+        own rule.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.winner.name, found.winner.status
+    ('logistic, untreated', 'recommended')
     """
 
     name: str
@@ -48,7 +76,26 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Treatment:
-    """`sampler` is a class name in `module`, and `parameters` suit the whole table."""
+    """A treatment that was tried.
+
+    Attributes
+    ----------
+    name, description : str
+        What it is.
+    sampler, module : str or None
+        The class that applies it, and where that is.
+    parameters : dict
+        For that class, to suit the whole table.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, learners="logistic", samplers=["smote"])
+    >>> found.treatments[-1].sampler
+    'SMOTE'
+    """
 
     name: str
     description: str
@@ -61,8 +108,25 @@ class Treatment:
 class Decision:
     """How probabilities become decisions.
 
-    `kind` is cost, capacity, min_recall, min_precision, f1 or balanced. `threshold` is None if it
-    differs by row (`per_row`), or if one of several classes is chosen without a threshold.
+    Attributes
+    ----------
+    kind : str
+        "cost", "capacity", "min_recall", "min_precision", "f1" or "balanced".
+    description : str
+        The rule in words.
+    threshold : float or None
+        None if it differs by row, or if one of several classes is chosen without one.
+    per_row : bool
+        Whether each row has its own threshold, from its costs.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.decision.kind, found.decision.threshold
+    ('cost', 0.1)
     """
 
     kind: str
@@ -73,10 +137,27 @@ class Decision:
 
 @dataclass(frozen=True)
 class Curves:
-    """Points for the positive class of the candidate `name`.
+    """The curves of one candidate, for the positive class.
 
-    `precision_recall` holds (recall, precision), `calibration` (mean probability, share positive,
-    rows), and `cost` (one threshold for all rows, cost per row); it is empty without costs.
+    Attributes
+    ----------
+    name : str
+        The candidate.
+    precision_recall : tuple of tuples
+        Each is (recall, precision).
+    calibration : tuple of tuples
+        Each is (mean probability, share positive, rows).
+    cost : tuple of tuples
+        Each is (one threshold for all rows, cost per row). Empty without costs.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> sum(rows for _, _, rows in found.curves[0].calibration)
+    500
     """
 
     name: str
@@ -89,7 +170,23 @@ class Curves:
 class Leak:
     """Columns that may give the label away, and that the models did use.
 
-    `severity` is that of the finding: "info" where a column may just be a very good one.
+    Attributes
+    ----------
+    columns : tuple of str
+        Their names.
+    severity : str
+        That of the finding: "info" where a column may just be a very good one.
+    message, advice : str
+        What was seen, and what to do.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> [leak.columns for leak in found.leaks]
+    []
     """
 
     columns: tuple[str, ...]
@@ -100,31 +197,121 @@ class Leak:
 
 @dataclass(frozen=True)
 class LeftOut:
+    """A column that no model uses.
+
+    Attributes
+    ----------
+    name, reason : str
+        Which, and why.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, drop="x1", learners="logistic", samplers=[])
+    >>> found.left_out
+    (LeftOut(name='x1', reason='it was dropped'),)
+    """
+
     name: str
     reason: str
 
 
 @dataclass(frozen=True)
 class ClassCount:
+    """The size of a class.
+
+    Attributes
+    ----------
+    label : object
+        The class.
+    count : int
+        Its rows.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.classes[0]
+    ClassCount(label=0, count=26)
+    """
+
     label: Any
     count: int
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """The outcome of `compare`.
+    """The outcome of `compare`. It prints as text, and shows in a notebook.
 
-    `headline` says what decides the case, and `holds_for` which rows the figures are about.
-    `questions` are those that only the user can answer. With costs, `baseline` is the cheaper of
-    flagging "nobody" and "everybody". `held_back` holds the scores on the rows given as `test`.
-    `summary` is the verdict in words. `recommended` and `best_untreated` name candidates, which
-    come best first. `classes` come rarest first. `chance` is the average precision of guessing.
-    `curves` holds the winner's, then the best untreated candidate's if that is another.
-    `rows_used` is less than `rows` where a weighted sample stands for a large table.
-    `lopsided.model.TableClassifier(**recipe).fit(X, y)` makes `model` again.
-    `drivers` are the columns that the model uses, most important first. `by_group` has the scores
-    in each group of the columns given as `by`, and `by_segment` those in the diagnosis's segments.
-    `diagnosis` is the one that was made or given, if any.
+    Attributes
+    ----------
+    headline, holds_for : str
+        What decides the case, and which rows the figures are about.
+    questions : tuple of str
+        Those that only the user can answer.
+    leaks : tuple of Leak
+        Columns in use that may have spoiled the result.
+    verdict : {"treat", "untreated", "no_signal"}
+        Whether a treatment helped.
+    summary : str
+        The verdict in words.
+    positive : object
+        The class that matters.
+    recommended, best_untreated : str
+        The names of those candidates.
+    rows, rows_used : int
+        The second is less where a weighted sample stands for a large table.
+    subjects : int or None
+        Their count, if rows share any.
+    classes : tuple of ClassCount
+        Rarest first.
+    chance : float
+        The average precision of guessing.
+    decision : Decision
+        The rule.
+    promise : Promise
+        What to expect on new rows.
+    baseline : str or None
+        With costs, the cheaper of flagging "nobody" and "everybody".
+    side_scores : tuple of SideScore
+        What is scored where the promise does not apply.
+    candidates : tuple of Candidate
+        Best first. `winner` is the recommended one.
+    treatments : tuple of Treatment
+        Those that were tried.
+    curves : tuple of Curves
+        The winner's, then the best untreated candidate's if that is another.
+    folds : Folds
+        How the rows were split.
+    left_out : tuple of LeftOut
+        The columns that no model uses.
+    notes : tuple of str
+        What else was decided on the way.
+    recipe : dict
+        `lopsided.model.TableClassifier(**recipe).fit(X, y)` makes `model` again.
+    model : TableClassifier
+        The recommended model, fitted on the rows in use.
+    diagnosis : Diagnosis or None
+        The one that was made or given.
+    drivers : tuple of Driver
+        The columns that the model uses, most important first.
+    by_group, by_segment : tuple of GroupScore
+        The scores in each group of the columns given as `by`, and in each segment of the diagnosis.
+    held_back : Promise or None
+        The scores on the rows given as `test`.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> found.verdict, found.model.predict(X).shape
+    ('untreated', (500,))
     """
 
     headline: str
@@ -165,7 +352,13 @@ class Comparison:
         return next(each for each in self.candidates if each.name == self.recommended)
 
     def to_dict(self) -> dict[str, Any]:
-        """All but the model and the diagnosis, as data that strict JSON can hold."""
+        """All but the model and the diagnosis, as data that strict JSON can hold.
+
+        Returns
+        -------
+        dict
+            Of lists, text, numbers and None.
+        """
         names = [x.name for x in fields(self) if x.name not in ("model", "diagnosis", "_tested")]
         return {name: json_data(getattr(self, name)) for name in names}
 
@@ -192,6 +385,18 @@ class Comparison:
         return self._tested.frame()
 
     def plot(self, kind: str = "candidates") -> Any:
+        """Draw one of the report's pictures.
+
+        Parameters
+        ----------
+        kind : str, default="candidates"
+            Or "resampling", "precision_recall", "calibration", "cost", "net_benefit" or "drivers".
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It is not shown or saved.
+        """
 
         return plot(self, kind)
 

@@ -50,21 +50,30 @@ def fetch_datasets(
 ) -> OrderedDict[str, Bunch]:
     """Load benchmark tables by name, downloading the collection the first time.
 
-    `fetch_datasets(filter_data=("ecoli",))["ecoli"]` has `data`, `target` (1 for the rare class,
-    -1 for the other) and `DESCR`.
-
     Parameters
     ----------
     data_home : path, optional
         The cache is its `zenodo` folder. By default scikit-learn's data folder.
     filter_data : tuple of names, or of numbers from 1 to 27, optional
         By default every table.
-    download_if_missing : bool
-        If False, a table that is not in the cache raises OSError.
-    random_state, shuffle
-        Whether and how to shuffle each table's rows.
-    verbose : bool
+    download_if_missing : bool, default=True
+        If False, a table that is missing or damaged raises OSError.
+    random_state : int or RandomState, optional
+        Seeds the shuffle.
+    shuffle : bool, default=False
+        Whether to shuffle each table's rows.
+    verbose : bool, default=False
         Say when a download starts.
+
+    Returns
+    -------
+    OrderedDict of Bunch
+        By name, each with `data`, `target` (1 for the rare class, -1 for the other) and `DESCR`.
+
+    Examples
+    --------
+    >>> fetch_datasets(filter_data=("ecoli",))["ecoli"].data.shape  # doctest: +SKIP
+    (336, 7)
     """
     check_parameters("fetch_datasets", locals(), _RULES)
 

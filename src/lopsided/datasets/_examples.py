@@ -23,14 +23,26 @@ _CHANGES: dict[str, dict[str, float]] = {
 
 
 def make_example(kind: str = "separate") -> tuple[np.ndarray, np.ndarray]:
-    """X and y of 500 rows in two columns, where class 0 is rare.
+    """Make a small table with one difficulty, in which class 0 is rare.
 
+    Parameters
+    ----------
+    kind : {"separate", "overlap", "noise", "subclusters"}, default="separate"
+        Classes far apart, or close together; a tenth of the labels drawn at random; or two clusters
+        in each class.
+
+    Returns
+    -------
+    X : ndarray of shape (500, 2)
+        The rows.
+    y : ndarray of shape (500,)
+        Their labels.
+
+    Examples
+    --------
     >>> X, y = make_example("noise")
     >>> X.shape, np.bincount(y).tolist()
     ((500, 2), [40, 460])
-
-    `kind` is "separate" (classes far apart), "overlap" (close together), "noise" (a tenth of the
-    labels drawn at random) or "subclusters" (two clusters in each class).
     """
 
     check_parameters("make_example", {"kind": kind}, {"kind": one_of(*_CHANGES)})

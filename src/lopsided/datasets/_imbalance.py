@@ -34,13 +34,33 @@ def make_imbalance(
 ) -> tuple[Any, Any]:
     """Keep a random part of some classes.
 
+    Parameters
+    ----------
+    X : array-like, sparse matrix or table of shape (n_samples, n_features)
+        The rows.
+    y : array-like of shape (n_samples,)
+        Their labels.
+    sampling_strategy : dict or callable, default=None
+        The rows to keep in each class, or a function of y that gives them. It must be given.
+        Classes that it leaves out stay whole.
+    random_state : int or RandomState, optional
+        Seeds the choice.
+    verbose : bool, default=False
+        Print the counts.
+    **kwargs : dict
+        For that function.
+
+    Returns
+    -------
+    X, y
+        The rows kept, in their own containers.
+
+    Examples
+    --------
     >>> from sklearn.datasets import load_iris
     >>> X, y = make_imbalance(*load_iris(return_X_y=True), sampling_strategy={0: 5, 1: 20})
     >>> np.bincount(y).tolist()
     [5, 20, 50]
-
-    `sampling_strategy` is a dict of the rows to keep in each class, or a function that makes one
-    from `y` and `kwargs`. Classes that it leaves out stay whole. `verbose` prints the counts.
     """
 
     check_parameters("make_imbalance", locals(), _RULES)

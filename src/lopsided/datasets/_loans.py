@@ -28,13 +28,27 @@ _Arrays = dict[str, np.ndarray]
 def make_loans(n_rows: int = 20_000, random_state: Seed = 0) -> pl.DataFrame:
     """A polars frame of loans, in date order, whose `status` is "default" for 4% of them.
 
-    >>> loans = make_loans(1000)
-    >>> loans.shape, int((loans["status"] == "default").sum())
-    ((1000, 16), 40)
-
     Every other column is known on the day of the application. `interest` is what the loan earns
     if it is repaid, so it is the cost of refusing a good one, as `amount` is of granting a bad one.
     `income` and `years_employed` have blanks.
+
+    Parameters
+    ----------
+    n_rows : int, default=20000
+        The number of loans.
+    random_state : int, RandomState or None, default=0
+        Seeds the table.
+
+    Returns
+    -------
+    polars.DataFrame
+        With 16 columns, `status` among them.
+
+    Examples
+    --------
+    >>> loans = make_loans(1000)
+    >>> loans.shape, int((loans["status"] == "default").sum())
+    ((1000, 16), 40)
     """
 
     check_parameters("make_loans", locals(), {"n_rows": whole(2), "random_state": SEED})

@@ -31,8 +31,9 @@ class SuspectRemover(Threaded, Seeded, Indexed, Targeted, BaseCleaningSampler):
     ----------
     sampling_strategy : str or list, default="all"
         The classes that may lose rows.
-    random_state, n_jobs, keep_index
-        As for every sampler.
+    {random_state}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------

@@ -39,6 +39,14 @@ class Segment:
         The share of its rare rows that a quick model catches, at the threshold with the best F1.
     columns : tuple of str
         Those that the rule names.
+
+    Examples
+    --------
+    >>> from lopsided import diagnose
+    >>> X = np.random.default_rng(0).random((2000, 3))
+    >>> y = X[:, 1] > 0.9
+    >>> diagnose(X, y).segments[0].columns
+    ('x1',)
     """
 
     rule: str

@@ -21,9 +21,31 @@ ROW_TYPES = ("safe", "borderline", "rare", "outlier")
 
 @dataclass(frozen=True)
 class Finding:
-    """Something to know about the table. `severity` is info, medium or high.
+    """Something to know about the table.
 
-    `gain` is about how much average precision fixing it would add, where that was measured.
+    Attributes
+    ----------
+    code : str
+        Its kind, such as "overlap" or "leakage".
+    severity : {"info", "medium", "high"}
+        How much it matters.
+    message, advice : str
+        What was seen, and what to do.
+    label : object
+        The class that it is about, if any.
+    columns : tuple of str
+        The columns that it is about.
+    gain : float or None
+        About how much average precision fixing it would add, where that was measured.
+
+    Examples
+    --------
+    >>> from lopsided import diagnose
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("noise")
+    >>> found = diagnose(X, y)
+    >>> "noise" in [each.code for each in found.findings]
+    True
     """
 
     code: str
@@ -37,7 +59,26 @@ class Finding:
 
 @dataclass(frozen=True)
 class Factor:
-    """One of the seven difficulties. Its `severity` is "none" where there is nothing to fear."""
+    """One of the seven difficulties, whether or not the table has it.
+
+    Attributes
+    ----------
+    code : str
+        As for a finding.
+    severity : {"none", "info", "medium", "high"}
+        "none" where there is nothing to fear.
+    message : str
+        What was seen.
+
+    Examples
+    --------
+    >>> from lopsided import diagnose
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = diagnose(X, y)
+    >>> len(found.factors)
+    7
+    """
 
     code: str
     severity: str
@@ -46,15 +87,53 @@ class Factor:
 
 @dataclass(frozen=True)
 class ClassSummary:
-    """The measures of one class against all others; None where a class is too small for one.
+    """The measures of one class against all others.
 
-    `overlap` counts rows whose k nearest hold their own class and another, and `noise` those whose
-    k nearest hold none of their own. `corrected_overlap` allows for class size.
+    A measure is None where the class is too small for it. Only the positive class and other rare
+    ones have the quick model's figures.
 
-    The positive class and other rare ones have the quick model's figures too. `wrongly_in` is the
-    share of rows with the label that belong to the rest, and `wrongly_out` the share of the class's
-    true rows that have another label; each is None where it cannot be told from overlap.
-    `misplaced` counts the rows whose label is probably wrong.
+    Attributes
+    ----------
+    label : object
+        The class.
+    count : int
+        Its rows.
+    overlap, noise : int
+        Rows whose k nearest hold their own class and another; and none of their own.
+    outliers, clusters : int
+        Its rows that lie far from every class, and its separate clusters.
+    types : dict
+        The rows that are "safe", "borderline", "rare" and "outlier", by their neighbours.
+    cluster_sizes : tuple of int
+        Largest first.
+    cluster_imbalance : float
+        The largest over the smallest.
+    cluster_columns : tuple of str
+        Those in which the clusters differ most.
+    misplaced : int
+        The rows whose label is probably wrong.
+    corrected_overlap : float or None
+        Its nearest-neighbour error if the rest were thinned to its size.
+    balanced_error : float or None
+        The mean of the quick model's miss and false-alarm rates.
+    imbalance_impact, n2, n3 : float or None
+        The Bayes imbalance impact index, and Ho and Basu's measures.
+    best_column, best_column_auc : str, float or None
+        The column that alone tells the class best, and its ROC AUC.
+    average_precision, roc_auc : float or None
+        The quick model's.
+    wrongly_in, wrongly_out : float or None
+        The share of rows with the label that belong to the rest, and of the class's true rows that
+        have another label. None where that cannot be told from overlap.
+
+    Examples
+    --------
+    >>> from lopsided import diagnose
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = diagnose(X, y)
+    >>> found.classes[0].label, found.classes[0].count
+    (0, 26)
     """
 
     label: Any
@@ -88,9 +167,29 @@ class _Suspect(NamedTuple):
 
 
 class Suspect(_Suspect):
-    """A row worth a second look. It unpacks as `row` (from 0), `label` and `reason`.
+    """A row worth a second look. It unpacks as `row`, `label` and `reason`.
 
-    `chance` is that of a wrong label, and `columns` are those that the reason names.
+    Attributes
+    ----------
+    row : int
+        Its position, from 0.
+    label : object
+        The label that it has.
+    reason : str
+        What speaks against it.
+    chance : float
+        That of a wrong label.
+    columns : tuple of str
+        Those that the reason names.
+
+    Examples
+    --------
+    >>> from lopsided import diagnose
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("noise")
+    >>> found = diagnose(X, y)
+    >>> found.suspicious_rows(1)[0].chance > 0.9
+    True
     """
 
     chance: float = 0.0
@@ -99,7 +198,24 @@ class Suspect(_Suspect):
 
 @dataclass(frozen=True)
 class CurvePoint:
-    """A quick model's average precision when it learns from so many rare rows."""
+    """A point of the learning curve.
+
+    Attributes
+    ----------
+    rare_rows : int
+        How many a quick model learned from.
+    average_precision : float
+        What it then scored.
+
+    Examples
+    --------
+    >>> from lopsided import diagnose
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = diagnose(X, y)
+    >>> found.learning_curve[-1].rare_rows
+    26
+    """
 
     rare_rows: int
     average_precision: float
@@ -132,10 +248,45 @@ class RowDetails:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Why a table's rare class is hard to learn. `classes` come rarest first.
+    """Why a table's rare class is hard to learn. It prints as text, and shows in a notebook.
 
-    `findings` come by severity, and then by what fixing them would gain. `segments`,
-    `learning_curve` and `idle_columns` are those of the positive class.
+    Attributes
+    ----------
+    rows : int
+        Those of the table.
+    imbalance_ratio : float
+        The largest class over the smallest.
+    positive : object
+        The class that matters.
+    columns : tuple
+        Each column's `name`, `kind`, `missing` cells, `role`, and the `reason` if it is left out.
+    classes : tuple of ClassSummary
+        Rarest first.
+    findings : tuple of Finding
+        By severity, and then by what fixing them would gain.
+    factors : tuple of Factor
+        All seven difficulties, including those that are fine.
+    notes : tuple of str
+        What was left out or sampled.
+    measures : dict
+        Those of the whole table.
+    segments : tuple of Segment
+        Rules for where the positive rows are.
+    learning_curve : tuple of CurvePoint
+        From a quarter, a half and all of the positive rows.
+    idle_columns : tuple of str
+        Those in which no sign of the positive class shows.
+    details : object
+        The arrays behind `row_table`. They may change in any release.
+
+    Examples
+    --------
+    >>> from lopsided import diagnose
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = diagnose(X, y)
+    >>> found.findings[0].code
+    'overlap'
     """
 
     rows: int
@@ -163,7 +314,13 @@ class Diagnosis:
         return self.details.coordinates
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything but the single rows, as data that strict JSON can hold."""
+        """Everything but the single rows, as data that strict JSON can hold.
+
+        Returns
+        -------
+        dict
+            Of lists, text, numbers and None.
+        """
         parts = ("columns", "classes", "findings", "factors", "segments", "learning_curve")
         return json_data(
             {"rows": self.rows, "imbalance_ratio": self.imbalance_ratio, "positive": self.positive}
@@ -172,12 +329,29 @@ class Diagnosis:
         )
 
     def row_table(self) -> Any:
-        """One row for each input row: a pandas frame for pandas input, otherwise a polars one."""
+        """Give each row's type, cluster, segment and chance of a wrong label.
+
+        Returns
+        -------
+        DataFrame
+            Of pandas, with its index, for pandas input; and else of polars.
+        """
 
         return row_table(self.details, [each.label for each in self.classes])
 
     def suspicious_rows(self, n: int = 10) -> list[Suspect]:
-        """Up to `n` rows, by their chance of a wrong label; then those far from every class."""
+        """List rows by their chance of a wrong label; then those far from every class.
+
+        Parameters
+        ----------
+        n : int, default=10
+            The most to list.
+
+        Returns
+        -------
+        list of Suspect
+            The most suspicious first.
+        """
         check_parameters("suspicious_rows", {"n": n}, {"n": whole(0)})
         return list(map(self._suspect, range(min(n, len(self.details.suspects.entries)))))
 
@@ -197,7 +371,20 @@ class Diagnosis:
         return found
 
     def plot(self, kind: str = "map", color: str = "class") -> Any:
-        """A matplotlib figure of the diagnosis."""
+        """Draw one of the report's pictures.
+
+        Parameters
+        ----------
+        kind : {"map", "counts", "types", "learning_curve"}, default="map"
+            The picture.
+        color : {"class", "type", "cluster"}, default="class"
+            What the map's colours show.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It is not shown or saved.
+        """
 
         return plot(self, kind, color)
 

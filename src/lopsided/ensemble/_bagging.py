@@ -21,40 +21,49 @@ _AMOUNT = either(whole(1), real(0, 1, above=True))
 class BalancedBaggingClassifier(BaggedEnsemble):
     """Bagging in which each bag is balanced before its member learns from it.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = make_example("overlap")
-    >>> model = BalancedBaggingClassifier(random_state=0).fit(X, y)
-    >>> model.predict_proba(X).shape, list(model.estimators_[0].named_steps)
-    ((500, 2), ['sampler', 'classifier'])
-
     Parameters
     ----------
     estimator : classifier, optional
         By default a decision tree.
-    n_estimators, max_samples, max_features, bootstrap, bootstrap_features, oob_score, warm_start
+    n_estimators : int, default=10
+        The number of members.
+    max_samples, max_features, bootstrap, bootstrap_features, oob_score, warm_start
         As in scikit-learn's `BaggingClassifier`.
-    sampling_strategy
-        As for every sampler. It applies to each bag, and replaces that of `sampler`.
-    replacement : bool
+    sampling_strategy : str, float, dict or callable, default="auto"
+        It applies to each bag, and replaces that of `sampler`.
+    replacement : bool, default=False
         Whether the default sampler may draw a row more than once.
     n_jobs : int, optional
         By default, scikit-learn's trees after random under-sampling use every core, and anything
         else uses one.
-    random_state, verbose
-        The seed, and whether to print a line for each member.
+    {random_state}
+    verbose : int, default=0
+        Above 0, a line is printed for each member.
     sampler : sampler, optional
         By default a `RandomUnderSampler`. With `SMOTE` this is SMOTEBagging.
 
     Attributes
     ----------
-    estimators_ : a fitted pipeline of "sampler" and "classifier" for each member
-    estimators_samples_, estimators_features_ : the row and column numbers of each bag
-    estimator_, sampler_ : the unfitted pipeline and its sampler
-    oob_score_, oob_decision_function_ : from the members whose bags lack each row
+    estimators_ : list of Pipeline
+        The fitted "sampler" and "classifier" of each member.
+    estimators_samples_, estimators_features_ : list of ndarray
+        The row and column numbers of each bag.
+    estimator_, sampler_ : estimator
+        The unfitted pipeline, and its sampler.
+    oob_score_, oob_decision_function_ : float, ndarray
+        From the members whose bags lack each row.
 
     References
     ----------
     Wang and Yao, "Diversity analysis on imbalanced data sets by using ensemble models", 2009.
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = BalancedBaggingClassifier(random_state=0).fit(X, y)
+    >>> model.predict_proba(X).shape, list(model.estimators_[0].named_steps)
+    ((500, 2), ['sampler', 'classifier'])
     """
 
     _rules = {
@@ -77,7 +86,20 @@ class BalancedBaggingClassifier(BaggedEnsemble):
     sampler: BaseEstimator | None = None
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
-        """Draw the bags, balance each, and fit a member on it."""
+        """Draw the bags, balance each, and fit a member on it.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The rows. A frame may hold text, categories and dates.
+        y : array-like of shape (n_samples,)
+            Their labels.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         X, labels = self._begin_fit(X, y)
         self.sampler_ = self._own_sampler()
         estimator = DecisionTreeClassifier() if self.estimator is None else self.estimator

@@ -16,15 +16,9 @@ from lopsided.ensemble._bagged import BaggedEnsemble
 class EasyEnsembleClassifier(BaggedEnsemble):
     """Average AdaBoost classifiers that each see all rare rows and a few of the common ones.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = make_example("overlap")
-    >>> model = EasyEnsembleClassifier(3, random_state=0).fit(X, y)
-    >>> model.decision_function(X).shape, type(model.estimators_[0][-1]).__name__
-    ((500,), 'AdaBoostClassifier')
-
     Parameters
     ----------
-    n_estimators : int
+    n_estimators : int, default=10
         The number of samples, and so of members.
     estimator : classifier, optional
         By default scikit-learn's `AdaBoostClassifier`.
@@ -39,6 +33,14 @@ class EasyEnsembleClassifier(BaggedEnsemble):
     References
     ----------
     Liu, Wu and Zhou, "Exploratory undersampling for class-imbalance learning", 2009.
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = EasyEnsembleClassifier(3, random_state=0).fit(X, y)
+    >>> model.decision_function(X).shape, type(model.estimators_[0][-1]).__name__
+    ((500,), 'AdaBoostClassifier')
     """
 
     n_estimators: int = field(default=10, kw_only=False)
@@ -49,7 +51,20 @@ class EasyEnsembleClassifier(BaggedEnsemble):
         super().__post_init__()
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
-        """Fit each member on a random under-sample of the table."""
+        """Fit each member on a random under-sample of the table.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The rows. A frame may hold text, categories and dates.
+        y : array-like of shape (n_samples,)
+            Their labels.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         X, labels = self._begin_fit(X, y)
         self._fit_bags(X, labels, self._new_sampler(), self._chosen_estimator())
         return self

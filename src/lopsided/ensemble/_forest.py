@@ -48,40 +48,54 @@ class BalancedRandomForestClassifier(
 ):
     """A random forest whose trees each grow on equally many rows of every class.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = make_example("overlap")
-    >>> forest = BalancedRandomForestClassifier(20, random_state=0).fit(X, y)
-    >>> forest.apply(X).shape, float(y[forest.estimators_samples_[0]].mean())
-    ((500, 20), 0.5)
-
     Parameters
     ----------
-    sampling_strategy, replacement
-        As in `RandomUnderSampler`. The defaults draw from every class with replacement.
-    bootstrap : bool
+    n_estimators : int, default=100
+        The number of trees.
+    sampling_strategy : str, float, dict or callable, default="all"
+        Which classes shrink for each member, as in `RandomUnderSampler`.
+    replacement : bool, default=True
+        Whether a row may be drawn more than once.
+    bootstrap : bool, default=False
         Whether to draw again, with replacement and by weight, from each balanced sample.
     max_samples : int or float, optional
         With `bootstrap`, the size of that draw, at most the balanced sample's. A float is a share
         of the whole table.
-    oob_score : bool or function
-        Score each row by the trees that never saw it: by accuracy, or by a function of the true
-        and predicted positions in `classes_`. Needs `bootstrap`.
+    oob_score : bool or callable, default=False
+        Score each row by the trees that never saw it: by accuracy, or by a function of the true and
+        predicted positions in `classes_`. Needs `bootstrap`.
     n_jobs : int, optional
         By default, fitting uses every core.
-    others
+    {random_state}
+    criterion, max_depth, min_samples_split, min_samples_leaf, min_weight_fraction_leaf
+        As in scikit-learn's `RandomForestClassifier`.
+    max_features, max_leaf_nodes, min_impurity_decrease, ccp_alpha, monotonic_cst
+        As in scikit-learn's `RandomForestClassifier`.
+    class_weight, warm_start, verbose
         As in scikit-learn's `RandomForestClassifier`.
 
     Attributes
     ----------
     estimators_, feature_importances_, oob_score_, oob_decision_function_, estimator_
         As in scikit-learn's `RandomForestClassifier`.
-    estimators_samples_ : the source row numbers that each tree grew on, with repeats
-    samplers_, pipelines_ : each tree's fitted sampler, alone and followed by the tree
-    base_sampler_ : the unfitted sampler
+    estimators_samples_ : list of ndarray
+        The source rows that each tree grew on, with repeats.
+    samplers_, pipelines_ : list
+        Each member's fitted sampler, alone and followed by the member.
+    base_sampler_ : RandomUnderSampler
+        The unfitted sampler.
 
     References
     ----------
     Chen, Liaw and Breiman, "Using random forest to learn imbalanced data", 2004.
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> forest = BalancedRandomForestClassifier(20, random_state=0).fit(X, y)
+    >>> forest.apply(X).shape, float(y[forest.estimators_samples_[0]].mean())
+    ((500, 20), 0.5)
     """
 
     _rules = {
@@ -118,7 +132,22 @@ class BalancedRandomForestClassifier(
         return list(self._rows_seen)
 
     def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
-        """Grow the trees. A row keeps its weight in every sample that draws it."""
+        """Grow the trees. A row keeps its weight in every sample that draws it.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The rows. A frame may hold text, categories and dates.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        sample_weight : array-like of shape (n_samples,), optional
+            A weight for each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         X, labels = self._begin_fit(X, y)
         weights = self._row_weights(read_weights(sample_weight, len(labels)), labels)
         parameters = {name: getattr(self, name) for name in _TREE_PARAMETERS}

@@ -30,12 +30,6 @@ _FIRST_ROUND_TRIES = 10
 class RUSBoostClassifier(Seeded, Targeted, EnsembleWithSamplers, AdaBoostClassifier):
     """Boosting in which each member learns from a balanced sample and is judged on all rows.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = make_example("overlap")
-    >>> model = RUSBoostClassifier(n_estimators=5, learning_rate=0.1, random_state=0).fit(X, y)
-    >>> len(list(model.staged_predict(X)))
-    5
-
     Boosting ends early at a member that is perfect, or no better than chance.
 
     Parameters
@@ -44,7 +38,7 @@ class RUSBoostClassifier(Seeded, Targeted, EnsembleWithSamplers, AdaBoostClassif
         It must take `sample_weight`. By default a tree of depth 1.
     n_estimators, learning_rate, random_state
         As in scikit-learn's `AdaBoostClassifier`.
-    algorithm : "SAMME" or "SAMME.R"
+    algorithm : {"SAMME", "SAMME.R"}, default="deprecated"
         Deprecated. "SAMME.R" reweights rows by probabilities and gives members equal votes.
     sampling_strategy, replacement
         As in `RandomUnderSampler`.
@@ -53,13 +47,23 @@ class RUSBoostClassifier(Seeded, Targeted, EnsembleWithSamplers, AdaBoostClassif
     ----------
     estimators_, estimator_weights_, estimator_errors_, feature_importances_, estimator_
         As in scikit-learn's `AdaBoostClassifier`.
-    samplers_, pipelines_ : each member's fitted sampler, alone and followed by the member
-    base_sampler_ : the unfitted sampler
+    samplers_, pipelines_ : list
+        Each member's fitted sampler, alone and followed by the member.
+    base_sampler_ : RandomUnderSampler
+        The unfitted sampler.
 
     References
     ----------
     Seiffert, Khoshgoftaar, Van Hulse and Napolitano, "RUSBoost: a hybrid approach to alleviating
     class imbalance", 2010.
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = RUSBoostClassifier(n_estimators=5, learning_rate=0.1, random_state=0).fit(X, y)
+    >>> len(list(model.staged_predict(X)))
+    5
     """
 
     _rules = RULES | {"algorithm": one_of("deprecated", "SAMME", "SAMME.R")}
@@ -71,7 +75,22 @@ class RUSBoostClassifier(Seeded, Targeted, EnsembleWithSamplers, AdaBoostClassif
     replacement: bool = False
 
     def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
-        """Boost, starting from `sample_weight` or from equal weights."""
+        """Boost, starting from `sample_weight` or from equal weights.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The rows. A frame may hold text, categories and dates.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        sample_weight : array-like of shape (n_samples,), optional
+            A weight for each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         X, labels = self._begin_fit(X, y)
         start = read_weights(sample_weight, len(labels))
         learner = self._checked_learner()

@@ -32,12 +32,6 @@ class SelfPacedEnsembleClassifier(
 ):
     """Average members whose common rows are chosen by how hard the earlier members found them.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = make_example("overlap")
-    >>> model = SelfPacedEnsembleClassifier(n_estimators=10, random_state=0).fit(X, y)
-    >>> model.predict_proba(X).shape, float(y[model.estimators_samples_[-1]].mean())
-    ((500, 2), 0.5)
-
     A row's hardness is one less the mean probability that the members so far give its class. The
     first member's rows are drawn at random. For member i of 0 to n - 1, a class is cut into bins of
     equal width in hardness, and a bin supplies rows in proportion to 1 / (its mean hardness +
@@ -47,27 +41,39 @@ class SelfPacedEnsembleClassifier(
     ----------
     estimator : classifier, optional
         By default a decision tree. One without `predict_proba` casts whole votes.
-    n_estimators : int
+    n_estimators : int, default=50
         The number of members.
-    k_bins : int
+    k_bins : int, default=10
         The number of bins of hardness.
     sampling_strategy
         As in `RandomUnderSampler`. Each class that it names is binned by itself.
     n_jobs : int, optional
         Threads for passing many rows down a tree; by default every core.
-    random_state : int or RandomState, optional
+    {random_state}
 
     Attributes
     ----------
-    estimators_ : the fitted members
-    estimators_samples_ : the source row numbers that each member learnt from
-    feature_importances_ : the members' mean, if they have it
-    estimator_ : the unfitted member
+    estimators_ : list of classifiers
+        The fitted members.
+    estimators_samples_ : list of ndarray
+        The source rows that each member learnt from.
+    feature_importances_ : ndarray of shape (n_features,)
+        The members' mean, if they have it.
+    estimator_ : classifier
+        The unfitted member.
 
     References
     ----------
     Liu, Cao, Gao, Bian, Chen, Chang and Liu, "Self-paced ensemble for highly imbalanced massive
     data classification", 2020. As in the authors' code, the first member votes too.
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> model = SelfPacedEnsembleClassifier(n_estimators=10, random_state=0).fit(X, y)
+    >>> model.predict_proba(X).shape, float(y[model.estimators_samples_[-1]].mean())
+    ((500, 2), 0.5)
     """
 
     _rules = {"k_bins": whole(1)}
@@ -77,7 +83,20 @@ class SelfPacedEnsembleClassifier(
     k_bins: int = 10
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
-        """Fit the members one after another."""
+        """Fit the members one after another.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The rows. A frame may hold text, categories and dates.
+        y : array-like of shape (n_samples,)
+            Their labels.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         X, labels = self._begin_fit(X, y)
         targets = strategy.resolve(self.sampling_strategy, labels, strategy.UNDER)
         refuse_empty_classes(targets)
@@ -109,7 +128,18 @@ class SelfPacedEnsembleClassifier(
         return self
 
     def predict_proba(self, X: TableLike) -> np.ndarray:
-        """The members' mean probability of each class."""
+        """The members' mean probability of each class.
+
+        Parameters
+        ----------
+        X
+            As in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         check_is_fitted(self, "estimators_")
         learner = learner_for(self.estimator_)
         X = learner.prepare(self._read_matrix(X, reset=False))
@@ -120,7 +150,18 @@ class SelfPacedEnsembleClassifier(
         return total / len(self.estimators_)
 
     def predict(self, X: TableLike) -> np.ndarray:
-        """The most probable class."""
+        """The most probable class.
+
+        Parameters
+        ----------
+        X
+            As in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         positions = self.predict_proba(X).argmax(axis=1)
         return self.classes_[positions]
 

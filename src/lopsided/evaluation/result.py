@@ -20,6 +20,7 @@ class ColumnDrift:
     Attributes
     ----------
     column : str
+        Its name, or "probability".
     psi : float
         The population stability index.
     by_chance : float
@@ -32,6 +33,15 @@ class ColumnDrift:
         Whether it counts towards the status.
     change : str
         The range or level whose share moved most, in words.
+
+    Examples
+    --------
+    >>> from lopsided import compare, evaluate
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = evaluate(compare(X, y, learners="logistic", samplers=[]), X, y)
+    >>> any(each.is_drifted for each in found.drift)
+    False
     """
 
     column: str
@@ -52,8 +62,18 @@ class Check:
     name : str
         A key of the model's `promise_`; or "rare_share", which the probabilities promise.
     promised, real : Interval
+        The two figures.
     is_worse : bool
         Whether it is clearly worse, and so counts towards the status.
+
+    Examples
+    --------
+    >>> from lopsided import compare, evaluate
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = evaluate(compare(X, y, learners="logistic", samplers=[]), X, y)
+    >>> [each.name for each in found.checks if each.is_worse]
+    []
     """
 
     name: str
@@ -64,7 +84,24 @@ class Check:
 
 @dataclass(frozen=True)
 class CalibrationBin:
-    """So many `rows` had this mean probability, and this share of them were rare."""
+    """Rows with like probabilities.
+
+    Attributes
+    ----------
+    predicted, actual : float
+        Their mean probability, and the share of them that were rare.
+    rows : int
+        How many they are.
+
+    Examples
+    --------
+    >>> from lopsided import compare, evaluate
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = evaluate(compare(X, y, learners="logistic", samplers=[]), X, y)
+    >>> sum(each.rows for each in found.calibration)
+    500
+    """
 
     predicted: float
     actual: float
@@ -84,7 +121,9 @@ class Evaluation:
     reasons : tuple of str
         What led to it.
     positive : label
+        The class that is flagged.
     rows, labelled_rows : int
+        How many rows were checked, and how many had a label.
     drift : tuple of ColumnDrift
         Largest `psi` first.
     score_drift : ColumnDrift or None
@@ -94,10 +133,22 @@ class Evaluation:
     checks : tuple of Check
         Real against promised figures. Without labels, only the share that is flagged.
     calibration : tuple of CalibrationBin
+        Empty without labels.
     by_period, by_group : tuple of GroupScore
+        The scores in each period, and in each group of the columns given as `by`.
     made, data_hash : str or None
         The day on which the model was trained, and the hash of its rows.
     notes : tuple of str
+        What could not be checked.
+
+    Examples
+    --------
+    >>> from lopsided import compare, evaluate
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = evaluate(compare(X, y, learners="logistic", samplers=[]), X, y)
+    >>> found.status
+    'ok'
     """
 
     status: Status
@@ -118,7 +169,13 @@ class Evaluation:
     notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as data that strict JSON can hold."""
+        """Everything, as data that strict JSON can hold.
+
+        Returns
+        -------
+        dict
+            Of lists, text, numbers and None.
+        """
         return json_data(self)
 
     def _repr_html_(self) -> str:

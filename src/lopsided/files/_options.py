@@ -36,6 +36,11 @@ class ReadOptions:
         Columns to keep as text, with no spellings merged.
     uneven_rows : {"skip", "pad"}, optional
         Leave out rows with too many or too few cells, or fill the short ones.
+
+    Examples
+    --------
+    >>> ReadOptions(separator="tab").given
+    {'separator': '\\t'}
     """
 
     separator: str | None = None

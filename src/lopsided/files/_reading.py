@@ -42,13 +42,24 @@ def read_table(path: AnyPath, target: str | int | None = None, **options: Any) -
         The file, which may be gzipped or in a zip file.
     target : str or int, optional
         The column of labels: its name, or its number from 1 in a file without a header.
-    **options
+    **options : dict
         The fields of `lopsided.files.ReadOptions`.
 
     Returns
     -------
     polars.DataFrame
         The typed columns, with null for each missing cell.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = Path(folder.name, "loans.csv")
+    >>> _ = path.write_text("amount;status\\n1,5;paid\\n2,5;late\\n")
+    >>> read_table(path)["amount"].to_list()
+    [1.5, 2.5]
+    >>> folder.cleanup()
     """
     table = open_table(path, target=target, options=ReadOptions(**options))
     for note in table.notes:
@@ -78,6 +89,17 @@ def open_table(
     -------
     TableFile
         The frame, with a description of how it was read.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = Path(folder.name, "loans.csv")
+    >>> _ = path.write_text("amount;status\\n1,5;paid\\n2,5;late\\n")
+    >>> open_table(path, "Status").target
+    'status'
+    >>> folder.cleanup()
     """
     with _opening(path, options) as (plain, options):
         return _read(path, plain, Request(options, target, block_bytes))

@@ -43,6 +43,20 @@ class TableFile:
         One line that says how the file was read.
     notes : tuple of str
         What was left out or read as missing, one line each.
+    schema, layout, cells, headings, tallies, parts, metadata : object
+        What Lopsided keeps in order to write the rows again. They may change in any release.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> from lopsided.files import open_table
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = Path(folder.name, "loans.csv")
+    >>> _ = path.write_text("amount;status\\n1,5;paid\\n2,5;late\\n")
+    >>> open_table(path).n_rows
+    2
+    >>> folder.cleanup()
     """
 
     path: Path
@@ -72,13 +86,36 @@ class TableFile:
         return int(self.starts[-1])
 
     def block(self, number: int) -> TableFile:
+        """Hold one block of the file.
+
+        Parameters
+        ----------
+        number : int
+            From 0. A file that is held is one block.
+
+        Returns
+        -------
+        TableFile
+            Its rows.
+        """
         if not self.parts:
             return self
         frame, cells = self.parts[number].read_with_text()
         return replace(self, frame=frame, cells=cells, parts=())
 
     def take(self, rows: np.ndarray) -> TableFile:
-        """These rising rows, held, with their text."""
+        """Hold some rows, with their text.
+
+        Parameters
+        ----------
+        rows : ndarray of int
+            Rising positions, from 0.
+
+        Returns
+        -------
+        TableFile
+            Those rows.
+        """
 
         def of_block(item: tuple[int, Rows]) -> tuple[pl.DataFrame, Cells | None]:
             block, chosen = self.block(item[0]), np.asarray(item[1])
@@ -91,5 +128,16 @@ class TableFile:
         )
 
     def column(self, name: str | int) -> str:
-        """The column that a user means: any letter case, or a number where there is no header."""
+        """Find the column that a user means.
+
+        Parameters
+        ----------
+        name : str or int
+            In any letter case; or a number from 1, where there is no header.
+
+        Returns
+        -------
+        str
+            Its name in `frame`.
+        """
         return find_column(name, self.frame.columns, self.layout.header_line > 0)

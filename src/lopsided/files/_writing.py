@@ -73,6 +73,17 @@ def write_table(path: AnyPath, frame: pl.DataFrame, *, inputs: Iterable[AnyPath]
         The table.
     inputs : iterable of path-like, default=()
         Files that must not be overwritten.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = Path(folder.name, "loans.csv")
+    >>> write_table(path, pl.DataFrame({"amount": [1.5]}))
+    >>> path.read_text().split()
+    ['amount', '1.5']
+    >>> folder.cleanup()
     """
     with atomic_write(path, inputs=inputs) as temporary:
         layout = output_layout(Path(path), None)

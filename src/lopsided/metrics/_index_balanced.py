@@ -22,15 +22,29 @@ def weigh_by_dominance(score: Score, sensitivity: Score, specificity: Score, alp
 def make_index_balanced_accuracy(
     *, alpha: float = 0.1, squared: bool = True
 ) -> Callable[[Metric], Metric]:
-    """A decorator that makes a metric favour sensitivity over specificity.
+    """Make a decorator that has a metric favour sensitivity over specificity.
 
+    The metric is multiplied by `1 + alpha * (sensitivity - specificity)`. It must take labels, as
+    `y_true` and `y_pred`.
+
+    Parameters
+    ----------
+    alpha : float, default=0.1
+        The weight of that difference.
+    squared : bool, default=True
+        Whether the metric is squared first.
+
+    Returns
+    -------
+    callable
+        It takes a metric, and gives one with the same parameters.
+
+    Examples
+    --------
     >>> from lopsided.metrics import geometric_mean_score
     >>> balanced = make_index_balanced_accuracy(alpha=0.5)(geometric_mean_score)
     >>> float(balanced([0, 0, 0, 0, 1], [0, 1, 1, 1, 1], average="binary"))
     0.34375
-
-    The metric, squared first if `squared`, is multiplied by
-    `1 + alpha * (sensitivity - specificity)`. It must take labels, as `y_true` and `y_pred`.
     """
     check_parameters("make_index_balanced_accuracy", locals(), {"alpha": ALPHA, "squared": BOOLEAN})
 

@@ -12,6 +12,20 @@ def macro_averaged_mean_absolute_error(
 ) -> np.float64:
     """The mean absolute error within each true class, averaged over the classes.
 
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_samples,)
+        The true and the predicted labels, which are ordered numbers.
+    sample_weight : array-like of shape (n_samples,), optional
+        A weight for each row.
+
+    Returns
+    -------
+    float
+        0 if every row is right.
+
+    Examples
+    --------
     >>> float(macro_averaged_mean_absolute_error([1, 1, 1, 3], [1, 1, 1, 1]))
     1.0
     """

@@ -35,22 +35,33 @@ def sensitivity_specificity_support(
 ) -> tuple[Score, Score, np.ndarray | int | None]:
     """Each class's sensitivity, specificity and number of rows.
 
-    >>> sensitivity_specificity_support([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0])
-    (array([0.75, 0.5 ]), array([0.5 , 0.75]), array([4, 2]))
-
     Parameters
     ----------
-    y_true, y_pred : one label for each row
+    y_true, y_pred : array-like of shape (n_samples,)
+        The true and the predicted labels.
     labels : list, optional
         The classes to score, in this order. By default all that occur, sorted.
     pos_label : label, optional
         The class to score when `average` is "binary". By default 1.
-    average : None, "binary", "micro", "macro" or "weighted"
+    average : {"binary", "micro", "macro", "weighted"} or None, optional
         None gives a value for each class. "micro" pools the counts, "macro" is the mean over
-        classes, and "weighted" the mean by class size. With an average, the support is None.
-    warn_for : tuple of str
+        classes, and "weighted" the mean by class size.
+    warn_for : tuple of str, default=("sensitivity", "specificity")
         The rates that warn when they have no rows to count, and are taken as 0.
-    sample_weight : one weight for each row, optional
+    sample_weight : array-like of shape (n_samples,), optional
+        A weight for each row.
+
+    Returns
+    -------
+    sensitivity, specificity : float or ndarray of shape (n_classes,)
+        Arrays if `average` is None.
+    support : ndarray of shape (n_classes,) or None
+        Each class's rows; None with an average.
+
+    Examples
+    --------
+    >>> sensitivity_specificity_support([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0])
+    (array([0.75, 0.5 ]), array([0.5 , 0.75]), array([4, 2]))
     """
     check_parameters("sensitivity_specificity_support", locals(), _RULES)
     counts = _scored(count_confusion(y_true, y_pred, sample_weight), labels, pos_label, average)
@@ -76,10 +87,29 @@ def sensitivity_score(
 ) -> Score:
     """The share of a class's rows that are predicted as that class (its recall).
 
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_samples,)
+        The true and the predicted labels.
+    labels : list, optional
+        The classes to score, in this order. By default all that occur, sorted.
+    pos_label : label, optional
+        The class to score when `average` is "binary". By default 1.
+    average : {"binary", "micro", "macro", "weighted"} or None, default="binary"
+        None gives a value for each class. "micro" pools the counts, "macro" is the mean over
+        classes, and "weighted" the mean by class size.
+    sample_weight : array-like of shape (n_samples,), optional
+        A weight for each row.
+
+    Returns
+    -------
+    float or ndarray of shape (n_classes,)
+        From 0 to 1; an array if `average` is None.
+
+    Examples
+    --------
     >>> float(sensitivity_score([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0]))
     0.5
-
-    The parameters are those of `sensitivity_specificity_support`.
     """
     check_parameters("sensitivity_score", locals(), _RULES)
     counts = _scored(count_confusion(y_true, y_pred, sample_weight), labels, pos_label, average)
@@ -97,10 +127,29 @@ def specificity_score(
 ) -> Score:
     """The share of the rows outside a class that are not predicted as that class.
 
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_samples,)
+        The true and the predicted labels.
+    labels : list, optional
+        The classes to score, in this order. By default all that occur, sorted.
+    pos_label : label, optional
+        The class to score when `average` is "binary". By default 1.
+    average : {"binary", "micro", "macro", "weighted"} or None, default="binary"
+        None gives a value for each class. "micro" pools the counts, "macro" is the mean over
+        classes, and "weighted" the mean by class size.
+    sample_weight : array-like of shape (n_samples,), optional
+        A weight for each row.
+
+    Returns
+    -------
+    float or ndarray of shape (n_classes,)
+        From 0 to 1; an array if `average` is None.
+
+    Examples
+    --------
     >>> float(specificity_score([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0]))
     0.75
-
-    The parameters are those of `sensitivity_specificity_support`.
     """
     check_parameters("specificity_score", locals(), _RULES)
     counts = _scored(count_confusion(y_true, y_pred, sample_weight), labels, pos_label, average)
@@ -119,13 +168,32 @@ def geometric_mean_score(
 ) -> Score:
     """The G-mean, which is high only if every class is recognised.
 
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_samples,)
+        The true and the predicted labels.
+    labels : list, optional
+        The classes to score, in this order. By default all that occur, sorted.
+    pos_label : label, optional
+        The class to score when `average` is "binary". By default 1.
+    average : str or None, default="multiclass"
+        "multiclass" is the geometric mean of the classes' sensitivities. Otherwise each class
+        scores the root of its sensitivity times its specificity, and those scores are averaged as
+        in `sensitivity_score`.
+    sample_weight : array-like of shape (n_samples,), optional
+        A weight for each row.
+    correction : float, default=0.0
+        With "multiclass", it stands in for a sensitivity of zero.
+
+    Returns
+    -------
+    float or ndarray of shape (n_classes,)
+        From 0 to 1; an array if `average` is None.
+
+    Examples
+    --------
     >>> float(geometric_mean_score([0, 0, 0, 0, 1], [0, 1, 1, 1, 1]))
     0.5
-
-    With `average="multiclass"` it is the geometric mean of the classes' sensitivities, where
-    `correction` stands in for a sensitivity of zero. Otherwise each class scores the root of its
-    sensitivity times its specificity, and those scores are averaged as in
-    `sensitivity_specificity_support`.
     """
     check_parameters("geometric_mean_score", locals(), _GEOMETRIC_RULES)
     every_class = count_confusion(y_true, y_pred, sample_weight)

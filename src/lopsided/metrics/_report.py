@@ -35,25 +35,36 @@ def classification_report_imbalanced(
 ) -> str | dict[str, Any]:
     """Precision, recall, specificity, F1, G-mean, index of balanced accuracy and support.
 
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_samples,)
+        The true and the predicted labels.
+    labels, target_names : list, optional
+        The classes to show, and the names to show them under.
+    sample_weight : array-like of shape (n_samples,), optional
+        A weight for each row.
+    digits : int, default=2
+        Decimal places in the text.
+    alpha : float, default=0.1
+        The weight of dominance in the index of balanced accuracy.
+    output_dict : bool, default=False
+        Return the unrounded numbers in a dict.
+    zero_division : {"warn", 0, 1}, default="warn"
+        The precision, recall or F1 of a class with no rows to count. "warn" gives 0.
+
+    Returns
+    -------
+    str or dict
+        The figures of each class, and their means by class size.
+
+    Examples
+    --------
     >>> report = classification_report_imbalanced([0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 0])
     >>> print(report)  # doctest: +NORMALIZE_WHITESPACE
                        pre       rec       spe        f1       geo       iba       sup
               0       0.75      0.75      0.50      0.75      0.61      0.38         4
               1       0.50      0.50      0.75      0.50      0.61      0.37         2
     avg / total       0.67      0.67      0.58      0.67      0.61      0.38         6
-
-    Parameters
-    ----------
-    labels, target_names : lists, optional
-        The classes to show, and the names to show them under.
-    digits : int
-        Decimal places in the text.
-    alpha : float
-        The weight of dominance in the index of balanced accuracy.
-    output_dict : bool
-        Return the unrounded numbers in a dict.
-    zero_division : "warn", 0 or 1
-        The precision, recall or F1 of a class with no rows to count. "warn" gives 0.
     """
     check_parameters("classification_report_imbalanced", locals(), _RULES)
     counts = count_confusion(y_true, y_pred, sample_weight).select(labels)

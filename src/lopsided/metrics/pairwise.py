@@ -31,28 +31,31 @@ _RULES = {
 class ValueDifferenceMetric(BaseEstimator):
     """Two categories are near when their rows have the same mix of classes.
 
-    >>> colours = [[0], [0], [1], [1], [2], [2]]
-    >>> metric = ValueDifferenceMetric().fit(colours, [1, 1, 1, 0, 0, 0])
-    >>> metric.pairwise([[0]], [[0], [1], [2]])
-    array([[0., 1., 4.]])
-
     Columns hold codes from 0, as `OrdinalEncoder` makes them. From Stanfill and Waltz, "Toward
     memory-based reasoning", 1986.
 
     Parameters
     ----------
-    n_categories : "auto" or a count for each column
+    n_categories : "auto" or list of int, default="auto"
         "auto" takes each column's largest code plus one.
-    k : int
+    k : int, default=1
         The order of the norm between two categories' class shares.
-    r : int
+    r : int, default=2
         The power to which each column's distance is raised before they are added.
 
     Attributes
     ----------
     n_categories_ : array of shape (n_features,)
+        The categories of each column.
     proba_per_class_ : list of arrays of shape (n_categories, n_classes)
         For each column, each category's class shares: zeros for a category with no rows.
+
+    Examples
+    --------
+    >>> colours = [[0], [0], [1], [1], [2], [2]]
+    >>> metric = ValueDifferenceMetric().fit(colours, [1, 1, 1, 0, 0, 0])
+    >>> metric.pairwise([[0]], [[0], [1], [2]])
+    array([[0., 1., 4.]])
     """
 
     n_categories: str | Sequence[int] | np.ndarray = "auto"
@@ -60,7 +63,20 @@ class ValueDifferenceMetric(BaseEstimator):
     r: int = 2
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
-        """Count the classes within each category."""
+        """Count the classes within each category.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The codes.
+        y : array-like of shape (n_samples,)
+            Their labels.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         check_parameters(type(self).__name__, vars(self), _RULES)
         X, y = validate_data(self, X, y, dtype=np.int32)
         check_non_negative(X, type(self).__name__)
@@ -81,7 +97,20 @@ class ValueDifferenceMetric(BaseEstimator):
         return self
 
     def pairwise(self, X: TableLike, Y: TableLike | None = None) -> np.ndarray:
-        """The distance from each row of X to each row of Y, which is X by default."""
+        """Measure from each row of X to each row of Y.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The codes.
+        Y : array-like of shape (n_others, n_features), optional
+            X by default.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_others)
+            The distances.
+        """
         check_is_fitted(self)
         X = self._check_codes(X, "X")
         Y = X if Y is None else self._check_codes(Y, "Y")

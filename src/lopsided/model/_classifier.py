@@ -56,8 +56,21 @@ _REASONS = rules.Constraint(lambda n: isinstance(n, Integral) and 1 <= int(n) <=
 
 
 class InputColumn(NamedTuple):
-    """A column that a model needs. `kind` is numeric, boolean, datetime, categorical, text or
-    embedding.
+    """A column that a model needs.
+
+    Attributes
+    ----------
+    name : str
+        As it was in training.
+    kind : str
+        "numeric", "boolean", "datetime", "categorical", "text" or "embedding".
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example()
+    >>> TableClassifier().fit(X, y).columns_[0]
+    InputColumn(name='x0', kind='numeric')
     """
 
     name: str
@@ -89,7 +102,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         For each class in sorted order, the price of getting its row wrong: a number or a column.
     threshold : float, optional
         Flag from this probability. Setting it changes a fitted model at once.
-    min_saving : float, default=0
+    min_saving : float, default=0.0
         Without a threshold, flag where that saves more than this. It too holds at once.
     drop : list of str, optional
         Columns to ignore. By default these are ids, free text and constants.
@@ -114,13 +127,16 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     real_rows_only : bool, default=False
         Set aside rows that a sampler added, and classes of one or two rows.
     random_state : int, default=0
+        Seeds the learners and the treatments.
     n_jobs : int, optional
         Limits the threads.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
     positive_ : label
+        The class that is flagged.
     columns_ : list of (name, kind)
         The columns that `predict` needs.
     categories_ : dict
@@ -168,7 +184,22 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from the rows whose label is not blank, each standing for `sample_weight` cases."""
+        """Learn the preprocessing and the members.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            Raw columns.
+        y : array-like of shape (n_samples,)
+            Their labels. Rows with a blank one are left out.
+        sample_weight : array-like of shape (n_samples,), optional
+            How many cases each row stands for.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         rules.check_parameters(type(self).__name__, vars(self), _RULES)
         with using_jobs(self.n_jobs):
             return self._fit_dataset(*read_rows(self.get_params(deep=False), X, y, sample_weight))
@@ -182,7 +213,18 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         return Rule(self.threshold, self.min_saving)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Calibrated probabilities, in the order of `classes_`. Columns are matched by name."""
+        """Give calibrated probabilities.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix, table, dict or list of dicts
+            New rows. Columns are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         check_is_fitted(self)
         with using_jobs(self.n_jobs):
             probabilities, _, drift = self._fitted.scored(as_table(X))
@@ -197,10 +239,21 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         false_alarm_cost: Any = None,
         top: float | None = None,
     ) -> np.ndarray:
-        """The class that the rule chooses, which is seldom the likeliest one.
+        """Give the class that the rule chooses, which is seldom the likeliest one.
 
-        A model that decides by costs takes others here: a number, a column, or one for each row.
-        `top` replaces the rule: exactly that count, or share, of the most urgent rows is flagged.
+        Parameters
+        ----------
+        X : array-like, sparse matrix, table, dict or list of dicts
+            New rows. Columns are matched by name.
+        miss_cost, false_alarm_cost : float, str or array-like, optional
+            For a model that decides by costs, other ones: a number, a column, or one for each row.
+        top : int or float, optional
+            In place of the rule, flag exactly this count, or share, of the most urgent rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
         """
         return self.decide(
             X,
@@ -219,7 +272,20 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         false_alarm_cost: Any = None,
         top: float | None = None,
     ) -> np.ndarray:
-        """Like `predict`, where `predict_proba(X)` is at hand already."""
+        """Decide as `predict` does, where the probabilities are at hand already.
+
+        Parameters
+        ----------
+        X, miss_cost, false_alarm_cost, top
+            As in `predict`.
+        probabilities : ndarray of shape (n_samples, n_classes)
+            What `predict_proba(X)` gave.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         check_is_fitted(self)
         fitted, table, given = self._fitted, as_table(X), {}
         if false_alarm_cost is not None:
@@ -380,7 +446,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self._adopt(replace(self._fitted, record=replace(self._fitted.record, tested=tested)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file that `load_model` opens, in this release or any later one."""
+        """Write one file that `load_model` opens, in this release or any later one.
+
+        Parameters
+        ----------
+        path : str or path-like
+            It is written whole or not at all.
+        """
         check_is_fitted(self)
         if not all(isinstance(learner, str) for learner, _ in self._recipe["members"]):
             raise InputError(
@@ -436,5 +508,25 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
 
 def load_model(path: str | os.PathLike[str]) -> TableClassifier:
-    """Open a file written by `model.save`. It holds only data, so opening it runs no code."""
+    """Open a file written by `model.save`. It holds only data, so opening it runs no code.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A model file of this release or any earlier one.
+
+    Returns
+    -------
+    TableClassifier
+        Fitted.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from lopsided.datasets import make_example
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     TableClassifier().fit(*make_example()).save(f"{folder}/a.model")
+    ...     load_model(f"{folder}/a.model").positive_
+    0
+    """
     return TableClassifier._of(*read_model(path))

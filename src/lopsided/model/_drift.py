@@ -18,7 +18,14 @@ _MOST_WARNINGS = 10
 
 
 class DriftWarning(UserWarning):
-    """New rows hold categories, ranges, blanks or spellings that training did not."""
+    """New rows hold categories, ranges, blanks or spellings that training did not.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=DriftWarning):
+    ...     pass  # Work in here raises where it would have warned.
+    """
 
 
 def usual_ranges(values: np.ndarray) -> np.ndarray:

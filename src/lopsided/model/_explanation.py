@@ -35,6 +35,15 @@ class Explanation:
     data : ndarray of shape (n_samples, n_columns)
         The cells as numbers: a date counts days, and a category is its place in `categories_`.
     feature_names : list of str
+        The name of each column.
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> from lopsided.model import TableClassifier
+    >>> X, y = make_example()
+    >>> TableClassifier().fit(X, y).explain(X[:3]).values.shape
+    (3, 2)
     """
 
     values: np.ndarray

@@ -19,7 +19,24 @@ Costs = list[float | str]  # For each class, a number or a column.
 
 @dataclass(frozen=True)
 class Effect:
-    """What a column's `value`, or range of values, adds to the log-odds on average."""
+    """What a level of a column, or a range of its values, does to the score.
+
+    Attributes
+    ----------
+    value : str
+        The level or range, in words.
+    log_odds : float
+        Its mean contribution.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> max(each.log_odds for each in found.drivers[0].effects) > 0
+    True
+    """
 
     value: str
     log_odds: float
@@ -32,10 +49,20 @@ class Driver:
     Attributes
     ----------
     column : str
+        Its name.
     importance : float
         The mean size of its contribution to the log-odds, over as many rare rows as common ones.
     effects : tuple of Effect
         Its mean contribution for each level or range, each with `value` and `log_odds`.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> sorted(each.column for each in found.drivers)
+    ['x0', 'x1']
     """
 
     column: str

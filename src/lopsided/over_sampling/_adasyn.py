@@ -30,23 +30,33 @@ from lopsided.over_sampling.base import BaseOverSampler
 class ADASYN(Synthesising, Searching, Seeded, Targeted, BaseOverSampler):
     """SMOTE that starts from each row in proportion to its share of foreign neighbours.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = ADASYN(random_state=0).fit_resample(*make_example("overlap"))
-    >>> np.bincount(y).tolist()
-    [474, 474]
-
     From He, Bai, Garcia and Li, "ADASYN", 2008.
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough, keep_index
-        As for every sampler.
-    n_neighbors : int or estimator
+    {over_strategy}
+    n_neighbors : int or estimator, default=5
         How many neighbours weigh a row, and how many of its own class it may step towards.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    nn_ : the neighbour estimator
+    nn_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = ADASYN(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
     """
 
     _rules = {"n_neighbors": NEIGHBORS}

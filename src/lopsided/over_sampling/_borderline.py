@@ -45,26 +45,39 @@ def _in_danger(foreign: np.ndarray) -> np.ndarray:
 class BorderlineSMOTE(_BorderSMOTE):
     """SMOTE from the rows in danger: half or more of their neighbours, but not all, are foreign.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = BorderlineSMOTE(random_state=0).fit_resample(*make_example("overlap"))
-    >>> np.bincount(y).tolist()
-    [474, 474]
-
     From Han, Wang and Mao, "Borderline-SMOTE", 2005.
 
     Parameters
     ----------
-    sampling_strategy, random_state, k_neighbors, scale, passthrough, keep_index
-        As for SMOTE.
-    m_neighbors : int or estimator
+    {over_strategy}
+    k_neighbors : int or estimator, default=5
+        How many neighbours of its own class a row may step towards, or a search with `kneighbors`.
+    m_neighbors : int or estimator, default=10
         How many neighbours decide whether a row is in danger.
-    kind : "borderline-1" or "borderline-2"
+    kind : {"borderline-1", "borderline-2"}, default="borderline-1"
         The second also steps towards rows of other classes, less than half of the way.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    in_danger_indices : dict by class of input row numbers
-    nn_k_, nn_m_ : the neighbour estimators
+    in_danger_indices : dict
+        By class, its input rows in danger.
+    nn_k_, nn_m_ : ExactNeighbors or estimator
+        The neighbour searches.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = BorderlineSMOTE(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
     """
 
     _rules = _BorderSMOTE._rules | {"kind": one_of("borderline-1", "borderline-2")}
@@ -105,26 +118,42 @@ class BorderlineSMOTE(_BorderSMOTE):
 class SVMSMOTE(_BorderSMOTE):
     """SMOTE from the support vectors: inwards from those in danger, outwards from the safe ones.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = SVMSMOTE(random_state=0).fit_resample(*make_example("overlap"))
-    >>> np.bincount(y).tolist()
-    [474, 474]
-
     From Nguyen, Cooper and Kamei, "Borderline over-sampling for imbalanced data
     classification", 2011.
 
     Parameters
     ----------
-    sampling_strategy, random_state, k_neighbors, m_neighbors, scale, passthrough, keep_index
-        As for BorderlineSMOTE.
+    {over_strategy}
+    k_neighbors : int or estimator, default=5
+        How many neighbours of its own class a row may step towards, or a search with `kneighbors`.
+    m_neighbors : int or estimator, default=10
+        How many neighbours decide whether a row is in danger.
     svm_estimator : estimator with `support_`, optional
         By default scikit-learn's SVC.
-    out_step : float from 0 to 1
+    out_step : float, default=0.5
         The longest step outwards, as a share of the distance to the neighbour.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    svm_estimator_, nn_k_, nn_m_
+    svm_estimator_ : estimator
+        The fitted machine.
+    nn_k_, nn_m_ : ExactNeighbors or estimator
+        The neighbour searches.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SVMSMOTE(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
     """
 
     _rules = _BorderSMOTE._rules | {

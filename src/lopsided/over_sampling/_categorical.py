@@ -38,29 +38,49 @@ def _fitted_encoder(encoder: BaseEstimator, seen: list[np.ndarray]) -> BaseEstim
 class SMOTENC(SMOTE):
     """SMOTE for numbers beside categories, even categories stored as numbers.
 
-    >>> X = [[1.0, 7], [2.0, 7], [3.0, 7], [5.0, 2], [6.0, 2], [7.0, 4], [8.0, 4]]
-    >>> smote = SMOTENC([1], k_neighbors=2, random_state=0)
-    >>> X_new, y_new = smote.fit_resample(X, [1, 1, 1, 0, 0, 0, 0])
-    >>> X_new[-1][1]
-    7.0
-
     Two rows that differ in a category are as far apart as the class's median standard deviation.
     From Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE", 2002, section 6.1.
 
     Parameters
     ----------
-    categorical_features : "auto", or column names, numbers or a mask
-        Columns of text or of a categorical type count as categories in any case.
+    {over_strategy}
+    categorical_features : "auto", or list of names, numbers or booleans
+        The columns that are categories. Those of text or of a categorical type are in any case.
     categorical_encoder : estimator, optional
         Fitted and shown as `categorical_encoder_`. Distances compare levels, so it changes no row.
-    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough, keep_index
-        As for SMOTE.
+    k_neighbors : int or estimator, default=5
+        How many neighbours of its own class a row may step towards, or a search with `kneighbors`.
+    evenly : bool, default=False
+        Start from every row equally often, as the paper does, and not from rows drawn at random.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    categorical_features_, continuous_features_ : column numbers
-    median_std_ : dict by class
-    n_features_, nn_k_, categorical_encoder_
+    categorical_features_, continuous_features_ : ndarray of int
+        The positions of each kind of column.
+    median_std_ : dict
+        By class, the median standard deviation of its numbers.
+    n_features_ : int
+        The number of columns.
+    categorical_encoder_ : estimator
+        The encoder, fitted on the levels.
+    nn_k_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> X = [[1.0, 7], [2.0, 7], [3.0, 7], [5.0, 2], [6.0, 2], [7.0, 4], [8.0, 4]]
+    >>> smote = SMOTENC([1], k_neighbors=2, random_state=0)
+    >>> X_new, y_new = smote.fit_resample(X, [1, 1, 1, 0, 0, 0, 0])
+    >>> X_new[-1][1]
+    7.0
     """
 
     _rules = SMOTE._rules | _ENCODER | {"categorical_features": either(one_of("auto"), LIST)}
@@ -104,23 +124,40 @@ class SMOTENC(SMOTE):
 class SMOTEN(SMOTE):
     """SMOTE for tables in which every column is a category.
 
-    >>> X = [["red"], ["red"], ["blue"], ["green"], ["green"], ["green"], ["blue"]]
-    >>> SMOTEN(k_neighbors=2, random_state=0).fit_resample(X, [1, 1, 1, 0, 0, 0, 0])[0][-1]
-    ['red']
-
     A new row takes, in each column, the level most common among a row and its neighbours by the
-    value difference metric. From Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE", 2002, section 6.2.
+    value difference metric, so `metric` and `scale` change nothing. From Chawla, Bowyer, Hall and
+    Kegelmeyer, "SMOTE", 2002, section 6.2.
 
     Parameters
     ----------
+    {over_strategy}
     categorical_encoder : estimator, optional
         Fitted and shown as `categorical_encoder_`; it changes no row.
-    sampling_strategy, random_state, k_neighbors, evenly, scale, passthrough, keep_index
-        As for SMOTE. This metric has no units, so `scale` changes nothing.
+    k_neighbors : int or estimator, default=5
+        How many neighbours of its own class a row may step towards, or a search with `kneighbors`.
+    evenly : bool, default=False
+        Start from every row equally often, as the paper does, and not from rows drawn at random.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    nn_k_, categorical_encoder_
+    categorical_encoder_ : estimator
+        The encoder, fitted on the levels.
+    nn_k_ : ExactNeighbors or estimator
+        It gives the number of neighbours.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> X = [["red"], ["red"], ["blue"], ["green"], ["green"], ["green"], ["blue"]]
+    >>> SMOTEN(k_neighbors=2, random_state=0).fit_resample(X, [1, 1, 1, 0, 0, 0, 0])[0][-1]
+    ['red']
     """
 
     _rules = SMOTE._rules | _ENCODER

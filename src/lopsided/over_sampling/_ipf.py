@@ -22,31 +22,46 @@ from lopsided.over_sampling._then_clean import SMOTEThenClean
 class SMOTEIPF(SMOTEThenClean):
     """SMOTE, then drop the rows that trees fitted on separate parts of the table get wrong.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = SMOTEIPF(random_state=0).fit_resample(*make_example("noise"))
-    >>> len(y) < 2 * 460
-    True
-
     From Sáez, Luengo, Stefanowski and Herrera, "SMOTE-IPF", 2015.
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
-        As for every sampler.
+    {over_strategy}
     smote : SMOTE, optional
-        Used as it is, in place of one made from the parameters above.
+        Used in place of one made from the other parameters.
     estimator : classifier, optional
         By default an entropy tree with at least two rows a leaf, in place of the paper's C4.5.
-    n_partitions : int
+    n_partitions : int, default=9
         How many parts, each with its own classifier.
-    voting : "majority" or "consensus"
+    voting : {"majority", "consensus"}, default="majority"
         Whether most classifiers or all must be wrong about a row.
-    patience, tolerance : int, float
-        Stop after `patience` rounds in a row that each drop under `tolerance` of the input's rows.
+    patience : int, default=3
+        Stop after so many quiet rounds in a row.
+    tolerance : float, default=0.01
+        A round is quiet if it drops under this share of the input's rows.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    smote_, n_iter_
+    smote_ : SMOTE
+        The fitted over-sampler.
+    n_iter_ : int
+        The rounds run.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTEIPF(random_state=0).fit_resample(*make_example("noise"))
+    >>> len(y) < 2 * 460
+    True
     """
 
     _rules = SMOTEThenClean._rules | {

@@ -25,29 +25,46 @@ _AUTO_OR_NUMBER = either(one_of("auto"), real(-math.inf))
 class KMeansSMOTE(Threaded, BaseSMOTE):
     """SMOTE inside the clusters where the class is well represented, most in the sparsest.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = KMeansSMOTE(random_state=0).fit_resample(*make_example("subclusters"))
-    >>> np.bincount(y).tolist()
-    [473, 473]
-
     From Douzas, Bacao and Last, "Improving imbalanced learning through a heuristic oversampling
     method based on k-means and SMOTE", 2018.
 
     Parameters
     ----------
-    sampling_strategy, random_state, k_neighbors, n_jobs, scale, passthrough, keep_index
-        As for SMOTE.
+    {over_strategy}
+    k_neighbors : int or estimator, default=2
+        How many neighbours of its own class a row may step towards, or a search with `kneighbors`.
     kmeans_estimator : int or clusterer, optional
         A number of clusters for MiniBatchKMeans (8 by default), or a clusterer.
-    cluster_balance_threshold : "auto" or float
+    cluster_balance_threshold : "auto" or float, default="auto"
         The least share of a cluster that the class must hold. "auto" is half of the class's share
         of all rows to be added.
-    density_exponent : "auto" or float
+    density_exponent : "auto" or float, default="auto"
         The power of a cluster's mean distance in its weight. "auto" grows with its size.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    kmeans_estimator_, cluster_balance_threshold_, nn_k_
+    kmeans_estimator_ : clusterer
+        The fitted clusterer.
+    cluster_balance_threshold_ : "auto" or float
+        The threshold in use.
+    nn_k_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = KMeansSMOTE(random_state=0).fit_resample(*make_example("subclusters"))
+    >>> np.bincount(y).tolist()
+    [473, 473]
     """
 
     _rules = BaseSMOTE._rules | {

@@ -30,22 +30,32 @@ from lopsided.over_sampling.base import BaseOverSampler
 class PolynomFitSMOTE(Synthesising, Indexed, Seeded, Targeted, BaseOverSampler):
     """Space new rows evenly along lines, or a curve, through the rows of the class.
 
-    >>> sampler = PolynomFitSMOTE(sampling_strategy={1: 4})
-    >>> sampler.fit_resample([[0.0], [8.0], [20.0], [21.0]], [1, 1, 0, 0])[0][4:]
-    [[2.0], [6.0]]
-
     It measures no distances. From Gazzah and Ben Amara, "New oversampling approaches based on
     polynomial fitting for imbalanced data sets", 2008.
 
     Parameters
     ----------
-    sampling_strategy, random_state, passthrough, keep_index
-        As for every sampler.
-    topology : "star", "bus", "mesh" or "polynomial"
-        Lines from each row to the class's mean, from each row to the next, or between all pairs;
-        or a polynomial in the row's position, fitted to each column.
-    degree : int
+    {over_strategy}
+    topology : {"star", "bus", "mesh", "polynomial"}, default="star"
+        Lines from each row to the class's mean, from each row to the next, or between all pairs; or
+        a polynomial in the row's position, fitted to each column.
+    degree : int, default=3
         The degree of that polynomial.
+    {random_state}
+    {passthrough}
+    {one_hot}
+    {keep_index}
+
+    Attributes
+    ----------
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> sampler = PolynomFitSMOTE(sampling_strategy={1: 4})
+    >>> sampler.fit_resample([[0.0], [8.0], [20.0], [21.0]], [1, 1, 0, 0])[0][4:]
+    [[2.0], [6.0]]
     """
 
     _rules = {"topology": one_of("star", "bus", "mesh", "polynomial"), "degree": whole(1)}

@@ -28,29 +28,40 @@ from lopsided.over_sampling.base import BaseOverSampler
 class ProWSyn(Synthesising, Searching, Seeded, Targeted, BaseOverSampler):
     """Peel the class into layers from the border inwards, and interpolate most in the outer ones.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = ProWSyn(random_state=0).fit_resample(*make_example("overlap"))
-    >>> np.bincount(y).tolist()
-    [474, 474]
-
     A layer is the rows still left that are among the nearest of some row of another class. A new
     row lies between two rows of one layer. From Barua, Islam and Murase, "ProWSyn", 2013.
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough, keep_index
-        As for every sampler.
-    n_neighbors : int or estimator
+    {over_strategy}
+    n_neighbors : int or estimator, default=5
         How many rows each foreign row peels off at a time.
-    n_levels : int
+    n_levels : int, default=5
         The most layers; the last takes all that remain.
-    theta : float
+    theta : float, default=1.0
         Each layer's rows weigh `exp(-theta)` times as much as those of the one before.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    levels_ : dict by class of each of its rows' layer, from 0
-    nn_ : the neighbour estimator
+    levels_ : dict
+        By class, the layer of each of its rows, from 0.
+    nn_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = ProWSyn(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
     """
 
     _rules = {"n_neighbors": NEIGHBORS, "n_levels": whole(1), "theta": real(0)}

@@ -30,21 +30,29 @@ from lopsided.over_sampling.base import BaseOverSampler
 class RandomOverSampler(Synthesising, Indexed, Seeded, Targeted, BaseOverSampler):
     """Repeat rows of the rare classes, chosen at random.
 
-    >>> RandomOverSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
-    ([[1], [2], [3], [9], [9], [9]], [0, 0, 0, 1, 1, 1])
-
     Parameters
     ----------
-    sampling_strategy, random_state, passthrough, keep_index
-        As for every sampler.
+    {over_strategy}
     shrinkage : float or dict by class, optional
         Adds Gaussian noise to the copies' numbers and dates, at this multiple of Silverman's
         bandwidth: the smoothed bootstrap of Menardi and Torelli, 2014.
+    {random_state}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    sample_indices_ : the input row behind each output row
-    shrinkage_ : dict by class, or None
+    shrinkage_ : dict or None
+        The factor of each class.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> RandomOverSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
+    ([[1], [2], [3], [9], [9], [9]], [0, 0, 0, 1, 1, 1])
     """
 
     _rules = {"shrinkage": optional(either(real(0), instance_of(Mapping)))}

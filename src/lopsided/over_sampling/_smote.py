@@ -26,11 +26,6 @@ from lopsided.over_sampling._interpolation import (
 class SMOTE(BaseSMOTE):
     """Make rows on the lines between rare rows and their nearest rare neighbours.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = SMOTE(random_state=0).fit_resample(*make_example("overlap"))
-    >>> np.bincount(y).tolist()
-    [474, 474]
-
     Numbers, dates and booleans are interpolated and rounded to their type. A category takes the
     level most common among the neighbours. Where either parent is blank, the first one's cell is
     kept. From Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE", 2002.
@@ -39,16 +34,31 @@ class SMOTE(BaseSMOTE):
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough, keep_index
-        As for every sampler.
-    k_neighbors : int or estimator
-        How many neighbours a row may step towards.
-    evenly : bool
+    {over_strategy}
+    k_neighbors : int or estimator, default=5
+        How many neighbours of its own class a row may step towards, or a search with `kneighbors`.
+    evenly : bool, default=False
         Start from every row equally often, as the paper does, and not from rows drawn at random.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    nn_k_ : the neighbour estimator
+    nn_k_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = SMOTE(random_state=0).fit_resample(*make_example("overlap"))
+    >>> np.bincount(y).tolist()
+    [474, 474]
     """
 
     _rules = BaseSMOTE._rules | {"evenly": BOOLEAN}

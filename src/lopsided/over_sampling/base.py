@@ -12,7 +12,26 @@ __all__ = ["BaseOverSampler"]
 
 
 class BaseOverSampler(BaseSampler):
-    """Keeps every row, then adds rows class by class."""
+    """The base class of samplers that add rows.
+
+    Subclass it as you would `lopsided.base.BaseSampler`.
+
+    Parameters
+    ----------
+    sampling_strategy : str, float, dict, list or callable, default="auto"
+        Which classes change, and to what size.
+
+    Attributes
+    ----------
+    sampling_strategy_ : dict
+        For each class chosen, the rows to add.
+
+    Examples
+    --------
+    >>> from lopsided.over_sampling import SMOTE
+    >>> isinstance(SMOTE(), BaseOverSampler)
+    True
+    """
 
     _sampling_type = "over-sampling"
 

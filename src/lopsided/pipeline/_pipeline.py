@@ -86,14 +86,6 @@ def _last_step_has(*methods: str, or_skipped: bool = False) -> Callable[[Pipelin
 class Pipeline(sklearn.pipeline.Pipeline):
     """Transformers and samplers, then an estimator. Samplers act only while fitting.
 
-    >>> from sklearn.linear_model import LogisticRegression
-    >>> from lopsided.datasets import make_example
-    >>> from lopsided.over_sampling import SMOTE
-    >>> X, y = make_example("overlap")
-    >>> model = Pipeline([("smote", SMOTE(random_state=0)), ("fit", LogisticRegression())])
-    >>> model.fit(X, y, fit__sample_weight=1 + y).predict(X).shape
-    (500,)
-
     A fit parameter with one value for each row, such as weights or groups, follows its rows
     through the samplers.
 
@@ -107,8 +99,27 @@ class Pipeline(sklearn.pipeline.Pipeline):
         are never resampled. Needs metadata routing.
     memory : str or joblib.Memory, optional
         Where to cache all fitted steps but the last. Cached steps are cloned before fitting.
-    verbose : bool
+    verbose : bool, default=False
         Print the time that each step takes to fit.
+
+    Attributes
+    ----------
+    named_steps : Bunch
+        The steps by name.
+    classes_ : ndarray
+        Those of the last step.
+    n_features_in_, feature_names_in_ : int, ndarray of str
+        Those of the first.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from lopsided.datasets import make_example
+    >>> from lopsided.over_sampling import SMOTE
+    >>> X, y = make_example("overlap")
+    >>> model = Pipeline([("smote", SMOTE(random_state=0)), ("fit", LogisticRegression())])
+    >>> model.fit(X, y, fit__sample_weight=1 + y).predict(X).shape
+    (500,)
     """
 
     def __init__(
@@ -122,13 +133,39 @@ class Pipeline(sklearn.pipeline.Pipeline):
         super().__init__(steps, transform_input=transform_input, memory=memory, verbose=verbose)
 
     def fit(self, X: TableLike, y: VectorLike | None = None, **params: object) -> Self:
-        """Fit each step on the output of the one before."""
+        """Fit each step on the output of the one before.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table of shape (n_samples, n_features)
+            The training rows.
+        y : array-like, optional
+            Their targets, which a sampler needs.
+        **params : dict
+            For the steps, named as `step__parameter`; or as they ask, under metadata routing.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         self._fit_steps("fit", X, y, params, partial(call_fitting, "fit"))
         return self
 
     @available_if(_last_step_has("transform", "fit_transform", or_skipped=True))
     def fit_transform(self, X: TableLike, y: VectorLike | None = None, **params: object) -> Any:
-        """Fit, and return the training rows as the last step leaves them: resampled too."""
+        """Fit, and return the training rows as the last step leaves them: resampled too.
+
+        Parameters
+        ----------
+        X, y, **params
+            As in `fit`.
+
+        Returns
+        -------
+        array-like
+            A row for each resampled one.
+        """
         # scikit-learn routes to a last step's separate `fit` and `transform` only from `fit`.
         caller = "fit_transform" if _last_step_has("fit_transform")(self) else "fit"
         return self._fit_steps(caller, X, y, params, _output)[0]
@@ -137,37 +174,122 @@ class Pipeline(sklearn.pipeline.Pipeline):
     def fit_resample(
         self, X: TableLike, y: VectorLike | None = None, **params: object
     ) -> tuple[Any, ...]:
-        """Fit, and return the transformed and resampled X and y."""
+        """Fit, and return the transformed and resampled X and y.
+
+        Parameters
+        ----------
+        X, y, **params
+            As in `fit`.
+
+        Returns
+        -------
+        X_resampled, y_resampled
+            What the last step gives.
+        """
         return self._fit_steps("fit", X, y, params, partial(call_fitting, "fit_resample"))
 
     @available_if(_last_step_has("fit_predict"))
     def fit_predict(self, X: TableLike, y: VectorLike | None = None, **params: object) -> Any:
-        """Fit, and return the last step's predictions for the resampled rows."""
+        """Fit, and return the last step's predictions for the resampled rows.
+
+        Parameters
+        ----------
+        X, y, **params
+            As in `fit`.
+
+        Returns
+        -------
+        ndarray
+            A prediction for each resampled row.
+        """
         return self._fit_steps("fit_predict", X, y, params, partial(call_fitting, "fit_predict"))
 
     @available_if(_last_step_has("predict"))
     def predict(self, X: TableLike, **params: object) -> Any:
-        """Transform X and predict a label for each of its rows."""
+        """Transform X and predict a label for each of its rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            New rows, which skip the samplers.
+        **params : dict
+            For the last step; or for those that ask, under metadata routing.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         return self._on_new_rows("predict", X, **params)
 
     @available_if(_last_step_has("predict_proba"))
     def predict_proba(self, X: TableLike, **params: object) -> Any:
-        """Transform X and give the probability of each class."""
+        """Transform X and give the probability of each class.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            New rows, which skip the samplers.
+        **params : dict
+            For the last step; or for those that ask, under metadata routing.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return self._on_new_rows("predict_proba", X, **params)
 
     @available_if(_last_step_has("predict_log_proba"))
     def predict_log_proba(self, X: TableLike, **params: object) -> Any:
-        """Transform X and give the log-probability of each class."""
+        """Transform X and give the log-probability of each class.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            New rows, which skip the samplers.
+        **params : dict
+            For the last step; or for those that ask, under metadata routing.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return self._on_new_rows("predict_log_proba", X, **params)
 
     @available_if(_last_step_has("decision_function"))
     def decision_function(self, X: TableLike, **params: object) -> Any:
-        """Transform X and give the last step's decision values."""
+        """Transform X and give the last step's decision values.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            New rows, which skip the samplers.
+        **params : dict
+            For the last step; or for those that ask, under metadata routing.
+
+        Returns
+        -------
+        ndarray
+            What the last step gives.
+        """
         return self._on_new_rows("decision_function", X, **params)
 
     @available_if(_last_step_has("score_samples"))
     def score_samples(self, X: TableLike) -> Any:
-        """Transform X and give the last step's score for each row."""
+        """Transform X and give the last step's score for each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            New rows, which skip the samplers.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            What the last step gives.
+        """
         return self._on_new_rows("score_samples", X)
 
     @available_if(_last_step_has("score"))
@@ -178,32 +300,103 @@ class Pipeline(sklearn.pipeline.Pipeline):
         sample_weight: VectorLike | None = None,
         **params: object,
     ) -> float:
-        """Transform X and score the last step on all of its rows."""
+        """Transform X and score the last step on all of its rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            New rows, which skip the samplers.
+        y : array-like, optional
+            Their targets.
+        sample_weight : array-like of shape (n_samples,), optional
+            A weight for each row.
+        **params : dict
+            For the last step; or for those that ask, under metadata routing.
+
+        Returns
+        -------
+        float
+            What the last step gives.
+        """
         return self._on_new_rows("score", X, y, sample_weight, **params)
 
     @available_if(_last_step_has("transform", or_skipped=True))
     def transform(self, X: TableLike, **params: object) -> Any:
-        """Pass X through every transformer."""
+        """Pass X through every transformer.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            New rows, which skip the samplers.
+        **params : dict
+            For the last step; or for those that ask, under metadata routing.
+
+        Returns
+        -------
+        array-like
+            What the last step gives.
+        """
         return self._on_new_rows("transform", X, **params)
 
     @available_if(lambda self: hasattr(self._without_samplers(), "inverse_transform"))
     def inverse_transform(self, Xt: TableLike, **params: object) -> Any:
-        """Undo every transformer, last first."""
+        """Undo every transformer, last first.
+
+        Parameters
+        ----------
+        Xt : array-like
+            Transformed rows.
+        **params : dict
+            For the steps that ask, under metadata routing.
+
+        Returns
+        -------
+        array-like
+            The rows in their first form.
+        """
         return self._on_new_rows("inverse_transform", Xt, **params)
 
     def get_feature_names_out(
         self, input_features: Sequence[str] | np.ndarray | None = None
     ) -> np.ndarray:
-        """The names of the columns that the transformers produce."""
+        """The names of the columns that the transformers produce.
+
+        Parameters
+        ----------
+        input_features : list of str, optional
+            The names of the input's columns.
+
+        Returns
+        -------
+        ndarray of str
+            One for each column.
+        """
         return self._without_samplers().get_feature_names_out(input_features)
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Choose the transformers' container. A sampler returns the container that it is given."""
+        """Choose the transformers' container. A sampler returns the container that it is given.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, optional
+            None changes nothing.
+
+        Returns
+        -------
+        self
+            The pipeline.
+        """
         self._without_samplers().set_output(transform=transform)
         return self
 
     def get_metadata_routing(self) -> MetadataRouter:
-        """Which metadata goes to which step."""
+        """Which metadata goes to which step.
+
+        Returns
+        -------
+        MetadataRouter
+            The requests of the steps.
+        """
         router = self._without_samplers().get_metadata_routing()
         while_fitting = MethodMapping()
         for caller in ("fit", "fit_transform", "fit_predict"):
@@ -339,6 +532,20 @@ def make_pipeline(
 ) -> Pipeline:
     """A `Pipeline` whose steps are named after their classes.
 
+    Parameters
+    ----------
+    *steps : estimators
+        Transformers and samplers, then any estimator.
+    memory, transform_input, verbose
+        As in `Pipeline`.
+
+    Returns
+    -------
+    Pipeline
+        Not yet fitted.
+
+    Examples
+    --------
     >>> from sklearn.linear_model import LogisticRegression
     >>> from lopsided.over_sampling import SMOTE
     >>> list(make_pipeline(SMOTE(), LogisticRegression()).named_steps)

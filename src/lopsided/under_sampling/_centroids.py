@@ -26,23 +26,34 @@ lazy from lopsided._neighbors import nearest_in
 class ClusterCentroids(Synthesising, Measuring, Seeded, Targeted, BaseUnderSampler):
     """Replace the rows of a class by as many k-means centres as it should have rows.
 
-    >>> ClusterCentroids(random_state=0).fit_resample([[1.0], [2.0], [6.0], [9.0]], [0, 0, 0, 1])
-    ([[3.0], [9.0]], [0, 1])
-
     A centre takes its categories and blanks from the row nearest to it.
 
     Parameters
     ----------
-    sampling_strategy, random_state, scale, passthrough, keep_index
-        As for every sampler.
+    {under_strategy}
     estimator : clusterer with `n_clusters` and `cluster_centers_`, optional
         By default KMeans.
-    voting : "auto", "soft" or "hard"
+    voting : {"auto", "soft", "hard"}, default="auto"
         "soft" gives the centres, and "hard" the row nearest each. "auto" is "hard" for sparse X.
+    {random_state}
+    {scale}
+    {passthrough}
+    {one_hot}
+    {keep_index}
 
     Attributes
     ----------
-    estimator_, voting_
+    estimator_ : clusterer
+        As fitted to the last class.
+    voting_ : str
+        "soft" or "hard".
+    {sampling_strategy_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> ClusterCentroids(random_state=0).fit_resample([[1.0], [2.0], [6.0], [9.0]], [0, 0, 0, 1])
+    ([[3.0], [9.0]], [0, 1])
     """
 
     _rules = {

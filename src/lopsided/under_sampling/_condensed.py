@@ -135,28 +135,40 @@ class _Condensing(Threaded, Searching, Seeded, Targeted, BaseCleaningSampler):
         return [clone(classifier).fit(points.as_matrix(), y) for points, y in stores]
 
 
+@constructor
 class CondensedNearestNeighbour(_Condensing):
     """Go through a class once, keeping each row that those kept so far would misclassify.
-
-    >>> from lopsided.datasets import make_example
-    >>> X, y = CondensedNearestNeighbour(random_state=0).fit_resample(*make_example("overlap"))
-    >>> len(y) < 150
-    True
 
     From Hart, "The condensed nearest neighbor rule", 1968.
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
-        As for every sampler.
+    {clean_strategy}
     n_neighbors : int or KNeighborsClassifier, optional
         The classifier; by default the nearest row decides.
-    n_seeds_S : int
+    n_seeds_S : int, default=1
         How many random rows to start from, beside the rarest class.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    sample_indices_, estimators_
+    estimators_ : list of classifiers
+        For each class, one fitted on its store.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = CondensedNearestNeighbour(random_state=0).fit_resample(*make_example("overlap"))
+    >>> len(y) < 150
+    True
     """
 
     def _plan(self, task: Task) -> Plan:
@@ -170,24 +182,40 @@ class CondensedNearestNeighbour(_Condensing):
         return store.rows[start:]
 
 
+@constructor
 class OneSidedSelection(_Condensing):
     """Keep the rows that a few seeds and the rarest class misclassify, then remove Tomek links.
-
-    >>> from lopsided.datasets import make_example
-    >>> X, y = OneSidedSelection(random_state=0).fit_resample(*make_example("overlap"))
-    >>> len(y) < 500
-    True
 
     From Kubat and Matwin, "Addressing the curse of imbalanced training sets", 1997.
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_neighbors, n_seeds_S, n_jobs, scale, passthrough
-        As for CondensedNearestNeighbour.
+    {clean_strategy}
+    n_neighbors : int or KNeighborsClassifier, optional
+        The classifier; by default the nearest row decides.
+    n_seeds_S : int, default=1
+        How many random rows to start from, beside the rarest class.
+    {random_state}
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    sample_indices_, estimators_
+    estimators_ : list of classifiers
+        For each class, one fitted on its store.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = OneSidedSelection(random_state=0).fit_resample(*make_example("overlap"))
+    >>> len(y) < 500
+    True
     """
 
     def _plan(self, task: Task) -> Plan:

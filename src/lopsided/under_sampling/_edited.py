@@ -115,24 +115,34 @@ class _Editing(Threaded, Searching, Targeted, BaseCleaningSampler):
 class EditedNearestNeighbours(_Editing):
     """Remove rows whose nearest neighbours are not of their class.
 
-    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, 0, 0, 1, 0, 1]
-    >>> EditedNearestNeighbours(n_neighbors=2).fit_resample(X, y)
-    ([[0], [1], [2], [7], [9]], [0, 0, 0, 1, 1])
-
     From Wilson, "Asymptotic properties of nearest neighbor rules using edited data", 1972.
 
     Parameters
     ----------
-    sampling_strategy, n_jobs, scale, passthrough, keep_index
-        As for every sampler.
-    n_neighbors : int or estimator
-    kind_sel : "all" or "mode"
+    {clean_strategy}
+    n_neighbors : int or estimator, default=3
+        How many neighbours judge a row.
+    kind_sel : {"all", "mode"}, default="all"
         Whether a row stays only if all its neighbours agree with it, or if the most of them do.
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    sample_indices_ : the input rows kept
-    nn_ : the neighbour estimator
+    nn_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, 0, 0, 1, 0, 1]
+    >>> EditedNearestNeighbours(n_neighbors=2).fit_resample(X, y)
+    ([[0], [1], [2], [7], [9]], [0, 0, 0, 1, 1])
     """
 
     _takes_blocks = True
@@ -146,25 +156,41 @@ class EditedNearestNeighbours(_Editing):
 class RepeatedEditedNearestNeighbours(_Editing):
     """Edit until no row goes, or another class has become smaller than the rarest.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = RepeatedEditedNearestNeighbours().fit_resample(*make_example("overlap"))
-    >>> len(y) < 500
-    True
-
     From Tomek, "An experiment with the edited nearest-neighbor rule", 1976.
 
     Parameters
     ----------
-    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough, keep_index
-        As for EditedNearestNeighbours.
-    max_iter : int
+    {clean_strategy}
+    n_neighbors : int or estimator, default=3
+        How many neighbours judge a row.
+    kind_sel : {"all", "mode"}, default="all"
+        Whether a row stays only if all its neighbours agree with it, or if the most of them do.
+    max_iter : int, default=100
         The most rounds.
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    n_iter_ : the rounds run
-    enn_ : an unfitted sampler for one round
-    sample_indices_, nn_
+    n_iter_ : int
+        The rounds run.
+    enn_ : EditedNearestNeighbours
+        An unfitted sampler for one round.
+    nn_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = RepeatedEditedNearestNeighbours().fit_resample(*make_example("overlap"))
+    >>> len(y) < 500
+    True
     """
 
     _rules = _Editing._rules | {"max_iter": whole(1)}
@@ -183,24 +209,39 @@ class RepeatedEditedNearestNeighbours(_Editing):
 class AllKNN(_Editing):
     """Edit with one neighbour, then two, and so on up to `n_neighbors`.
 
-    >>> from lopsided.datasets import make_example
-    >>> X, y = AllKNN().fit_resample(*make_example("overlap"))
-    >>> len(y) < 500
-    True
-
     From Tomek, "An experiment with the edited nearest-neighbor rule", 1976.
 
     Parameters
     ----------
-    sampling_strategy, n_neighbors, kind_sel, n_jobs, scale, passthrough, keep_index
-        As for EditedNearestNeighbours.
-    allow_minority : bool
+    {clean_strategy}
+    n_neighbors : int or estimator, default=3
+        How many neighbours judge a row.
+    kind_sel : {"all", "mode"}, default="all"
+        Whether a row stays only if all its neighbours agree with it, or if the most of them do.
+    allow_minority : bool, default=False
         Whether to go on once another class has become smaller than the rarest.
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    enn_ : an unfitted sampler for the last round
-    sample_indices_, nn_
+    enn_ : EditedNearestNeighbours
+        An unfitted sampler for the last round.
+    nn_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from lopsided.datasets import make_example
+    >>> X, y = AllKNN().fit_resample(*make_example("overlap"))
+    >>> len(y) < 500
+    True
     """
 
     _rules = _Editing._rules | {"allow_minority": BOOLEAN}

@@ -27,27 +27,37 @@ from lopsided.under_sampling.base import BaseUnderSampler
 class InstanceHardnessThreshold(Threaded, Measuring, Seeded, Targeted, BaseUnderSampler):
     """Keep the rows whose own class a cross-validated classifier is surest of.
 
-    >>> from sklearn.naive_bayes import GaussianNB
-    >>> from lopsided.datasets import make_example
-    >>> sampler = InstanceHardnessThreshold(estimator=GaussianNB(), random_state=0)
-    >>> np.bincount(sampler.fit_resample(*make_example("overlap"))[1]).tolist()
-    [26, 26]
-
     Among rows of equal probability, chance decides. From Smith, Martinez and Giraud-Carrier, "An
     instance level analysis of data complexity", 2014.
 
     Parameters
     ----------
-    sampling_strategy, random_state, n_jobs, scale, passthrough, keep_index
-        As for every sampler.
+    {under_strategy}
     estimator : classifier with `predict_proba`, optional
         By default a random forest.
-    cv : int or splitter
+    cv : int or splitter, default=5
         The folds.
+    {random_state}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    sample_indices_, estimator_
+    estimator_ : classifier
+        The one that judged the rows.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from lopsided.datasets import make_example
+    >>> sampler = InstanceHardnessThreshold(estimator=GaussianNB(), random_state=0)
+    >>> np.bincount(sampler.fit_resample(*make_example("overlap"))[1]).tolist()
+    [26, 26]
     """
 
     _rules = {

@@ -27,27 +27,36 @@ lazy from lopsided._neighbors import farthest_between
 class NearMiss(Threaded, Searching, Targeted, BaseUnderSampler):
     """Keep the rows that lie closest to the rarest class.
 
-    >>> NearMiss(n_neighbors=1).fit_resample([[0], [4], [8], [9]], [0, 0, 0, 1])
-    ([[8], [9]], [0, 1])
-
     From Mani and Zhang, "kNN approach to unbalanced data distributions", 2003.
 
     Parameters
     ----------
-    sampling_strategy, n_jobs, scale, passthrough, keep_index
-        As for every sampler.
-    version : 1, 2 or 3
+    {under_strategy}
+    version : {1, 2, 3}, default=1
         1 keeps the rows closest to their nearest rare rows, and 2 those closest to their farthest.
         3 shortlists each rare row's nearest, and keeps those farthest from their nearest rare rows.
-    n_neighbors : int or estimator
+    n_neighbors : int or estimator, default=3
         How many rare rows a distance is averaged over.
-    n_neighbors_ver3 : int or estimator
+    n_neighbors_ver3 : int or estimator, default=3
         How many rows each rare row shortlists.
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    sample_indices_ : the input rows kept
-    nn_, nn_ver3_ : the neighbour estimators
+    nn_, nn_ver3_ : ExactNeighbors or estimator
+        The neighbour searches.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> NearMiss(n_neighbors=1).fit_resample([[0], [4], [8], [9]], [0, 0, 0, 1])
+    ([[8], [9]], [0, 1])
     """
 
     _rules = {"version": one_of(1, 2, 3), "n_neighbors": NEIGHBORS, "n_neighbors_ver3": NEIGHBORS}

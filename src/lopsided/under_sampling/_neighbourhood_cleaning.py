@@ -24,26 +24,41 @@ from lopsided.under_sampling.base import BaseCleaningSampler
 class NeighbourhoodCleaningRule(Threaded, Searching, Targeted, BaseCleaningSampler):
     """Remove outvoted rows, and the neighbours that outvote a row of the rarest class.
 
-    >>> X, y = [[0], [1], [2], [3], [20], [21], [22], [23]], [0, 0, 0, 0, 0, 1, 0, 0]
-    >>> NeighbourhoodCleaningRule().fit_resample(X, y)
-    ([[0], [1], [2], [3], [21]], [0, 0, 0, 0, 1])
-
     No row votes for itself. From Laurikkala, "Improving identification of difficult small classes
     by balancing class distribution", 2001.
 
     Parameters
     ----------
-    sampling_strategy, n_neighbors, n_jobs, scale, passthrough, keep_index
-        As for EditedNearestNeighbours.
+    {clean_strategy}
+    n_neighbors : int or estimator, default=3
+        How many neighbours vote on a row.
     edited_nearest_neighbours : sampler, optional
         Finds the outvoted rows. By default, editing by majority vote with `n_neighbors`.
-    threshold_cleaning : float
+    threshold_cleaning : float, default=0.5
         Neighbours go only from classes larger than this multiple of the rarest.
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    classes_to_clean_ : the classes that pass that threshold
-    sample_indices_, edited_nearest_neighbours_, nn_
+    classes_to_clean_ : list
+        The classes that pass that threshold.
+    edited_nearest_neighbours_ : sampler
+        The one that found the outvoted rows.
+    nn_ : ExactNeighbors or estimator
+        The neighbour search.
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [3], [20], [21], [22], [23]], [0, 0, 0, 0, 0, 1, 0, 0]
+    >>> NeighbourhoodCleaningRule().fit_resample(X, y)
+    ([[0], [1], [2], [3], [21]], [0, 0, 0, 0, 1])
     """
 
     _rules = {

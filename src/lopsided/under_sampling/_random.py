@@ -22,22 +22,27 @@ from lopsided.under_sampling.base import BaseUnderSampler
 class RandomUnderSampler(Indexed, Seeded, Targeted, BaseUnderSampler):
     """Keep rows of the common classes at random.
 
-    >>> RandomUnderSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
-    ([[3], [9]], [0, 1])
-
     With `fit_resample(X, y, groups=...)`, each subject is kept or dropped whole, to the nearest
     count. One with a row of a class that is not to shrink is always kept.
 
     Parameters
     ----------
-    sampling_strategy, random_state, keep_index
-        As for every sampler.
-    replacement : bool
+    {under_strategy}
+    replacement : bool, default=False
         Whether a row may be drawn more than once.
+    {random_state}
+    {keep_index}
 
     Attributes
     ----------
-    sample_indices_ : the input rows kept
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> RandomUnderSampler(random_state=0).fit_resample([[1], [2], [3], [9]], [0, 0, 0, 1])
+    ([[3], [9]], [0, 1])
     """
 
     _rules = {"replacement": BOOLEAN}

@@ -24,19 +24,28 @@ lazy from lopsided._neighbors import class_search
 class TomekLinks(Threaded, Searching, Targeted, BaseCleaningSampler):
     """Remove rows that are the nearest neighbour of their own nearest, which is of another class.
 
-    >>> TomekLinks().fit_resample([[0], [1], [5], [6]], [0, 0, 0, 1])
-    ([[0], [1], [6]], [0, 0, 1])
-
-    From Tomek, "Two modifications of CNN", 1976.
+    Only the ends of a link that are in a chosen class go. From Tomek, "Two modifications of
+    CNN", 1976.
 
     Parameters
     ----------
-    sampling_strategy, n_jobs, scale, passthrough, keep_index
-        As for every sampler. Only the ends of a link that are in a chosen class go.
+    {clean_strategy}
+    {metric}
+    {scale}
+    {passthrough}
+    {keep_index}
+    {n_jobs}
 
     Attributes
     ----------
-    sample_indices_ : the input rows kept
+    {sampling_strategy_}
+    {sample_indices_}
+    {provenance_}
+
+    Examples
+    --------
+    >>> TomekLinks().fit_resample([[0], [1], [5], [6]], [0, 0, 0, 1])
+    ([[0], [1], [6]], [0, 0, 1])
     """
 
     _selects_rows = _takes_blocks = True
@@ -47,7 +56,22 @@ class TomekLinks(Threaded, Searching, Targeted, BaseCleaningSampler):
 
     @staticmethod
     def is_tomek(y: VectorLike, nn_index: VectorLike, class_type: Iterable[Label]) -> np.ndarray:
-        """Which rows of the classes in `class_type` are in a link, given each row's nearest."""
+        """Mark the rows that are in a link.
+
+        Parameters
+        ----------
+        y : array-like of shape (n_samples,)
+            The labels.
+        nn_index : array-like of int
+            Each row's nearest other row.
+        class_type : iterable of labels
+            The classes whose rows may be marked.
+
+        Returns
+        -------
+        ndarray of bool
+            One mark for each row.
+        """
         y, nearest = np.asarray(y), np.asarray(nn_index)
         return np.isin(y, np.array(list(class_type))) & _linked(y, nearest, np.arange(len(y)))
 

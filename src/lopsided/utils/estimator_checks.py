@@ -84,7 +84,26 @@ _CHECKS = (
 def estimator_checks_generator(
     estimator: BaseEstimator, *, legacy: bool = True
 ) -> Iterator[tuple[BaseEstimator, partial[None]]]:
-    """Pairs to run as `check(estimator)`: ours for a sampler, else scikit-learn's."""
+    """List the checks of an estimator: ours for a sampler, else scikit-learn's.
+
+    Parameters
+    ----------
+    estimator : estimator
+        The one to check.
+    legacy : bool, default=True
+        Passed on to scikit-learn, for an estimator that is no sampler.
+
+    Yields
+    ------
+    estimator, check
+        To run as `check(estimator)`.
+
+    Examples
+    --------
+    >>> from lopsided.over_sampling import SMOTE
+    >>> for sampler, check in estimator_checks_generator(SMOTE()):
+    ...     check(sampler)
+    """
 
     if is_sampler(estimator):
         yield from ((estimator, partial(check, type(estimator).__name__)) for check in _CHECKS)
@@ -98,7 +117,29 @@ def parametrize_with_checks(
     legacy: bool = True,
     expected_failed_checks: ExpectedFailures | None = None,
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """A pytest decorator for a test `(estimator, check)` that calls `check(estimator)`."""
+    """Make a pytest case of each check of each estimator.
+
+    Parameters
+    ----------
+    estimators : list of estimators
+        Those to check.
+    legacy : bool, default=True
+        Passed on to scikit-learn, for an estimator that is no sampler.
+    expected_failed_checks : callable, optional
+        Given an estimator, it returns {name of a check: why it fails}.
+
+    Returns
+    -------
+    callable
+        A decorator for a test that takes `estimator` and `check`.
+
+    Examples
+    --------
+    >>> from lopsided.over_sampling import SMOTE
+    >>> @parametrize_with_checks([SMOTE()])
+    ... def test_sampler(estimator, check):
+    ...     check(estimator)
+    """
 
     cases = []
     for given in estimators:

@@ -40,8 +40,26 @@ _MANY_LEVELS = 50
 class SideScore:
     """What a quick model scores where the promise does not apply, to be read beside it.
 
-    `kind` is known_subjects, with_leak, without or unseen_levels. The last one, shuffled or
-    as_promised, is the same model's score to compare them with.
+    Attributes
+    ----------
+    kind : str
+        "known_subjects", "with_leak", "without" or "unseen_levels". The last of a result,
+        "shuffled" or "as_promised", is the same model's score to compare them with.
+    description : str
+        The same in words.
+    columns : tuple of str
+        Those that it is about.
+    average_precision : Interval
+        The score.
+
+    Examples
+    --------
+    >>> from lopsided import compare
+    >>> from lopsided.datasets import make_example
+    >>> X, y = make_example("overlap")
+    >>> found = compare(X, y, miss_cost=9, learners="logistic", samplers=[])
+    >>> {each.kind for each in found.side_scores} >= {"with_leak"}
+    False
     """
 
     kind: str
