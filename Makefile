@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Its own pins would hold scikit-learn back from the release that users get.
 PEER := "imbalanced-learn>=0.14,<0.15" sklearn-compat
+PYTEST := -q -n auto --dist loadfile
 
-.PHONY: demo test test-oldest benchmarks
+.PHONY: demo test lint coverage docs pictures test-oldest benchmarks
 
 demo: .venv/installed
 	mkdir -p demo
@@ -12,20 +13,30 @@ demo: .venv/installed
 		--miss-cost amount --false-alarm-cost interest \
 		--output demo/report.html --model demo/loans.model
 
-test: .venv/installed-test
+test: lint
+	$(BIN)/pytest $(PYTEST)
+
+lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/pytest -q -n auto --dist loadfile
 
-# The linters need newer libraries than Lopsided does, so only pytest runs here.
+coverage: .venv/installed-test
+	$(BIN)/pytest $(PYTEST) --cov --cov-report term:skip-covered --cov-report html:build/coverage
+
+docs: .venv/installed-docs
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/docs
+
+pictures: .venv/installed-benchmarks
+	$(BIN)/python -m tools.pictures
+
 test-oldest:
 	$(PYTHON) -m venv --clear .venv-oldest
-	.venv-oldest/bin/python -m pip install --quiet --editable . hypothesis pandas pyarrow pytest-xdist \
-		"imbalanced-learn<0.15" $$(sed -n 's/^\(    \|dask = \[\)"\([^"]*\)>=\([0-9.]*\)".*/\2==\3/p' \
-		pyproject.toml | grep -v import-linter)
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/kernels .venv-oldest/bin/pytest -q -n auto --dist loadfile
+	$(PYTHON) tools/oldest.py > .venv-oldest/pins.txt
+	.venv-oldest/bin/python -m pip install --quiet --editable ".[test]" --constraint .venv-oldest/pins.txt
+	.venv-oldest/bin/python -m pip install --quiet --no-deps $(PEER)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/kernels .venv-oldest/bin/pytest $(PYTEST)
 
 benchmarks: .venv/installed-benchmarks
 	$(BIN)/python -m benchmarks $(SUITES)

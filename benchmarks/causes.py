@@ -259,7 +259,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--set", choices=SETS, default="all")
-    parser.add_argument("--seed", type=int, default=100, help="lower seeds shaped the rules")
+    parser.add_argument("--seed", type=int, default=200, help="lower seeds shaped the rules")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     for part in options.parts:

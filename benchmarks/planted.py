@@ -177,11 +177,11 @@ def main():
     parser = argparse.ArgumentParser(description="Print the confusion table of planted causes.")
     parser.add_argument("--set", choices=SHAPES, default="held-out")
     parser.add_argument("--tables", type=int, default=140, help="for each cause")
-    parser.add_argument("--seed", type=int, help="by default 0 for tuning and 2000 for held-out")
+    parser.add_argument("--seed", type=int, help="by default 0 for tuning and 4000 for held-out")
     parser.add_argument("--causes", nargs="+", choices=CAUSES, default=CAUSES)
     parser.add_argument("--misses", action="store_true", help="describe each missed table")
     options = parser.parse_args()
-    seed = 2000 * (options.set == "held-out") if options.seed is None else options.seed
+    seed = 4000 * (options.set == "held-out") if options.seed is None else options.seed
     tallies = {cause: Counter() for cause in options.causes}
     for cause, named, table in trials(SHAPES[options.set], options.tables, seed, options.causes):
         right = named == {cause} - {"none"}

@@ -2,14 +2,17 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.cli.running import run
+from tests.support import shared_file
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("docs/examples/*.md")])
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *MANUAL]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))]
 
@@ -17,6 +20,8 @@ WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if page.name == "fraud.md":
+        shutil.copy(shared_file("tables/creditcard_fraud_sample.parquet"), "creditcard.parquet")
     names = {"__name__": "example"}
     for language, text in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
@@ -35,4 +40,4 @@ def test_the_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in MANUAL if page.relative_to(ROOT).as_posix() not in readme] == []

@@ -147,7 +147,7 @@ class ExactNeighbors(BaseEstimator):
 
         Returns
         -------
-        csr_matrix of shape (n_queries, n_samples_fit_)
+        csr_matrix of shape (n_queries, n_fitted)
             A line for each query.
         """
         check_parameters("ExactNeighbors", locals(), {"mode": one_of("connectivity", "distance")})

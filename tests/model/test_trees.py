@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import log_loss
 
+from lopsided.model import TableClassifier
 from lopsided.model._learners.binning import Bins
 from lopsided.model._learners.boosting import Boosting
 from lopsided.model._learners.forest import fit_forest
@@ -102,3 +103,14 @@ def test_a_forests_leaves_hold_their_rows_smoothed_log_odds(classes):
         counts += 2 * np.bincount(y) / len(y)
         expected += logit(counts / counts.sum(axis=1, keepdims=True)) / len(forest.roots)
     np.testing.assert_allclose(forest.scores(X), expected[:, classes == 2 :], atol=1e-5)
+
+
+@pytest.mark.parametrize("learner", ["boosting-deep", "forest"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_plain_numpy_gives_the_kernels_scores_to_the_last_bit(learner, classes):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 5))
+    y = np.digitize(X[:, 0] + rng.normal(size=1500), [1, 2][: classes - 1])
+    [member] = TableClassifier([(learner, "none")], rounds=[20]).fit(X, y)._fitted.members
+    trees, rows = member.parts[0].predictor, rng.normal(size=(333, 5)).astype(np.float32)
+    np.testing.assert_array_equal(trees._plain_scores(rows), trees.scores(rows))

@@ -52,7 +52,7 @@ class Levels(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """Computed cells, of the type that `Column.values` or `vectors` gives, at rising output positions."""
+    """Computed cells, as `Column.values` or `vectors` gives them, at rising output positions."""
 
     positions: np.ndarray
     values: np.ndarray

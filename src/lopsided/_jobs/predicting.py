@@ -1,6 +1,6 @@
 """Score a file with a saved model."""
 
-from functools import partial, reduce
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ def predict_file(
 ) -> Predicted:
     fitted, file = opened.fitted, opened.file
     # A model that cannot explain is refused before any work.
-    explained = partial(reasons_for, fitted, Explainer(fitted), n=reasons) if reasons else None
+    explainer = Explainer(fitted) if reasons else None
 
     def scored(item: tuple[int, np.ndarray | None]) -> Piece:
         block, places = file.block(item[0]), item[1]
@@ -46,7 +46,8 @@ def predict_file(
             new += [pl.Series(f"probability_{label}", column) for label, column in each]
         if places is not None:
             new.append(pl.Series("queue", places).replace(0, None))
-        for at, texts in enumerate(explained(table).T if explained else ()):
+        listed = reasons_for(fitted, explainer, table, reasons).T if explainer and reasons else ()
+        for at, texts in enumerate(listed):
             new.append(pl.Series(f"reason_{at + 1}", texts.tolist(), pl.String))
         frame, renamed = with_new_columns(block.frame, pl.DataFrame(new))
         remark = int(np.count_nonzero(codes == fitted.positive)), drift, renamed

@@ -41,7 +41,8 @@ GROUPS_NOTE = (
 )
 PSI_NOTE = (
     "PSI measures how far a column's values have moved since training: 0.1 is a moderate move, and "
-    "0.25 a large one. A moderate one counts only where the model leans on the column."
+    "0.25 a large one. A moderate one counts only where the model leans on the column. "
+    "New rows have later dates, so a date never counts."
 )
 STATUS_TITLES = {
     "recommended": "recommended", "tied": "not clearly worse", "worse": "worse",

@@ -327,6 +327,13 @@ class BaseSampler(SamplerMixin, OneToOneFeatureMixin, BaseEstimator):
         return self
 
     def get_metadata_routing(self) -> MetadataRequest:
+        """Say which metadata the sampler asks a pipeline for.
+
+        Returns
+        -------
+        MetadataRequest
+            With the requests for `fit_resample` under `fit`.
+        """
         # scikit-learn does not know `fit_resample`, so the pipeline reads the request for `fit`.
         request = super().get_metadata_routing()
         for name, alias in getattr(self, "_resample_requests", {}).items():

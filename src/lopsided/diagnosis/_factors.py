@@ -193,7 +193,8 @@ def _noise(measures: Measures, code: int) -> Finding:
         message += f" About {share} of the rows that look just like the class have another label."
     advice = (
         "Check the labels of the suspicious rows: they are wrong, or what sets them apart is not "
-        "in the table. Put them right, or drop them from training with the method drop-suspects."
+        "in the table. Put them right. Merely dropping them, as the method drop-suspects does, "
+        "helps a linear model a little, and trees not at all."
     )
     advice = (
         advice if noise.is_found else "If you doubt the labels, start with the suspicious rows."

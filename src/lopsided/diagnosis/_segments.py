@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lopsided._data import as_table
+from lopsided._data import Kind, as_table
 from lopsided._data.matching import Matcher
 from lopsided._data.schema import Schema
 from lopsided._runtime.odds import expit, logit
@@ -98,7 +98,9 @@ class Segments(NamedTuple):
 
 def find_segments(blend: Blend, threshold: float) -> Segments:
     quick, dataset, truth = blend.quick, blend.dataset, blend.marked
-    leading = [at for at in np.argsort(-blend.gains)[:_MOST_COLUMNS].tolist() if blend.gains[at]]
+    # A rule about past dates would hold for no new row.
+    gains = blend.gains * [kind is not Kind.DATETIME for kind in dataset.kinds]
+    leading = [at for at in np.argsort(-gains)[:_MOST_COLUMNS].tolist() if gains[at]]
     numbers = np.full(len(truth), -1, np.int8)
     if not leading or quick.truth.sum() < _LEAST_ROWS:
         return Segments((), numbers, 1.0, (), None)

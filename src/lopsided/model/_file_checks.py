@@ -59,6 +59,9 @@ _LATER_KEYS = (
 def recipe_from(data: dict[str, Any]) -> dict[str, Any]:
     recipe = {key: data[key] for key in _RECIPE_KEYS}
     recipe |= {key: data[key] for key in _LATER_KEYS if key in data}
+    # These are read again when the model is checked or retuned.
+    require(all(isinstance(recipe.get(key), list | None) for key in ("groups", "costs")))
+    require(all(isinstance(recipe.get(key), str | None) for key in ("time", "weight")))
     return recipe | {"members": [(learner, treatment) for learner, treatment in data["members"]]}
 
 
@@ -79,6 +82,7 @@ def fitted_from(data: dict[str, Any]) -> Fitted:
     require(classes.ndim == 1 and len(cost_columns) == len(classes) >= 2 and members)
     require(all(name in schema.types for name in cost_columns if name is not None))
     require(all(x.source.name in schema.types for x in encoder.scores if x.source.kind != SPARSE))
+    require(record is not None or not encoder.scores)  # They came with the same format.
     require(record is None or all(_knows_usual_rows(x, len(encoder.sources)) for x in members))
     return Fitted(
         names=list(map(str, data["names"])),
