@@ -23,7 +23,8 @@ def ranking_scores(
     weights = np.ones(len(truth)) if weights is None else weights
     order, sums = scores.argsort()[::-1], np.zeros((6, blocks.max() + 2))
     given = (scores, float), (truth, bool), (blocks + 1, np.int64), (weights, float)
-    sum_ranks(*(frozen(each.take(order), kind) for each, kind in given), sums)
+    scores, truth, blocks, weights = (frozen(each.take(order), kind) for each, kind in given)
+    sum_ranks(scores, truth, blocks, weights, sums)
     positives, negatives = leave_each_out(sums[:2, 1:].T).T
     precisions, reversed_pairs = sums[2:4, : len(positives)]
     pairs = positives * negatives
