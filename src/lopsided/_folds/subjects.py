@@ -15,6 +15,7 @@ from lopsided._data.hashes import row_hashes
 from lopsided._data.profile import name_words
 from lopsided._folds.dating import is_clock
 from lopsided._neighbors import nearest_among
+from lopsided._runtime.threads import in_threads
 
 _SUBJECTS = """customer cust client patient pat pt subject subj user member person participant
 respondent student employee household family account acct card cardholder cc borrower applicant
@@ -256,9 +257,13 @@ def _near_copies(dataset: Dataset, places: list[int]) -> Iterator[Subjects]:
     values = dataset.values
     if len(places) < 2 or len(values) < 4 * _NEIGHBORS:
         return
-    cells = values[:, places]
-    low, middle, high = np.nanquantile(cells, [0.1, 0.5, 0.9], axis=0)
-    scaled = np.nan_to_num(np.arcsinh((cells - middle) / np.where(high > low, high - low, 1)))
+
+    def drawn_in(place: int) -> np.ndarray:
+        cells = np.ascontiguousarray(values[:, place])
+        low, middle, high = np.nanquantile(cells, [0.1, 0.5, 0.9])
+        return np.nan_to_num(np.arcsinh((cells - middle) / (high - low if high > low else 1)))
+
+    scaled = np.array(list(in_threads(drawn_in, places, worthwhile=len(values) > 20_000))).T
     _, firsts, copies = np.unique(row_hashes(scaled), return_index=True, return_inverse=True)
     if len(firsts) < 4 * _NEIGHBORS:
         return

@@ -9,7 +9,7 @@ import numpy as np
 
 from lopsided._data import AnyPoints, Kind, Points, view_of
 from lopsided._data.dataset import Dataset
-from lopsided._runtime.threads import spans
+from lopsided._runtime.threads import in_threads, spans
 from lopsided.diagnosis._odd_cells import OddCells, find_odd_cells, may_have_odd_cells
 from lopsided.diagnosis._shuffle import shuffle_by_content
 
@@ -150,12 +150,16 @@ class Study:
             self.classes == len(self.counts) - 1,
         )
         doubted = may_have_odd_cells(numbers, numbers[self.shuffle.order[: 2 * _SURVEY_ROWS]])
-        found = {
-            at: find_odd_cells(self.table.columns[at].values().as_floats(), is_common)
-            for at in np.array(self.numeric, int)[doubted].tolist()
-            if self.table.kinds[at] is Kind.NUMERIC
+        positions = np.array(self.numeric, int)[doubted].tolist()
+        columns = {
+            at: self.table.columns[at] for at in positions if self.table.kinds[at] is Kind.NUMERIC
         }
-        return {at: each for at, each in found.items() if each}
+        found = in_threads(
+            lambda column: find_odd_cells(column.values().as_floats(), is_common),
+            columns.values(),
+            worthwhile=self.size > 20_000,
+        )
+        return {at: each for at, each in zip(columns, found, strict=True) if each}
 
     @cached_property
     def is_far(self) -> np.ndarray:
