@@ -108,6 +108,12 @@ class View:
         every = range(self.table.n_columns)
         return [at for at in every if at not in others] if others else list(every)
 
+    @cached_property
+    def quantities(self) -> list[int]:
+        """The places in `numeric` of all but the booleans."""
+        kinds = self.table.kinds
+        return [place for place, at in enumerate(self.numeric) if kinds[at] is not Kind.BOOLEAN]
+
     def numbers(self, rows: RowChoice = None) -> Any:
         """The numeric columns in their own units, with NaN for blanks. Not to be written to."""
         return self._checked_numbers(rows)[0]
@@ -248,8 +254,7 @@ class View:
             raise InputError("No column is left to measure distances on.")
 
     def _filling(self, found: Moments) -> Filling:
-        measured = [self.table.kinds[at] is not Kind.BOOLEAN for at in self.numeric]
-        mismatch = typical_deviation(found.deviation[np.flatnonzero(measured)]) ** 2
+        mismatch = typical_deviation(found.deviation[self.quantities]) ** 2
         if not self.scale:
             return Filling(found, mismatch, self.cosine)
         mean, deviation = (np.rint(each * 2.0**24) / 2.0**24 for each in found[:2])

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from lopsided._data import Kind
 from lopsided._data.moments import moments
 from lopsided._plan import Block, LazyBlock, Literal, Take
 from lopsided._runtime.libraries import is_sparse
@@ -90,10 +89,7 @@ def _copies(pool: np.ndarray, drawn: Iterator[np.ndarray]) -> Take:
 def _smoothed(
     task: Task, pool: np.ndarray, count: int, shrinkage: float, rng: np.random.RandomState
 ) -> Block | LazyBlock:
-    view = task.view
-    places = [
-        at for at, column in enumerate(view.numeric) if view.table.kinds[column] != Kind.BOOLEAN
-    ]
+    view, places = task.view, task.view.quantities
     numbers = view.numbers(pool)[:, places]
     width = len(places)
     bandwidth = (4 / ((width + 2) * len(task.labels))) ** (1 / (width + 4))

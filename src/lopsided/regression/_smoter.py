@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lopsided._data import Kind, Points, View
+from lopsided._data import Points, View
 from lopsided._data.moments import moments
 from lopsided._plan import Blend, Block
 from lopsided._runtime.libraries import is_sparse
@@ -127,8 +127,7 @@ class SMOGN(SMOTER):
     ) -> Iterable[Block]:
         safe, apart = _distances(points, between)
         far, pool = np.flatnonzero(apart >= safe), between.pool
-        base, kinds = between.base[far], view.table.kinds
-        places = [at for at, column in enumerate(view.numeric) if kinds[column] is not Kind.BOOLEAN]
+        base, places = between.base[far], view.quantities
         numbers = view.numbers(pool)[:, places]
         numbers = numbers.toarray() if is_sparse(numbers) else numbers
         numbers = np.column_stack([numbers, target.values[pool]])
