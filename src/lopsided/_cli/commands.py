@@ -33,6 +33,7 @@ from lopsided._version import __version__
 from lopsided.exceptions import InputError
 lazy from lopsided import comparison
 lazy from lopsided._data.dataset import Dataset
+lazy from lopsided._jobs.compiling import compile_ahead
 lazy from lopsided._jobs.deciding import (
     dataset_of,
     decision_arguments,
@@ -90,7 +91,6 @@ def _lopsided(
 
 
 def _check_outputs(inputs: list[Path], *paths: Path | None, table: bool) -> None:
-
     wanted = [path for path in paths if path is not None]
     for path in wanted:
         check_output(path, inputs, table=table)
@@ -109,7 +109,6 @@ def _check_table_output(inputs: list[Path], output: Path) -> bool:
 def _open(
     source: Source, reading: Reading, *, whole: bool = False, refusal: str = ""
 ) -> LabelledFile:
-
     request = Request(ReadOptions(**given(reading)), source.target)
     file = open_file(source.file, request, whole=whole, refusal=refusal)
     return with_labels(file, source.drop or [], source.keep or [], source.positive or [])
@@ -138,8 +137,8 @@ def _compare(
 
     A time limit counts from the command's start, and leaves `spare` seconds for what follows.
     """
-
     arguments = decision_arguments(table, given(decision), ReadOptions(**given(reading)), seed)
+    compile_ahead()
     if (limit := decision.time_limit or 0) > 0:
         spent = monotonic() - STARTED.get() + spare
         arguments["time_limit"] = max(limit - spent, limit / 5)
@@ -313,7 +312,6 @@ def predict(
 
 
 def _open_for(model: Path, file: Path, reading: Reading) -> ScoredFile:
-
     return ScoredFile.open(model, file, ReadOptions(**given(reading)))
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from lopsided._data.base import Column, Kind, Table
 from lopsided._data.blocked import only
 from lopsided._data.containers import as_column, as_table, is_dask, take_rows
+from lopsided._data.groups import group_codes
 from lopsided._data.labels import Labels
-from lopsided._data.names import Lookup, loose_key
+from lopsided._data.names import Lookup
 from lopsided._data.profile import ColumnProfile, profile_columns
 from lopsided._data.roles import REASONS, Roles, is_off, weight_column
 from lopsided._data.schema import DateType, NumberType, Schema
@@ -221,17 +222,6 @@ class Dataset:
                 self.labelled.labels.take(rows),
             )
         return Dataset(table, labels, self.positive, self.columns, self.seed, Roles(), self.known)
-
-
-def group_codes(column: Column) -> np.ndarray:
-    """A number for each group, the same in every container. A blank is a group of its own."""
-    codes, values = column.levels()
-    spelled = [loose_key(value) for value in values]
-    places = {key: place for place, key in enumerate(sorted(set(spelled) - {""}))}
-    codes = np.array([*(places.get(each, -1) for each in spelled), -1])[codes]
-    return np.unique(
-        np.where(codes < 0, len(places) + np.arange(len(codes)), codes), return_inverse=True
-    )[1]
 
 
 def read_weights(column: Column) -> np.ndarray:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy import sparse
 lazy from scipy.sparse.csgraph import connected_components
-lazy from scipy.stats import rankdata
 
 from lopsided._data import Kind, Points
-from lopsided._data.dataset import Dataset, group_codes
+from lopsided._data.dataset import Dataset
+from lopsided._data.groups import group_codes
 from lopsided._data.hashes import row_hashes
 from lopsided._data.profile import name_words
 from lopsided._folds.dating import is_clock
 from lopsided._neighbors import nearest_among
+from lopsided._runtime.ranks import ranks_of
 from lopsided._runtime.threads import in_threads
 
 _SUBJECTS = """customer cust client patient pat pt subject subj user member person participant
@@ -178,7 +179,7 @@ class _Probe:
             if self._dataset.features[at] == found.id_position:
                 steady[place] = False
             elif self.is_measured[at] and len(one) >= _LEAST_SUBJECTS:
-                ranks = rankdata(self._codes[:, place])
+                ranks = ranks_of(self._codes[:, place])
                 steady[place] |= np.mean((ranks[one] - ranks[other]) ** 2) < ranks.var()
         return bool(steady.sum() >= 2 or steady[self.is_measured[self.columns]].any())
 

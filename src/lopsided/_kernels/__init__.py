@@ -16,12 +16,14 @@ lazy import numba
 
 from lopsided.exceptions import InputError
 lazy from lopsided._kernels.cache import KernelCache
+lazy from lopsided._kernels.parts import PartCompiler
+
+# Without numba's runtime, threads do not fight over the reference counts of shared arrays.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel[Function: Callable[..., object]](function: Function) -> Function:
-    # Without numba's runtime, threads do not fight over the reference counts of shared arrays.
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     if compiled is function:
         raise InputError("Lopsided's kernels run only when compiled. Unset NUMBA_DISABLE_JIT.")
     with suppress(RuntimeError):  # No folder is writable, so compile in each process.
@@ -42,7 +44,7 @@ class _Patience:
         return True
 
 
-_before_compiling, _before_loading = _Patience(1.0), _Patience(0.5)
+_before_compiling, _before_loading = _Patience(2.0), _Patience(0.5)
 
 
 def spares_compiling(compiled: Any, seconds: float) -> bool:
@@ -53,22 +55,35 @@ def spares_compiling(compiled: Any, seconds: float) -> bool:
     return not is_stored and _before_compiling.allows(seconds)
 
 
+def awaits_compiling(compiled: Any) -> bool:
+    """Whether the kernel has a place in the cache, and that is empty."""
+    return isinstance(compiled._cache, KernelCache) and not compiled._cache.has_entries()
+
+
+def compile_eagerly() -> None:
+    """From now on, this process does no job without its kernel."""
+    _before_compiling.seconds = _before_loading.seconds = -1.0
+
+
 def spares_loading(seconds: float) -> bool:
     """Whether to spend so long on a job without numba, which has not been imported yet."""
     return "numba" not in sys.modules and _before_loading.allows(seconds)
 
 
-# Parts of kernels, which Python does not call.
-_PART: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+def _part(*, forceinline: bool) -> Any:
+    """Of kernels. Python cannot call it."""
+    return numba.njit(
+        pipeline_class=PartCompiler, no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS
+    )
 
 
 def inlined[Function: Callable[..., object]](function: Function) -> Function:
-    return numba.njit(error_model="numpy", forceinline=True, **_PART)(function)
+    return _part(forceinline=True)(function)
 
 
 def not_inlined[Function: Callable[..., object]](function: Function) -> Function:
     """For a loop that needs every register, and so is better not inlined."""
-    return numba.njit(error_model="numpy", **_PART)(function)
+    return _part(forceinline=False)(function)
 
 
 def frozen(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:

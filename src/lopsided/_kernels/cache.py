@@ -2,8 +2,8 @@
 
 numba chooses the folder and serialises the code, but its files are replaced by ours. Its index
 notices edits only to the kernel's own file, and is written before the data, so a failed write can
-leave it pointing at old code. Here each signature has one file, which starts with a checksum of
-the rest and of all that the code was compiled from.
+leave it pointing at old code. Here each signature has one file, which is named after all that the
+code was compiled from, and starts with a checksum of that and of the rest.
 """
 
 import logging
@@ -22,6 +22,10 @@ _SOURCES = [
     sha256(path.read_bytes()).digest() for path in sorted(Path(__file__).parent.glob("[!.]*.py"))
 ]
 _CHECKSUM_BYTES = sha256().digest_size
+
+
+def _digest(value: object) -> str:
+    return sha256(repr(value).encode()).hexdigest()[:12]
 
 
 class _CompileNotice(event.Listener):
@@ -45,7 +49,12 @@ class _CheckedFiles:
         self._stem, self._origin = stem, (numba.__version__, source_stamp, _SOURCES)
 
     def _path(self, key: object) -> Path:
-        return Path(f"{self._stem}.{sha256(repr(key).encode()).hexdigest()[:16]}.nbc")
+        return Path(f"{self._stem}.{_digest(self._origin)}.{_digest(key)}.nbc")
+
+    def entries(self, *, current: bool) -> set[Path]:
+        """Those that were compiled from the present sources, or from any."""
+        origin = f"{_digest(self._origin)}." if current else ""
+        return set(self._stem.parent.glob(f"{self._stem.name}.{origin}*.nbc"))
 
     def _checksum(self, key: object, payload: bytes) -> bytes:
         return sha256(repr((self._origin, key)).encode() + payload).digest()
@@ -61,6 +70,8 @@ class _CheckedFiles:
     def save(self, key: object, data: object) -> None:
         # The write need not be atomic: whoever reads half of it finds a wrong checksum.
         path, payload = self._path(key), dumps(data)
+        for stale in self.entries(current=False) - self.entries(current=True):
+            stale.unlink(missing_ok=True)
         try:
             path.write_bytes(self._checksum(key, payload) + payload)
         except OSError:
@@ -72,11 +83,11 @@ class KernelCache(FunctionCache):
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
-        self._stem = Path(self.cache_path, self._impl.filename_base)
-        self._cache_file = _CheckedFiles(self._stem, self._impl.locator.get_source_stamp())
+        stem = Path(self.cache_path, self._impl.filename_base)
+        self._cache_file = _CheckedFiles(stem, self._impl.locator.get_source_stamp())
 
     def has_entries(self) -> bool:
-        return any(self._stem.parent.glob(f"{self._stem.name}.*.nbc"))
+        return bool(self._cache_file.entries(current=True))
 
     def save_overload(self, sig: object, data: object) -> None:
         with suppress(OSError):

@@ -10,7 +10,7 @@ from lopsided._neighbors.flat import FlatIndex, resists_pruning
 from lopsided._neighbors.index import SparseIndex, TreeIndex, WholeIndex
 from lopsided._neighbors.plain import PlainIndex
 
-_PLAIN_CELLS_A_SECOND = 5e8
+_PLAIN_CELLS_A_SECOND = 1e9
 
 
 def build_index(

@@ -29,7 +29,6 @@ def _rows_of(block: Block, matrix: sparse.csr_matrix) -> sparse.csr_matrix:
 
 
 def _blend(block: Blend, pool: sparse.csr_matrix) -> sparse.csr_matrix:
-
     limits, sizes = cells.limits_of(pool.dtype), np.diff(pool.indptr)
     values = frozen(np.append(pool.dtype.type(0), pool.data), limits.dtype)
     source = values, frozen(np.append(pool.indices, 0), np.int32), frozen(pool.indptr, np.int64)

@@ -31,7 +31,6 @@ class Abandoned(BaseException):
 
 @cache
 def _cores() -> int:
-
     return int(cpu_count())
 
 

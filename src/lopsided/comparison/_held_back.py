@@ -3,7 +3,8 @@
 import numpy as np
 
 from lopsided._data import as_table
-from lopsided._data.dataset import Dataset, group_codes, read_weights, restored
+from lopsided._data.dataset import Dataset, read_weights, restored
+from lopsided._data.groups import group_codes
 from lopsided._data.labels import known_codes
 from lopsided._data.matching import find_columns, has_column
 from lopsided._folds.splits import jackknife_blocks

@@ -401,11 +401,9 @@ class Comparison:
         return plot(self, kind)
 
     def _repr_html_(self) -> str:
-
         return notebook_html(self)
 
     def __str__(self) -> str:
-
         return describe(self)
 
     def __repr__(self) -> str:

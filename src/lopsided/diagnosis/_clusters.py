@@ -83,7 +83,6 @@ def _isolated(rows: np.ndarray) -> np.ndarray:
 
 
 def _with_clusterer(study: Study, members: np.ndarray, clusterer: BaseEstimator) -> np.ndarray:
-
     sample, rest = members[:_CLUSTERER_SAMPLE], members[_CLUSTERER_SAMPLE:]
     clusters = np.full(study.size, -1)
     found = clone(clusterer, safe=False).fit_predict(study.points.take(sample).as_matrix())

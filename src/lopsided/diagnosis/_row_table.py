@@ -31,7 +31,6 @@ def row_table(details: RowDetails, labels: list[Any]) -> Any:
 
 
 def _in_pandas(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray, index: Any) -> Any:
-
     cells: dict[str, Any] = {"row": rows}
     for name, (codes, values) in coded.items():
         cells[name] = pd.Series(values).convert_dtypes().array.take(codes, allow_fill=True)
@@ -42,7 +41,6 @@ def _in_pandas(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray,
 
 
 def _in_polars(coded: dict[str, Any], columns: dict[str, Any], rows: np.ndarray) -> Any:
-
     cells = {"row": pl.Series(rows)}
     for name, (codes, values) in coded.items():
         cells[name] = pl.Series([*values, None]).gather(np.where(codes < 0, len(values), codes))

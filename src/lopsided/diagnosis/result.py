@@ -389,11 +389,9 @@ class Diagnosis:
         return plot(self, kind, color)
 
     def _repr_html_(self) -> str:
-
         return notebook_html(self)
 
     def __str__(self) -> str:
-
         return describe(self)
 
     def __repr__(self) -> str:

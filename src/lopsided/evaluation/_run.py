@@ -8,7 +8,8 @@ import numpy as np
 lazy from sklearn.utils.validation import check_is_fitted
 
 from lopsided._data import Column, Kind, Table, as_column, as_table
-from lopsided._data.dataset import group_codes, read_weights, restored
+from lopsided._data.dataset import read_weights, restored
+from lopsided._data.groups import group_codes
 from lopsided._data.hashes import row_hashes
 from lopsided._data.labels import known_codes
 from lopsided._data.matching import has_column

@@ -179,11 +179,9 @@ class Evaluation:
         return json_data(self)
 
     def _repr_html_(self) -> str:
-
         return notebook_html(self)
 
     def __str__(self) -> str:
-
         return describe(self)
 
     def __repr__(self) -> str:

@@ -67,7 +67,6 @@ def read_excel(path: Path, request: Request) -> TableFile:
 
 
 def _chosen_sheet(path: Path, request: Request) -> tuple[str, CalamineSheet]:
-
     merges = True
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:

@@ -54,7 +54,6 @@ def _check_sheet(rows: int, columns: int) -> None:
 
 
 def write_excel(path: Path, pieces: Iterator[Formatted], _: Destination) -> None:
-
     frame, overrides = collected(pieces, _check_sheet)
     fields = {
         frame.get_column_index(name): override.struct.unnest().rows()

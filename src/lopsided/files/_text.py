@@ -58,7 +58,6 @@ def unpacked_size(path: Path) -> int:
 
 
 def _encoding_of(data: bytes) -> str:
-
     # Figures and repeats would drown the few words that tell encodings apart.
     start = data[:_SNIFFED_BYTES]
     words = b" ".join(dict.fromkeys(re.findall(_FOREIGN_WORD, b"" if start.isascii() else start)))

@@ -31,7 +31,6 @@ _MOST_PACKING = 100
 
 
 def write_model(path: str | os.PathLike[str], fitted: Fitted, recipe: dict[str, Any]) -> None:
-
     if not all(isinstance(label, str | int | float) for label in fitted.classes.tolist()):
         raise InputError("Only a model whose classes are text, numbers or booleans can be saved.")
     # A sampler plays no part in scoring, so of the user's own only the name is kept.

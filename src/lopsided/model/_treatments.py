@@ -135,7 +135,6 @@ def _resample(sampler: Any, sample: Sample, ratio_power: float) -> Sample:
 
 
 def _principal_axes(matrix: np.ndarray, seed: int) -> np.ndarray:
-
     count = max(1, min(_COMPONENTS, matrix.shape[1] // 2, len(matrix) - 1))
     analysis = PCA(count, svd_solver="randomized", random_state=seed).fit(matrix)
     return np.ascontiguousarray(analysis.components_.T, np.float32)

@@ -186,7 +186,6 @@ class SVMSMOTE(_BorderSMOTE):
                     yield draw(task.view, near, share, self.random_state, reach)
 
     def _support_vectors(self, task: Task, points: Points) -> np.ndarray:
-
         given = self.svm_estimator
         self.svm_estimator_ = SVC(random_state=self.random_state) if given is None else clone(given)
         supports = np.zeros(len(points), bool)

@@ -115,7 +115,6 @@ class SMOTENC(SMOTE):
 
     @property
     def categorical_encoder_(self) -> BaseEstimator:
-
         encoder = self.categorical_encoder or OneHotEncoder(handle_unknown="ignore")
         return _fitted_encoder(clone(encoder), self._levels)
 
@@ -169,7 +168,6 @@ class SMOTEN(SMOTE):
         return range(table.n_columns)
 
     def _add(self, task: Task) -> Iterator[Block | LazyBlock]:
-
         view, finder = task.view, self._own_class_finder()
         if not view.categorical:
             raise InputError("No column is left to measure distances on.")
@@ -200,7 +198,6 @@ class SMOTEN(SMOTE):
 
     @property
     def categorical_encoder_(self) -> BaseEstimator:
-
         default = OrdinalEncoder(dtype=np.int32, encoded_missing_value=-1)
         return _fitted_encoder(clone(self.categorical_encoder or default), self._levels)
 

@@ -98,7 +98,6 @@ class SMOTEIPF(SMOTEThenClean):
         return Plan(Take(np.flatnonzero(kept)))
 
     def _noisy(self, matrix: Matrix, classes: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
-
         tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
         estimator = tree if self.estimator is None else self.estimator
         parts = min(self.n_partitions, len(classes))

@@ -93,7 +93,6 @@ class KMeansSMOTE(Threaded, BaseSMOTE):
                 yield block.select(np.arange(share))
 
     def _clusters(self, points: Points) -> np.ndarray:
-
         given = min(8, len(points)) if self.kmeans_estimator is None else self.kmeans_estimator
         if isinstance(given, Integral):
             self.kmeans_estimator_ = MiniBatchKMeans(given, random_state=self.random_state)
@@ -134,6 +133,5 @@ class KMeansSMOTE(Threaded, BaseSMOTE):
 
 
 def _mean_distance(points: Points) -> float:
-
     sums = reduce_distances(points, points, lambda _, squared: np.sqrt(squared, out=squared).sum())
     return float(sum(sums)) / (len(points) * (len(points) - 1))

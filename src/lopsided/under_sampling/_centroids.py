@@ -65,7 +65,6 @@ class ClusterCentroids(Synthesising, Measuring, Seeded, Targeted, BaseUnderSampl
     voting: str = "auto"
 
     def _plan(self, task: Task) -> Plan:
-
         given = self.estimator
         self.estimator_ = KMeans(random_state=self.random_state) if given is None else clone(given)
         if "n_clusters" not in self.estimator_.get_params():
@@ -75,7 +74,6 @@ class ClusterCentroids(Synthesising, Measuring, Seeded, Targeted, BaseUnderSampl
         return Plan(*(self._block(task, code) for code in range(len(task.labels.classes))))
 
     def _block(self, task: Task, code: int) -> Block:
-
         view, rows, count = task.view, task.labels.rows(code), task.targets.get(code)
         if not count:
             return Take(rows[:count])

@@ -80,7 +80,6 @@ class InstanceHardnessThreshold(Threaded, Measuring, Seeded, Targeted, BaseUnder
         return class_by_class(task, choose)
 
     def _probability_of_own_class(self, task: Task, rng: np.random.RandomState) -> np.ndarray:
-
         if self.estimator is None:
             self.estimator_ = RandomForestClassifier(random_state=self.random_state)
         else:

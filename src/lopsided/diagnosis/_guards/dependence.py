@@ -2,11 +2,11 @@
 
 import numpy as np
 lazy from scipy.special import chdtrc, ndtri
-lazy from scipy.stats import rankdata
 
 from lopsided._folds.recency import recency_weights
 from lopsided._folds.splits import Fold, time_series_folds
 from lopsided._runtime.odds import expit
+from lopsided._runtime.ranks import ranks_of
 from lopsided.diagnosis._quick.model import QuickModel, Trial
 from lopsided.model._calibration import calibrate, fit_calibration
 
@@ -102,7 +102,7 @@ def signs_move(quick: QuickModel, trial: Trial, times: np.ndarray, groups: np.nd
     """
     leading = [at for at in np.argsort(-trial.gains)[:_MOST_TRENDS] if trial.gains[at] > 0]
     errors, ranks = _errors(quick, trial), quick.ranks(leading)
-    columns, order = np.column_stack([ranks, trial.log_odds]), rankdata(times)
+    columns, order = np.column_stack([ranks, trial.log_odds]), ranks_of(times)
     terms = (columns - np.average(columns, axis=0, weights=errors**2 + 1e-12)) * errors[:, None]
     # Both sides are centred, so that a model that errs alike at all times shows no trend.
     terms = (terms - terms.mean(axis=0)) * (order - order.mean())[:, None]

@@ -5,12 +5,12 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-lazy from scipy.stats import rankdata
 
 from lopsided._data import Labels
 from lopsided._data.dataset import Dataset
 from lopsided._data.view import first_seen_codes
 from lopsided._folds.splits import Fold, jackknife_blocks, stratified_group_folds
+from lopsided._runtime.ranks import ranks_of
 from lopsided._runtime.threads import in_threads
 from lopsided._scoring.intervals import Interval, Jackknife
 from lopsided._scoring.ranking import ranking_scores
@@ -73,7 +73,7 @@ class QuickModel:
 
     def ranks(self, columns: Sequence[int]) -> np.ndarray:
         """Blanks rank last."""
-        return rankdata(np.nan_to_num(self.values[:, columns], nan=np.inf), axis=0)
+        return ranks_of(np.nan_to_num(self.values[:, columns], nan=np.inf))
 
     def correlation(self, one: int, other: int) -> float:
         """The size of Spearman's, between two columns."""
