@@ -1,13 +1,17 @@
 """Passes over blocks give what the search in memory gives, to the last bit."""
 
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lopsided._data import View, as_table, view_of
+from lopsided import diagnose
+from lopsided._data import View, as_table, read_labels, view_of
 from lopsided._data.blocked import BlockedTable
+from lopsided._data.dataset import build_dataset
 from lopsided._data.moments import block_sums, join_sums, moments
-from lopsided._neighbors import mixed_lists, nearest_among, nearest_between
+from lopsided._neighbors import classes_in_blocks, mixed_lists, nearest_among, nearest_between
 
 
 class Cut(BlockedTable):
@@ -59,9 +63,19 @@ def test_lists_do_not_depend_on_blocks(seed, cuts, k, levels, rare, workers):
     for search in (
         lambda points: nearest_among(points, k, rows),
         lambda points: nearest_between(points, np.flatnonzero(classes == 0), rows, k),
-        lambda points: mixed_lists(points, classes, counts, k, asked),
+        lambda points: mixed_lists(points, classes, counts, k, asked, rows[asked[rows]]),
     ):
-        np.testing.assert_equal(tuple(search(blocked)), tuple(search(whole)))
+        found, wanted = search(blocked), search(whole)
+        if isinstance(found[1], tuple):  # Exact rows are listed even where they are not mixed.
+            kept = np.isin(found[0], wanted[0])
+            found = found[0][kept], tuple(each[kept] for each in found[1])
+        np.testing.assert_equal(tuple(found), tuple(wanted))
+
+    is_exact, every = rng.random(200) < 0.3, np.arange(200)
+    lists = classes_in_blocks(blocked, classes == 0, every, k, is_exact)
+    wanted = nearest_among(whole, k)
+    np.testing.assert_array_equal(classes[lists.rows], classes[wanted.rows])
+    np.testing.assert_array_equal(lists.rows[is_exact], wanted.rows[is_exact])
 
 
 def test_many_batches_of_doubtful_rows_do_not_each_take_a_whole_pass(hold):
@@ -77,3 +91,27 @@ def test_many_batches_of_doubtful_rows_do_not_each_take_a_whole_pass(hold):
     np.testing.assert_array_equal(rows, wanted_rows)
     np.testing.assert_array_equal(classes[lists.rows], classes[wanted.rows])
     assert len(visited) < 20 * len(table.blocks)  # There are about 70 batches.
+
+
+def test_rare_rows_stop_once_their_neighbours_classes_are_certain():
+    array, common = np.random.default_rng(0).normal(size=(4000, 3)), np.ones(4000, bool)
+    common[[5, 2005]], array[[5, 2005], 0] = False, [-1, 1]
+    table, visited = Cut(array, range(200, 4000, 200), 1), []
+    points, run, rare = view_of(table).whole_points(), table.run, np.flatnonzero(~common)
+    table.hold(rare)
+    table.run = lambda work, given: visited.extend(given) or run(work, given)
+    assert common[classes_in_blocks(points, common, rare, 3).rows].all()
+    assert visited == [0]
+
+
+def test_the_command_gives_one_diagnosis_whether_or_not_it_lists_rows(hold, monkeypatch):
+    random = np.random.default_rng(0)
+    y = random.random(6000) < 0.05
+    array = random.normal(size=(6000, 4)) + y[:, None]
+    hold(100)
+    monkeypatch.setattr("lopsided.diagnosis._neighbourhoods._N2_WHOLE", 40)
+    monkeypatch.setattr("lopsided.diagnosis._neighbourhoods._N2_SAMPLE", 20)
+    dataset = build_dataset(Cut(array, range(500, 6000, 500), 1), read_labels(y))
+    brief, full = (diagnose(replace(dataset, lists_rows=each), None) for each in (False, True))
+    assert brief.to_dict() == full.to_dict()
+    assert (brief.details.nearest_other != full.details.nearest_other).any()

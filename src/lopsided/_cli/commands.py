@@ -197,7 +197,7 @@ def diagnose(
     _check_outputs([source.file], rows, table=True)
     with working(running.jobs, running.scheduler):
         table = _open(source, reading, whole=rows is not None)
-        dataset = dataset_of(table, given(population), running.seed)
+        dataset = dataset_of(table, given(population), running.seed, lists_rows=rows is not None)
         _say_how_read(table.file)
         diagnosis = diagnose_dataset(dataset, None, k=k, scale=scale)
         if rows is not None:

@@ -116,6 +116,9 @@ class BlockedTable(Table):
         known = self._held[0]
         return bool((known.take(known.searchsorted(rows), mode="clip") == rows).all())
 
+    def holds_marked(self, marked: np.ndarray) -> bool:
+        return self._held is not None and marked[self._held[0]].sum() == np.count_nonzero(marked)
+
     def take(self, rows: np.ndarray) -> Any:
         if self._held is not None and self.holds(rows):
             return self._held[1].take(self._held[0].searchsorted(rows))

@@ -39,7 +39,8 @@ class Dataset:
     `labelled` leaves out the rows without a label and those `set_aside`. `sample` is what is held
     of it: all, or of a large table a weighted part, of `most_rows` if that is given. `positive` is
     a class's code, `roles` are the user's options, and `known` is the schema of the table's file.
-    `tilt` is a further weight for each row of the sample.
+    `tilt` is a further weight for each row of the sample. A command that shows no table of rows
+    turns off `lists_rows`, which spares the diagnosis of a large table most of its search.
     """
 
     source: Table
@@ -52,6 +53,7 @@ class Dataset:
     set_aside: tuple[SetAside, ...] = ()
     most_rows: int | None = None
     tilt: np.ndarray | None = None
+    lists_rows: bool = True
 
     @cached_property
     def labelled(self) -> Labelled:

@@ -6,6 +6,7 @@ table, a fixed random sample of the rows shows which columns are ids or free tex
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -56,13 +57,14 @@ def _judged(name: str, kind: Kind, missing: int, verdict: Verdict | None) -> Col
 
 def profile_columns(table: Table) -> list[ColumnProfile]:
     """A profile for each column, in order."""
-    sample = _judged_rows(table)
-    profiles = _profile_all(sample)
-    if sample.n_rows == table.n_rows:
-        return profiles
+    if (rows := _judged_rows(table)) is None:
+        return _profile_all(table)
+    parts, counts = zip(*table.visit(partial(_survey, rows)), strict=True)
+    taken = [each for each in parts if each is not None]
+    sample = table.join(taken) if isinstance(table, BlockedTable) else taken[0]
+    profiles, missing = _profile_all(as_table(sample)), np.sum(counts, axis=0).tolist()
     doubted = [at for at, profile in enumerate(profiles) if profile.kind == "constant"]
-    counts, values = zip(*table.visit(lambda block, _: _survey(block, doubted)), strict=True)
-    missing = np.sum(counts, axis=0).tolist()
+    values = list(table.visit(lambda block, _: _first_values(block, doubted))) if doubted else []
     for place, at in enumerate(doubted):
         one_value = len({value for each in values for value in each[place]}) == 1
         if not _constant(table.n_rows, missing[at], one_value):
@@ -76,11 +78,9 @@ def ids_and_text(table: Table) -> list[ColumnProfile]:
         head = as_table(table.take(np.arange(min(_PROBE_ROWS, table.n_rows))))
         if not any(map(_may_be_named, head.columns)):
             return []
-    return [
-        each
-        for each in _profile_all(_judged_rows(table))
-        if each.kind in ("id", "text", "embedding")
-    ]
+    rows = _judged_rows(table)
+    profiles = _profile_all(table if rows is None else as_table(table.take(rows)))
+    return [each for each in profiles if each.kind in ("id", "text", "embedding")]
 
 
 def _may_be_named(column: Column) -> bool:
@@ -90,23 +90,28 @@ def _may_be_named(column: Column) -> bool:
     return not (np.floor(numbers) < numbers).any()
 
 
-def _judged_rows(table: Table) -> Table:
+def _judged_rows(table: Table) -> np.ndarray | None:
+    """Rising, or None for a table that is judged as it is."""
     count = int(np.clip(_JUDGED_CELLS // table.n_columns, *_JUDGED_ROWS))
     if table.n_rows > count and not is_sparse(table.matrix):
         drawn = np.random.default_rng(0).choice(table.n_rows, count, replace=False)
-        return as_table(table.take(np.union1d(drawn, np.arange(_PROBE_ROWS))))
-    if isinstance(table, BlockedTable):
-        return as_table(table.take(np.arange(table.n_rows)))
-    return table
+        return np.union1d(drawn, np.arange(_PROBE_ROWS))
+    return np.arange(table.n_rows) if isinstance(table, BlockedTable) else None
 
 
-def _survey(block: Table, doubted: list[int]) -> tuple[Any, list[list[Any]]]:
-    """Each column's count of blanks, and up to two values of each doubted one."""
-    levels = (block.columns[at].levels() for at in doubted)
-    values = [each.values[np.unique(each.codes[each.codes >= 0])[:2]].tolist() for each in levels]
+def _survey(rows: np.ndarray, block: Table, start: int) -> tuple[Any, Any]:
+    """Those of the table's `rows` that are in the block, if any, and each column's blanks."""
+    own = rows[slice(*rows.searchsorted([start, start + block.n_rows]))] - start
+    taken = block.take(own) if len(own) else None
     if block.matrix is not None:
-        return np.count_nonzero(block.matrix != block.matrix, axis=0), values
-    return [np.count_nonzero(column.blank()) for column in block.columns], values
+        return taken, np.count_nonzero(block.matrix != block.matrix, axis=0)
+    return taken, [np.count_nonzero(column.blank()) for column in block.columns]
+
+
+def _first_values(block: Table, columns: list[int]) -> list[list[Any]]:
+    """Up to two values of each."""
+    levels = (block.columns[at].levels() for at in columns)
+    return [each.values[np.unique(each.codes[each.codes >= 0])[:2]].tolist() for each in levels]
 
 
 def _profile_all(table: Table) -> list[ColumnProfile]:

@@ -23,7 +23,9 @@ _SHARES = ("capacity", "min_recall", "min_precision", "prevalence")
 _ROLES = {"group": "groups", "time": "time", "weight": "sample_weight"}
 
 
-def dataset_of(source: LabelledFile, options: dict[str, Any], seed: int) -> Dataset:
+def dataset_of(
+    source: LabelledFile, options: dict[str, Any], seed: int, *, lists_rows: bool = False
+) -> Dataset:
     roles: dict[str, Any] = {
         name: _column_or_none(source, options[key])
         for key, name in _ROLES.items()
@@ -31,7 +33,7 @@ def dataset_of(source: LabelledFile, options: dict[str, Any], seed: int) -> Data
     }
     if "prevalence" in options:
         roles["prevalence"] = read_share("prevalence", options["prevalence"])
-    return source.dataset(seed, **roles)
+    return replace(source.dataset(seed, **roles), lists_rows=lists_rows)
 
 
 def decision_arguments(

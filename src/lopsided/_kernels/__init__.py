@@ -72,9 +72,8 @@ def spares_loading(seconds: float) -> bool:
 
 def _part(*, forceinline: bool) -> Any:
     """Of kernels. Python cannot call it."""
-    return numba.njit(
-        pipeline_class=PartCompiler, no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS
-    )
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+    return numba.njit(pipeline_class=PartCompiler, **options)
 
 
 def inlined[Function: Callable[..., object]](function: Function) -> Function:

@@ -24,8 +24,9 @@ from lopsided._neighbors.nearest import (
     nearest_in,
     reduce_distances,
 )
+from lopsided._neighbors.sweep import classes_in_blocks
 
 __all__ = [
-    "ClassSearch", "Neighbors", "class_search", "farthest_between", "mixed_lists", "nearest_among",
-    "nearest_between", "nearest_in", "reduce_distances",
+    "ClassSearch", "Neighbors", "class_search", "classes_in_blocks", "farthest_between",
+    "mixed_lists", "nearest_among", "nearest_between", "nearest_in", "reduce_distances",
 ]  # fmt: skip

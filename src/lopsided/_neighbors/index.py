@@ -223,3 +223,7 @@ class SparseIndex(WholeIndex):
             sparse_search.scan_sparse(*sides, lists, chosen[span], np.empty(self.size))
 
         over_queries(work, len(chosen), 30 * self.size)
+
+
+def improve_all(index: TreeIndex | WholeIndex, queries: Any, lists: Lists) -> None:
+    index.improve(queries, lists, *index.arrange(queries, lists.source), start_at_home=True)

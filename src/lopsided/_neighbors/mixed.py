@@ -1,8 +1,9 @@
 """The rows that have another class among their k nearest, which are few where a class is rare.
 
-In blocks, the smaller classes are held. A row of the largest first meets them and its own block.
-Further rows of its class could only push the others out of its list, so if none is in it, the row
-is done. The remaining rows are swept past the other blocks until that happens, or to the end.
+In blocks, the smaller classes are held, and every row first meets them. Further rows of the largest
+class could only push them out of its list, so once none is in it, the row is done. A row that is not
+held also meets its own block. The remaining rows are swept past the other blocks until that happens,
+or to the end.
 """
 
 from collections.abc import Iterator
@@ -13,19 +14,28 @@ import numpy as np
 from lopsided._data.points import AnyPoints, BlockedPoints, Points
 from lopsided._neighbors.by_class import ClassSearch
 from lopsided._neighbors.index import NOT_FOUND, Neighbors
-from lopsided._neighbors.nearest import nearest_among
-from lopsided._neighbors.sweep import Queries, sweep, waves
+from lopsided._neighbors.sweep import Queries, classes_in_blocks, sweep, waves
 from lopsided._runtime.memory import held_bytes
 
 Found = tuple[np.ndarray, Neighbors]
 
 _GROWTH = 8
+_NO_ROWS = np.empty(0, np.int64)
 
 
 def mixed_lists(
-    points: AnyPoints, classes: np.ndarray, counts: np.ndarray, k: int, asked: np.ndarray
+    points: AnyPoints,
+    classes: np.ndarray,
+    counts: np.ndarray,
+    k: int,
+    asked: np.ndarray,
+    exact: np.ndarray = _NO_ROWS,
 ) -> Found:
-    """Of the rows marked `asked`, the rising ones with another class in their list; the lists."""
+    """Of the rows marked `asked`, the rising ones with another class in their list; the lists.
+
+    In blocks, a list that is all of the largest class may hold other rows of it than the nearest.
+    The asked rows that are named in `exact` then get their true lists, mixed or not.
+    """
     if isinstance(points, Points):
         rows = np.flatnonzero(asked)
         lists = ClassSearch(points, classes, k, n_queries=len(rows)).neighbors(rows)
@@ -34,20 +44,24 @@ def mixed_lists(
     rare = np.flatnonzero(~common)
     if not points.table.holds(rare):
         points.table.hold(rare)
-    rows = rare[asked[rare]]
-    found = [_mixed(classes, rows, nearest_among(points, k, rows))]
-    doubtful = _doubtful(points, common, asked, rare, k)
+    is_held = points.table.holds_marked(asked)
+    rows = np.flatnonzero(asked) if is_held else np.union1d(rare[asked[rare]], exact)
+    lists = classes_in_blocks(points, common, rows, k, is_exact := np.isin(rows, exact))
+    found, left = [_mixed(classes, rows, lists, is_exact)], asked.copy()
+    left[rows] = False
+    doubtful = _doubtful(points, common, left, rare, k)
     for blocks in _stages(points):
-        past_stage = partial(sweep, points, common, skip="block", blocks=blocks)
-        doubtful = map(past_stage, _batches(points, doubtful))
-    found += [_mixed(classes, left.rows, left.lists) for left in doubtful]
+        doubtful = map(partial(_outlasting, points, common, blocks), _batches(points, doubtful))
+    found += [_mixed(classes, each.rows, each.lists) for each in doubtful]
     rows = np.concatenate([each for each, _ in found])
     parts, order = zip(*(lists for _, lists in found), strict=True), rows.argsort()
     return rows[order], Neighbors(*(np.concatenate(each)[order] for each in parts))
 
 
-def _mixed(classes: np.ndarray, rows: np.ndarray, lists: Neighbors) -> Found:
-    own, mixed = classes[rows], np.zeros(len(rows), bool)
+def _mixed(
+    classes: np.ndarray, rows: np.ndarray, lists: Neighbors, kept: np.ndarray | bool = False
+) -> Found:
+    own, mixed = classes[rows], np.full(len(rows), kept)
     for column in lists.rows.T:
         mixed |= classes[column] != own
     return rows[mixed], Neighbors(lists.squared[mixed], lists.rows[mixed])
@@ -64,6 +78,12 @@ def _doubtful(
     for wave in waves(points, list(spans)):
         given = {at: (spans[at].start, common[spans[at]], asked[spans[at]]) for at in wave}
         yield from list(points.visit(screen, given))
+
+
+def _outlasting(
+    points: BlockedPoints, common: np.ndarray, blocks: slice, queries: Queries
+) -> Queries:
+    return queries.take(sweep(points, common, queries, "block", blocks).undone)
 
 
 def _stages(points: BlockedPoints) -> Iterator[slice]:

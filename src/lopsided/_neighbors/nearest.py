@@ -8,7 +8,7 @@ import numpy as np
 from lopsided._data.points import AnyPoints, BlockedPoints, Points
 from lopsided._kernels import distances
 from lopsided._neighbors.choice import build_index
-from lopsided._neighbors.index import Neighbors, empty_lists, kernel_rows
+from lopsided._neighbors.index import Neighbors, empty_lists, improve_all, kernel_rows
 from lopsided._neighbors.sweep import nearest_in_blocks
 from lopsided._runtime.threads import in_threads, spans
 
@@ -53,7 +53,7 @@ def _search(
     asking = rows if _are_same(queries, points) else kernel_rows(queries)
     index = build_index(points, rows, members, k, len(source))
     lists = empty_lists(source, k, own_rows=own_rows)
-    index.improve(asking, lists, *index.arrange(asking, source), start_at_home=True)
+    improve_all(index, asking, lists)
     return Neighbors(lists.squared, lists.found)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from lopsided._data.points import BlockedPoints, Points
 from lopsided._kernels import frozen
 from lopsided._neighbors.choice import build_index
-from lopsided._neighbors.index import NOT_FOUND, Neighbors, empty_lists, kernel_rows
+from lopsided._neighbors.index import NOT_FOUND, Neighbors, empty_lists, improve_all, kernel_rows
 from lopsided._runtime.progress import step
 
 
@@ -28,6 +28,10 @@ class Queries(NamedTuple):
     def take(self, chosen: np.ndarray) -> Queries:
         lists = Neighbors(self.lists.squared[chosen], self.lists.rows[chosen])
         return Queries(self.rows[chosen], self.points.take(chosen), lists, self.enough[chosen])
+
+    @property
+    def undone(self) -> np.ndarray:
+        return np.flatnonzero(self.lists.squared[:, -1] >= self.enough)
 
     @staticmethod
     def join(parts: list[Queries]) -> Queries:
@@ -58,6 +62,32 @@ def nearest_in_blocks(
     return sweep(points, searched, queries, "itself" if own_rows else "nothing").lists
 
 
+def classes_in_blocks(
+    points: BlockedPoints,
+    common: np.ndarray,
+    rows: np.ndarray,
+    k: int,
+    exact: np.ndarray | bool = False,
+) -> Neighbors:
+    """Lists for `rows` that are right in their classes, where the rows not `common` are held.
+
+    A list is done once k common rows are nearer than any other row. It may then hold other common
+    rows than the nearest, unless `exact` marks it.
+    """
+    if not len(rows):
+        return Neighbors(np.empty((0, k)), np.empty((0, k), np.int64))
+    rare, asking = np.flatnonzero(~common), points.take(rows)
+    held, places = points.take(rare), np.arange(len(rows))
+    itself = frozen(np.where(common[rows], -1, rare.searchsorted(rows)), np.int64)
+    lists = empty_lists(places, k, own_rows=False)._replace(itself=itself)
+    index = build_index(held, kernel_rows(held), np.arange(len(rare)), k, len(rows))
+    improve_all(index, kernel_rows(asking), lists)
+    found = np.append(rare, NOT_FOUND).take(lists.found, mode="clip")
+    enough = np.where(exact, 0, lists.squared[:, 0])
+    queries = Queries(rows, asking, Neighbors(lists.squared, found), enough)
+    return sweep(points, common, queries, "itself").lists
+
+
 def sweep(
     points: BlockedPoints,
     searched: np.ndarray,
@@ -65,26 +95,27 @@ def sweep(
     skip: str,
     blocks: slice = slice(None),
 ) -> Queries:
-    """Complete the lists from the rows marked `searched`, and return the queries never done.
+    """Improve the lists in place from the rows marked `searched`, until each query is done.
 
     Each query skips "nothing", "itself", or its own "block" if its list covers that already.
     """
     chosen = list(points.table.spans.items())[blocks]
     spans = {at: span for at, span in chosen if searched[span].any()}
-    for wave in waves(points, list(spans)):
-        given = {at: (spans[at].start, searched[spans[at]]) for at in wave}
-        for improved, offers in list(points.visit(partial(_offers, queries, skip), given)):
-            _merge(queries.lists, improved, offers)
-        waiting = queries.lists.squared[:, -1] >= queries.enough
-        if not waiting.all():
-            queries = queries.take(np.flatnonzero(waiting))
-        if not waiting.any():
+    for number, wave in enumerate(waves(points, list(spans))):
+        if not len(undone := queries.undone):
             break
+        waiting = queries if len(undone) == len(queries.rows) else queries.take(undone)
+        # A query that has outlasted one block seldom ends early in the next.
+        stops_early = number == 0 and skip != "block" and bool(waiting.enough.any())
+        given = {at: (spans[at].start, searched[spans[at]]) for at in wave}
+        offer = partial(_offers, waiting, skip, stops_early)
+        for improved, offers in list(points.visit(offer, given)):
+            _merge(queries.lists, undone[improved], offers)
     return queries
 
 
 def _offers(
-    queries: Queries, skip: str, block: Points, given: tuple[int, np.ndarray]
+    queries: Queries, skip: str, stops_early: bool, block: Points, given: tuple[int, np.ndarray]
 ) -> tuple[np.ndarray, Neighbors]:
     """The queries whose lists this block may improve, and its rows that would enter them."""
     start, searched = given
@@ -97,10 +128,9 @@ def _offers(
         itself=frozen(np.where(inside & (skip == "itself"), local, -1)[asked], np.int64),
         enough=queries.enough[asked],
     )
-    members, early = np.flatnonzero(searched), bool(lists.enough.any())
-    index = build_index(block, kernel_rows(block), members, k, len(asked), stops_early=early)
-    asking = kernel_rows(queries.points)
-    index.improve(asking, lists, *index.arrange(asking, asked), start_at_home=True)
+    members = np.flatnonzero(searched)
+    index = build_index(block, kernel_rows(block), members, k, len(asked), stops_early=stops_early)
+    improve_all(index, kernel_rows(queries.points), lists)
     new = lists.found != NOT_FOUND
     improved = np.flatnonzero(new.any(axis=1))
     squared, rows = lists.squared[improved], lists.found[improved]

@@ -12,7 +12,13 @@ from lopsided._runtime.parameters import either, has_methods, whole
 from lopsided._runtime.typing import Matrix, NeighborsLike
 from lopsided.exceptions import InputError
 from lopsided.neighbors import ExactNeighbors
-lazy from lopsided._neighbors import class_search, mixed_lists, nearest_among, nearest_between
+lazy from lopsided._neighbors import (
+    class_search,
+    classes_in_blocks,
+    mixed_lists,
+    nearest_among,
+    nearest_between,
+)
 
 NEIGHBORS = either(whole(1), has_methods("kneighbors", "kneighbors_graph"))
 
@@ -84,7 +90,7 @@ class Finder:
         return found
 
     def by_class(
-        self, points: AnyPoints, classes: np.ndarray, members: np.ndarray | None, n_queries: int
+        self, points: AnyPoints, labels: Labels, members: np.ndarray | None, n_queries: int
     ) -> Callable[[np.ndarray], np.ndarray]:
         """A search among `members` or all rows, whose lists may be right only in their classes."""
         k = min(self.k, len(points if members is None else members) - 1)
@@ -94,8 +100,12 @@ class Finder:
             among = points.take(members)
             return lambda rows: members[self.among(among, np.searchsorted(members, rows), k)]
 
+        if isinstance(points, BlockedPoints) and members is None:
+            common = labels.codes == labels.counts.argmax()
+            if points.table.holds_marked(~common):
+                return lambda rows: classes_in_blocks(points, common, rows, k).rows
         self._remember(points)
-        search = class_search(points, classes, k, members=members, n_queries=n_queries)
+        search = class_search(points, labels.codes, k, members=members, n_queries=n_queries)
         return lambda rows: search(rows).rows
 
     def mixed(

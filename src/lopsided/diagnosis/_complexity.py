@@ -6,11 +6,10 @@ lazy from scipy.special import gammaln
 from lopsided._neighbors import nearest_among, reduce_distances
 from lopsided._runtime.threads import spans
 from lopsided.diagnosis._geometry import smaller_product
-from lopsided.diagnosis._neighbourhoods import Neighbourhoods
+from lopsided.diagnosis._neighbourhoods import Neighbourhoods, n2_rows
 from lopsided.diagnosis._study import Study
 
 _OWN_ROWS, _OTHER_ROWS = 1000, 2000
-_EXACT_ROWS = 2000
 _MOST_PAIRS = 20_000_000
 
 
@@ -95,14 +94,16 @@ def n2(study: Study, around: Neighbourhoods, code: int) -> float | None:
     members = study.members[code]
     if len(members) < 2:
         return None
-    asked = members if len(members) <= _EXACT_ROWS else members[:_OWN_ROWS]
-    if study.weights[code] == 1:
-        found = nearest_among(study.points, 1, asked, np.sort(members))
-    else:
-        whole = study.whole
-        own = np.flatnonzero(whole.classes == code)
-        found = nearest_among(whole.points, 1, whole.rows[asked], own)
-    within, between = np.sqrt(found.squared).sum(), around.other_distance[asked].sum()
+    asked = n2_rows(study, code)
+    distances, whole = around.own_distance[asked], study.whole
+    if len(unknown := asked[np.isnan(distances)]):
+        if study.weights[code] == 1:
+            found = nearest_among(study.points, 1, unknown, np.sort(members))
+        else:
+            own = np.flatnonzero(whole.classes == code)
+            found = nearest_among(whole.points, 1, whole.rows[unknown], own)
+        distances[np.isnan(distances)] = np.sqrt(found.squared[:, 0])
+    within, between = distances.sum(), around.other_distance[asked].sum()
     return float(within / (within + between)) if within + between else None
 
 

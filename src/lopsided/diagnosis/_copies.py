@@ -6,6 +6,7 @@ import numpy as np
 
 from lopsided._data import BlockedPoints, Points
 from lopsided._data.hashes import row_hashes
+from lopsided._runtime.threads import spans
 from lopsided.diagnosis._study import Study
 
 
@@ -28,7 +29,9 @@ def count_copies(study: Study) -> Copies:
     keys <<= bits
     keys |= whole.classes
     keys.sort()
-    same = (keys[1:] ^ keys[:-1]).view(np.uint64) < 2**bits
+    same = np.empty(len(keys) - 1, bool)
+    for part in spans(len(same), 2**20):  # In one go, it would hold the keys twice.
+        same[part] = (keys[1:][part] ^ keys[:-1][part]).view(np.uint64) < 2**bits
     kinds, sizes = np.unique(
         keys[np.append(same, False) | np.append(False, same)], return_counts=True
     )
@@ -45,11 +48,13 @@ def count_copies(study: Study) -> Copies:
 
 
 def _hashes(points: BlockedPoints) -> np.ndarray:
-    keys, spans = np.empty(len(points), np.int64), points.table.spans
-    for span, found in zip(spans.values(), points.visit(_of_block, spans), strict=True):
+    keys, blocks = np.empty(len(points), np.int64), points.table.spans
+    for span, found in zip(blocks.values(), points.visit(_of_block, blocks), strict=True):
         keys[span] = found
     return keys
 
 
 def _of_block(block: Points, _: slice) -> np.ndarray:
-    return row_hashes(np.asfortranarray(np.hstack([block.numbers, block.codes]))).view(np.int64)
+    parts = (block.take(part) for part in spans(len(block), max(2**18 // block.width, 1024)))
+    hashes = [row_hashes(np.hstack([each.numbers, each.codes])) for each in parts]
+    return np.concatenate(hashes).view(np.int64)

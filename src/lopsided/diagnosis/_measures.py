@@ -7,7 +7,7 @@ import numpy as np
 from lopsided._runtime.progress import step
 from lopsided.diagnosis import _complexity as complexity
 from lopsided.diagnosis._clusters import find_clusters, telling_columns, without_rows
-from lopsided.diagnosis._copies import count_copies
+from lopsided.diagnosis._copies import Copies
 from lopsided.diagnosis._guards.checks import Checked
 from lopsided.diagnosis._learnt import LabelDoubts, learn_classes
 from lopsided.diagnosis._neighbourhoods import find_neighbourhoods
@@ -22,7 +22,10 @@ from lopsided.diagnosis.result import ROW_TYPES, ClassSummary
 class Measures:
     """Segments, the learning curve and idle columns are those of the positive class."""
 
-    def __init__(self, study: Study, checked: Checked, k: int, clusterer: Any) -> None:
+    def __init__(
+        self, study: Study, checked: Checked, copies: Copies, k: int, clusterer: Any
+    ) -> None:
+        self.copies = copies
         self.study, self.checked, codes = study, checked, range(len(study.counts))
         self.around = find_neighbourhoods(study, k)
         with step("Measuring the classes", 2 * len(codes) + 2) as advance:
@@ -45,7 +48,6 @@ class Measures:
                 self.clusters[members] = without_rows(clusters[code], dropped & (clusterer is None))
                 self.classes.append(self._summarise(code))
                 advance(1)
-        self.copies = count_copies(study)
         self.width = len(study.view.numeric) + len(study.view.categorical)
         self.components = complexity.components_for(study, 0.95)
         self.measures: dict[str, float | None] = {

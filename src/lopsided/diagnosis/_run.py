@@ -16,6 +16,7 @@ from lopsided._runtime.progress import step
 from lopsided._runtime.threads import using_jobs
 from lopsided._runtime.typing import Columns, Label, Seed, TableLike, VectorLike
 from lopsided._sources import as_dataset
+from lopsided.diagnosis._copies import count_copies
 from lopsided.diagnosis._factors import judge_factors
 from lopsided.diagnosis._faults import find_codes, find_duplicates, find_unused
 from lopsided.diagnosis._guard_findings import find_dependence, find_resampling
@@ -112,9 +113,10 @@ def diagnose(
         if k >= study.size:
             k = study.size - 1
             study.note(f"There are so few rows that k was lowered to {k}.")
+        copies = count_copies(study)  # First, as it holds a hash of every row for a while.
         with step("Looking for subjects, drift and leaks"):
             checked, faults = run_checks(dataset, study=study), list(find_resampling(dataset))
-        return _conclude(Measures(study, checked, int(k), clusterer), faults, y)
+        return _conclude(Measures(study, checked, copies, int(k), clusterer), faults, y)
 
 
 def has_only_embeddings(dataset: Dataset) -> bool:
@@ -137,7 +139,8 @@ def _with_coordinates(dataset: Dataset) -> Dataset:
 def diagnose_checked(checked: Checked) -> Diagnosis:
     """With the default options, of a dataset that has been through the guards."""
     study = Study(checked.dataset, scale=True)
-    return _conclude(Measures(study, checked, min(_NEIGHBOURS, study.size - 1), None), [], None)
+    k = min(_NEIGHBOURS, study.size - 1)
+    return _conclude(Measures(study, checked, count_copies(study), k, None), [], None)
 
 
 def _conclude(measures: Measures, faults: list[Finding], y: object) -> Diagnosis:

@@ -60,7 +60,7 @@ def neighborhoods(
 def foreign_shares(finder: Finder, task: Task, points: AnyPoints) -> dict[int, np.ndarray]:
     """For each row of each class to be grown, the share of its neighbours in other classes."""
     labels = task.labels
-    search = finder.by_class(points, labels.codes, None, labels.counts[list(task.targets)].sum())
+    search = finder.by_class(points, labels, None, labels.counts[list(task.targets)].sum())
     return {
         code: (labels.codes[search(labels.rows(code))] != code).mean(axis=1)
         for code in task.targets

@@ -42,7 +42,7 @@ class Editor:
     def neighbors(self, rows: np.ndarray) -> np.ndarray:
         if len(unknown := rows[~self._known[rows]]):
             members = np.flatnonzero(self.kept)
-            search = self._finder.by_class(self._points, self._labels.codes, members, len(unknown))
+            search = self._finder.by_class(self._points, self._labels, members, len(unknown))
             found = search(unknown)
             self._lists = self._lists[:, : found.shape[1]]
             self._lists[unknown], self._known[unknown] = found, True
