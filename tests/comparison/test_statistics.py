@@ -7,7 +7,9 @@ from scipy.special import expit
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
+from lopsided import compare
 from lopsided._folds.splits import make_split
+from lopsided._runtime.ranks import ranks_of
 from lopsided._scoring.intervals import Jackknife
 from lopsided._scoring.scorer import Outcome
 from lopsided._sources import as_dataset
@@ -133,3 +135,21 @@ def test_a_folds_labels_never_shape_its_own_probabilities():
     before, after = (OutOfFold(log_odds, split, y, goal).outcome(one)[0] for y in (Y, flipped))
     np.testing.assert_array_equal(before[: len(own)], after[: len(own)])
     assert not np.allclose(before[len(own) :], after[len(own) :])
+
+
+def test_each_learner_is_fitted_once_on_each_fold_and_once_for_the_model():
+    sizes = []
+
+    class Counted(LogisticRegression):
+        def fit(self, X, y):
+            sizes.append(len(y))
+            return super().fit(X, y)
+
+    compare(SIGNAL[:, None], Y, learners=[Counted()], samplers=[], diagnosis=False)
+    assert sorted(sizes) == [SIZE * 4 // 5] * 5 + [SIZE]
+
+
+@pytest.mark.parametrize("shape", [(50,), (50, 3), (50, 0), (1, 2)])
+def test_ranks_are_scipys(shape):
+    values = np.random.default_rng(0).choice([-1, 0, 0.5, 2, np.inf], shape)
+    np.testing.assert_array_equal(ranks_of(values), stats.rankdata(values, axis=0))

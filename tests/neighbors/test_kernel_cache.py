@@ -11,6 +11,7 @@ import pytest
 
 import lopsided
 from lopsided._kernels import kernel
+from lopsided._runtime.threads import thread_count
 
 
 def double(value):
@@ -83,13 +84,26 @@ def kernels(tmp_path):
 
 
 CALL = "from lopsided._kernels.caller import whole; print(whole(), len(whole.stats.cache_hits))"
+IS_AWAITED = "from lopsided._kernels import awaits_compiling as f, caller; print(f(caller.whole))"
 
 
 def test_an_edit_to_a_callee_in_another_file_is_noticed(kernels, tmp_path):
     assert [run(CALL, tmp_path).stdout for _ in range(2)] == ["1 0\n", "1 1\n"]
     callee = kernels / "callee.py"
     callee.write_text(callee.read_text().replace("return 1", "return 2"))
+    assert run(IS_AWAITED, tmp_path).stdout == "True\n"
     assert run(CALL, tmp_path).stdout == "2 0\n"
+    assert len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
+@pytest.mark.skipif(thread_count() < 2, reason="No core is to spare.")
+def test_a_first_comparison_starts_a_helper_that_compiles_what_it_needs_last(tmp_path):
+    start = "from lopsided._jobs.compiling import compile_ahead as go; print(go().wait(), go())"
+    assert run(start, tmp_path).stdout == "0 None\n"
+    ahead = set(tmp_path.rglob("*.nbc"))
+    work = "import lopsided; X = lopsided.datasets.make_loans(600); "
+    assert not run(work + "lopsided.compare(X.drop('status'), X['status'])", tmp_path).returncode
+    assert [path.name[:14] for path in set(tmp_path.rglob("*.nbc")) - ahead] == ["boosting.boost"]
 
 
 def test_a_write_that_finds_no_room_leaves_nothing(kernels, tmp_path):

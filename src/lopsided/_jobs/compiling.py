@@ -22,14 +22,15 @@ lazy from lopsided.model._rows import Sample
 lazy from lopsided.model._shapley import TreeShapley
 
 
-def compile_ahead() -> None:
+def compile_ahead() -> subprocess.Popen[bytes] | None:
     """Start the helper, unless its last kernel is stored or no core is to spare."""
     if awaits_compiling(search.walk) and thread_count() > 1:
         silent = subprocess.DEVNULL
         with suppress(OSError):
-            subprocess.Popen(
+            return subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__], stdin=silent, stdout=silent, stderr=silent
             )
+    return None
 
 
 def _rehearse() -> None:

@@ -72,7 +72,7 @@ def spares_loading(seconds: float) -> bool:
 
 def _part(*, forceinline: bool) -> Any:
     """Of kernels. Python cannot call it."""
-    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
     return numba.njit(pipeline_class=PartCompiler, **options)
 
 

@@ -56,7 +56,7 @@ def run_screening(
         if folds
     }
     wanted = [pair for each in promoted.values() for pair in each]
-    trials.run("Testing a treatment in full", dict.fromkeys(wanted), deadline)
+    trials.run("Testing a treatment in full", wanted, deadline)
     finalists = [pair for pair in grid.pairs if pair not in grid.probes]
     shortlists = {
         folds: _entries([pair for pair in (*finalists, *more) if pair in trials.done], more)

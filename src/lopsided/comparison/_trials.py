@@ -80,7 +80,7 @@ class Trials:
         """No fit goes on past `deadline`, a reading of `time.time`, which machines share."""
         # Learners share a treatment's rows, but the untreated are dear enough to go apart.
         tasks: dict[object, list[Pair]] = {}
-        for pair in pairs:
+        for pair in dict.fromkeys(pairs):
             if pair not in self.done and pair not in self.failures:
                 shares = pair.treatment != UNTREATED and not self._bench.grid.is_own(pair)
                 tasks.setdefault(pair.treatment if shares else pair, []).append(pair)

@@ -8,7 +8,7 @@ each output: an intercept, then a weight for each member.
 import numpy as np
 lazy from scipy.optimize import minimize
 
-from lopsided._runtime.odds import expit
+from lopsided._runtime.odds import expit, softplus
 from lopsided.model._predictors import with_complement
 
 # Precisions of a prior: with few rare rows, weights stay near equal and their sum near 1.
@@ -62,7 +62,7 @@ def _fit_one(log_odds: np.ndarray, truth: np.ndarray, sample_weight: np.ndarray)
         slopes = point[1:]
         scores = point[0] + inputs @ slopes
         uneven, excess = slopes - slopes.mean(), slopes.sum() - 1
-        value = weights @ (np.logaddexp(0, scores) - targets * scores)
+        value = weights @ (softplus(scores) - targets * scores)
         value += (_PULL_TO_EQUAL * uneven @ uneven + _PULL_TO_ONE * excess**2) / 2
         errors = weights * (expit(scores) - targets)
         gradient = errors @ inputs + _PULL_TO_EQUAL * uneven + _PULL_TO_ONE * excess

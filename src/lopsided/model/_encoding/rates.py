@@ -62,11 +62,13 @@ class Rates:
         # A new row is not among the counted ones, so a training row and its group must not be.
         companions = np.ones(len(levels), int)
         if groups is not None:
-            both = levels * (groups.max() + 1) + groups
+            shared = np.flatnonzero(np.bincount(groups)[groups] > 1)
+            both = levels[shared] * (groups.max() + 1) + groups[shared]
             _, cells, alike = np.unique(both, return_inverse=True, return_counts=True)
-            companions = alike[cells]
-        table.append(np.log1p(counts) / np.log1p(counts.max()))
-        own.append(np.log1p(counts[levels] - companions) / np.log1p(counts.max()))
+            companions[shared] = alike[cells]
+        commonness = np.log1p(np.arange(counts.max() + 1)) / np.log1p(counts.max())
+        table.append(commonness[counts])
+        own.append(commonness[counts[levels] - companions])
         rounded, own_rounded = (np.column_stack(each).round(3) for each in (table, own))
         return cls(positions, keys, rounded), own_rounded
 

@@ -14,7 +14,7 @@ from lopsided._runtime.odds import logit
 from lopsided._runtime.threads import end_if_abandoned
 from lopsided.exceptions import InputError
 from lopsided.model._encoding.crossfit import CrossFit
-from lopsided.model._logistic import logistic_regression
+from lopsided.model._logistic import fit_by_lbfgs
 
 _FEWEST_ROWS, _MOST_COLUMNS, _MOST_ROWS = 3, 30_000, 30_000
 _LOOSENESS = (0.3, 2.0, 12.0, 70.0)  # scikit-learn's C, for rows of length 1.
@@ -93,11 +93,9 @@ def _fit_one(
         chosen, chances = quota_rows(truth[rows].astype(int), _MOST_ROWS, 0)
         rows, own = rows[chosen], weights[rows[chosen]] / chances[chosen]
         share = np.average(truth[rows], weights=own)
-        model = logistic_regression(
-            C=C, solver="lbfgs", max_iter=40, tol=2e-3 * min(share, 1 - share)
-        )
-        model.fit(matrix[rows], truth[rows], sample_weight=own)
-        return model.coef_[0], float(model.intercept_[0] - logit(share))
+        tol = 2e-3 * min(share, 1 - share)
+        slopes, intercept = fit_by_lbfgs(matrix[rows], truth[rows], own, C, tol, 40)
+        return slopes[:, 0], float(intercept[0] - logit(share))
 
     def tested(train: np.ndarray, test: np.ndarray, C: float) -> np.ndarray:
         slopes, intercept = fitted(train, C)

@@ -102,7 +102,7 @@ class Boosting:
         self._sizes = np.empty((len(self._classes), 0), np.int64)
 
     def _seen(self, matrix: np.ndarray) -> np.ndarray:
-        own = matrix if len(self._used) == self._width else matrix[:, self._used]
+        own = matrix if len(self._used) == self._width else matrix.take(self._used, axis=1)
         return own if self._ratios is None else np.hstack([own, self._ratios.of(matrix)])
 
     def grow(self, rounds: int) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 lazy from scipy.linalg import cholesky, solve_triangular
 
 from lopsided.model._learners.boosting import Boosting
-from lopsided.model._logistic import logistic_regression
+from lopsided.model._logistic import fit_by_lbfgs, fit_by_newton
 from lopsided.model._predictors import Kernel, Linear, rbf_kernel
 from lopsided.model._rows import Sample
 
@@ -28,10 +28,10 @@ def fit_kernel(sample: Sample, seed: int, *, C: float, centres: int) -> Kernel:
     overlaps = rbf_kernel(places, places) + 1e-4 * np.eye(len(places))
     whiten = solve_triangular(cholesky(overlaps), np.eye(len(places)))
     # Newton's method needs few steps, but with several classes each is dear.
-    solver, steps = ("newton-cholesky", 15) if len(sample.classes) == 2 else ("lbfgs", 100)
-    model = logistic_regression(C=C, solver=solver, max_iter=steps, tol=1e-3 * sample.shares.min())
-    model.fit(rbf_kernel(rows, places) @ whiten, sample.targets, sample_weight=sample.weights)
-    return Kernel(scale, places, Linear(whiten @ model.coef_.T, model.intercept_))
+    fit, steps = (fit_by_newton, 15) if len(sample.classes) == 2 else (fit_by_lbfgs, 100)
+    matrix, tol = rbf_kernel(rows, places) @ whiten, 1e-3 * sample.shares.min()
+    slopes, intercept = fit(matrix, sample.targets, sample.weights, C, tol, steps)
+    return Kernel(scale, places, Linear(whiten @ slopes, intercept))
 
 
 def _drawn_like(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
