@@ -4,6 +4,7 @@ import numpy as np
 
 from lopsided._kernels import inlined
 from lopsided._kernels.layout import DenseRows, Lists, SparseRows
+from lopsided._kernels.simd import squared_gaps
 
 
 @inlined
@@ -16,20 +17,9 @@ def _mismatches(a: np.ndarray, b: np.ndarray) -> int:
 
 @inlined
 def exact(queries: DenseRows, query: int, rows: DenseRows, row: int) -> float:
-    """The squared distance. Eight running sums, as in NumPy's `sum`, let the additions overlap."""
+    """The squared distance."""
     a, b = queries.numbers[query], rows.numbers[row]
-    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = 0.0
-    for eighth in range(len(a) >> 3):
-        at = eighth << 3
-        s0 += (a[at] - b[at]) ** 2
-        s1 += (a[at | 1] - b[at | 1]) ** 2
-        s2 += (a[at | 2] - b[at | 2]) ** 2
-        s3 += (a[at | 3] - b[at | 3]) ** 2
-        s4 += (a[at | 4] - b[at | 4]) ** 2
-        s5 += (a[at | 5] - b[at | 5]) ** 2
-        s6 += (a[at | 6] - b[at | 6]) ** 2
-        s7 += (a[at | 7] - b[at | 7]) ** 2
-    total = ((s0 + s1) + (s2 + s3)) + ((s4 + s5) + (s6 + s7))
+    total = squared_gaps(a, b, len(a) >> 3)
     for at in range(len(a) & ~7, len(a)):
         total += (a[at] - b[at]) ** 2
     return total + rows.mismatch * _mismatches(queries.codes[query], rows.codes[row])

@@ -25,26 +25,31 @@ def quantise(
     origin: DenseRows,
     zoom: float,
     whole: np.ndarray,
+    lines: np.ndarray,
     out: Quantised,
     first: int,
     last: int,
 ) -> None:
-    """Fill places `first` to `last` of `out`, whose cells `whole` shows as int16."""
+    """Fill places `first` to `last` of `out`. `whole` shows `lines` as int16.
+
+    Those are its cells, or if it has panels, room for the rows of one.
+    """
     centre = origin.numbers[0]
     moved = math.sqrt(len(centre)) / 2 / FULL_LENGTH
     lowering = 1 - 2 * moved - moved**2 - 2.0**-19
     for at in range(first, last):
-        numbers, cells = rows.numbers[source[at]], whole[at]
+        numbers, cells = rows.numbers[source[at]], whole[at % len(whole)]
         length = math.sqrt(exact(rows, source[at], origin, 0))
         factor = FULL_LENGTH / length if length * zoom > 1e-17 else 0.0
         for column in range(len(numbers)):
             cells[column] = np.int32(np.rint((numbers[column] - centre[column]) * factor))
         out.scales[at] = length * zoom * math.sqrt(2) / FULL_LENGTH
         out.lengths[at] = (length * zoom) ** 2 * lowering - 1e-12
-        if len(out.panels):
-            panel, lane, pairs = out.panels[at >> 4], at & (SIMD_WIDTH - 1), out.cells[at]
-            for pair in range(len(pairs)):
-                panel[pair, lane] = pairs[pair]
+        if len(out.panels) and (at + 1 == last or (at + 1) % SIMD_WIDTH == 0):
+            panel = out.panels[at >> 4]
+            for pair in range(len(panel)):
+                for lane in range(SIMD_WIDTH):
+                    panel[pair, lane] = lines[lane, pair]
 
 
 @not_inlined

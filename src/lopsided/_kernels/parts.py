@@ -6,11 +6,19 @@ caller. Skipping the first round saves a quarter of all compiling, and no kernel
 
 from types import FunctionType
 
+from llvmlite.ir import Module
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
 class _LinkedOnly(JITCodeLibrary):
+    def add_ir_module(self, module: Module) -> None:
+        # numba can only ask for inlining. Left to choose, LLVM inlines a tile and spills its sums.
+        for function in module.functions:
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 

@@ -16,6 +16,7 @@ from numba.core.typing import Signature
 from numba.extending import intrinsic, models, register_model
 
 SIMD_WIDTH = 16
+RUNNING_SUMS = 8
 _VECTOR = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
 _INT = ir.IntType(32)
 _WHOLE = ir.VectorType(_INT, SIMD_WIDTH)
@@ -132,6 +133,30 @@ def _where_unequal(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, value: ir.Va
     return builder.select(builder.fcmp_unordered("!=", a, b), value, _VECTOR(None))
 
 
+def _lower_squared_gaps(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]
+) -> ir.Value:
+    eight = ir.VectorType(ir.DoubleType(), RUNNING_SUMS)
+    starts = [
+        builder.bitcast(context.make_array(kind)(context, builder, each).data, eight.as_pointer())
+        for kind, each in zip(signature.args[:2], values, strict=False)
+    ]
+    total = cgutils.alloca_once_value(builder, eight(None))
+    builder.store(eight(None), total)
+    with cgutils.for_range(builder, values[2]) as loop:
+        gaps = builder.fsub(*(builder.load(builder.gep(x, [loop.index]), align=8) for x in starts))
+        builder.store(builder.fadd(builder.load(total), builder.fmul(gaps, gaps)), total)
+    sums = [builder.extract_element(builder.load(total), _INT(at)) for at in range(RUNNING_SUMS)]
+    while sums[1:]:
+        sums = list(map(builder.fadd, sums[::2], sums[1::2], strict=True))
+    return sums[0]
+
+
+# The squared distance of two float64 rows over their first `eights` times 8 cells. Each of the 8
+# has a running sum, as in NumPy's `sum`. numba would not put those in one vector.
+squared_gaps: Operation = intrinsic(
+    lambda typing, a, b, eights: (types.float64(a, b, types.intp), _lower_squared_gaps)
+)
 load = _reading(_load)  # The sixteen values of a float32 array from a flat offset on.
 store = _writing(_store)
 # One value of a float32 array, at a flat offset, in every element.

@@ -60,20 +60,25 @@ class FlatIndex(WholeIndex):
         centre = sample.numbers[apart <= typical].mean(axis=0, keepdims=True)
         self._origin = DenseRows(frozen(centre), frozen(rows.codes[:1]), rows.mismatch)
         self._zoom = float(typical or 1) ** -0.5
-        self._packed = self._quantised(rows, self.members, with_panels=True)
+        self._packed = self._quantised(rows, self.members, as_panels=True)
 
-    def _quantised(self, rows: DenseRows, source: np.ndarray, *, with_panels: bool) -> Quantised:
+    def _quantised(self, rows: DenseRows, source: np.ndarray, *, as_panels: bool) -> Quantised:
+        """As the panels that are searched, or as the cells of queries."""
         pairs, n_panels = (rows.numbers.shape[1] + 1) // 2, len(source) // SIMD_WIDTH + 1
         count = n_panels * SIMD_WIDTH + TILE
         out = Quantised(
-            cells=np.zeros((count, pairs), np.float32),
+            cells=np.zeros((0 if as_panels else count, pairs), np.float32),
             scales=np.zeros(count, np.float32),
             lengths=np.full(count, np.nan, np.float32),
-            panels=aligned(n_panels * with_panels, pairs, SIMD_WIDTH),
+            panels=aligned(n_panels * as_panels, pairs, SIMD_WIDTH),
         )
-        given = rows, frozen(source), self._origin, self._zoom, out.cells.view(np.int16), out
-        parts = spans(len(source), (2**17 // pairs // SIMD_WIDTH + 1) * SIMD_WIDTH)
-        run_all(lambda part: flat.quantise(*given, part.start, part.stop), parts)
+        given = rows, frozen(source), self._origin, self._zoom
+
+        def fill(part: slice) -> None:
+            lines = np.zeros((SIMD_WIDTH, pairs), np.float32) if as_panels else out.cells
+            flat.quantise(*given, lines.view(np.int16), lines, out, part.start, part.stop)
+
+        run_all(fill, spans(len(source), (2**17 // pairs // SIMD_WIDTH + 1) * SIMD_WIDTH))
         return out
 
     def _search(self, queries: DenseRows, lists: Lists, chosen: np.ndarray) -> None:
@@ -98,12 +103,8 @@ class FlatIndex(WholeIndex):
             and thread_count() * length <= queries.numbers.shape[1]
             and np.array_equal(self.members[owners], source)
         )
-        asking = self._packed
-        if not mirrored:
-            asking, owners = (
-                self._quantised(queries, source, with_panels=False),
-                np.arange(len(chosen)),
-            )
+        source, owners = (self.members, owners) if mirrored else (source, np.arange(len(chosen)))
+        asking = self._quantised(queries, source, as_panels=False)
         if max(np.nanmax(asking.lengths), np.nanmax(self._packed.lengths)) > _LONGEST:
             return chosen
         # What a list holds already keeps farther rows off its shortlist.

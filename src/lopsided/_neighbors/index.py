@@ -11,7 +11,7 @@ from lopsided._kernels import frozen, layout, search, sparse_search, tree
 from lopsided._kernels.layout import PACKET, TILE, BoxTree, DenseRows, Lists, Scratch, SparseRows
 from lopsided._kernels.simd import SIMD_WIDTH
 from lopsided._runtime.progress import step
-from lopsided._runtime.threads import in_threads, run_all, spans, thread_count
+from lopsided._runtime.threads import run_all, spans, thread_count
 
 EVERY_LEAF = 2**62
 NOT_FOUND = np.iinfo(np.int64).max
@@ -67,15 +67,19 @@ def over_queries(
     work: Callable[[slice], None], n_queries: int, cost_each: int, unit: int = PACKET
 ) -> None:
     """Run `work` on spans of queries: enough to share out, each short enough to interrupt."""
-    if n_queries * cost_each < _WORTH_THREADS:
+    if n_queries * cost_each < (_WORTH_THREADS if thread_count() > 1 else _ONE_TASK):
         work(slice(0, n_queries))
         return
     threads = thread_count()
     size = min(n_queries // (4 * threads), int(_ONE_TASK // cost_each))
     tasks = spans(n_queries, size // unit * unit or min(unit, -(-n_queries // (2 * threads))))
     with step("Searching neighbours", len(tasks)) as advance:
-        for _ in in_threads(work, tasks):
+
+        def counted(span: slice) -> None:
+            work(span)
             advance(1)
+
+        run_all(counted, tasks)
 
 
 def aligned(*shape: int) -> np.ndarray:

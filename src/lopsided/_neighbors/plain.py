@@ -3,10 +3,9 @@
 import numpy as np
 
 from lopsided._kernels.layout import DenseRows, Lists
+from lopsided._kernels.simd import RUNNING_SUMS
 from lopsided._neighbors.index import WholeIndex
 from lopsided._runtime.threads import spans
-
-_RUNNING_SUMS = 8
 
 
 class PlainIndex(WholeIndex):
@@ -32,13 +31,13 @@ class PlainIndex(WholeIndex):
 
     def _squared(self, queries: DenseRows, source: np.ndarray) -> np.ndarray:
         """Added in the order of the kernels' `exact`, so that each bit agrees."""
-        sums, in_eights = np.zeros((_RUNNING_SUMS, len(source), self.size)), len(self._numbers) & -8
+        sums, in_eights = np.zeros((RUNNING_SUMS, len(source), self.size)), len(self._numbers) & -8
         squares = (
             np.subtract.outer(*pair) ** 2
             for pair in zip(queries.numbers[source].T, self._numbers, strict=True)
         )
         for column in range(in_eights):
-            sums[column % _RUNNING_SUMS] += next(squares)
+            sums[column % RUNNING_SUMS] += next(squares)
         while len(sums) > 1:
             sums = sums[::2] + sums[1::2]
         codes = zip(queries.codes[source].T, self._codes, strict=True)
