@@ -41,10 +41,14 @@ _WORTH_THREADS = 10_000  # Rows.
 
 @dataclass(frozen=True)
 class _Parser:
-    """`from_floats` are the columns whose values follow from a plain cast, where there is one."""
+    """`from_floats` are the columns whose values follow from a plain cast, where there is one.
+
+    Those `as_written` are text that parsing would not change.
+    """
 
     types: dict[str, ColumnType]
     from_floats: frozenset[str]
+    as_written: frozenset[str]
 
     def frame(
         self,
@@ -60,6 +64,8 @@ class _Parser:
             return ready[name] if usable else cells().text[name]
 
         def parse(column: pl.Series) -> pl.Series:
+            if column.name in self.as_written:
+                return column
             return self.types[column.name].parse(column).alias(column.name)
 
         return pl.DataFrame(
@@ -91,9 +97,8 @@ class TextPart:
 
     def _typed(self, names: list[str], cells: Callable[[], Cells]) -> pl.DataFrame:
         ready = {}
-        if (
-            self.cached is not None
-        ):  # By number, as polars would take a name such as * for a pattern.
+        if self.cached is not None:
+            # By number, as polars would take a name such as * for a pattern.
             stored = pl.read_ipc(self.cached, columns=[str(self.places[name]) for name in names])
             ready = {name: stored[str(self.places[name])].alias(name) for name in names}
         return self.parser.frame(names, ready, cells, self.length)
@@ -138,7 +143,9 @@ def typed_file(path: Path, source: CellSource, request: Request) -> TableFile:
     inferred, mark = _infer(source, tallies, request, blocks[0].cells)
     types = {name: each.type for name, each in inferred.items()}
     parser = _Parser(
-        types, frozenset(n for n in types if _follows_from_floats(types[n], tallies[n]))
+        types,
+        frozenset(n for n in types if _follows_from_floats(types[n], tallies[n])),
+        frozenset(n for n in types if _stays_as_written(types[n], tallies[n])),
     )
 
     parts, cells = tuple[TextPart, ...](), blocks[0].cells
@@ -232,6 +239,13 @@ def _follows_from_floats(kind: ColumnType, tally: Tally) -> bool:
         or (form.mark and form.mark not in (marks[:1] if form.readings == "ab" else marks))
         for form in tally.forms
     )
+
+
+def _stays_as_written(kind: ColumnType, tally: Tally) -> bool:
+    """Whether the tally lists every cell, and the type changes none."""
+    if not isinstance(kind, TextType) or tally.texts is None:
+        return False
+    return all(form.is_listed for form in tally.forms) and not kind.changes(tally.texts)
 
 
 def _change_notes(blocks: Iterable[dict[str, tuple[int, int]]]) -> list[str]:

@@ -36,13 +36,20 @@ class TextType:
     respelled: dict[str, str] = field(default_factory=dict)
     levels: tuple[str, ...] = ()
 
+    @property
+    def _replacements(self) -> dict[str, str | None]:
+        return {**self.respelled, **dict.fromkeys(("", *self.missing))}
+
+    def changes(self, texts: Iterable[str]) -> dict[str, str | None]:
+        """What `parse` makes of each of these that it changes."""
+        known, pairs = self._replacements, ((old, trim(old)) for old in texts)
+        return {old: new for old, text in pairs if (new := known.get(text, text)) != old}
+
     def parse(self, cells: pl.Series) -> pl.Series:
-        changes: dict[str, str | None] = {**self.respelled, **dict.fromkeys(("", *self.missing))}
         if len(cells) > _PROBE and cells.head(_PROBE).n_unique() > _PROBE / 2:
-            return cells.str.strip_chars(SPACE).str.normalize("NFC").replace(changes)
+            return cells.str.strip_chars(SPACE).str.normalize("NFC").replace(self._replacements)
         # Few cells differ, and as a rule few of those change.
-        pairs = ((old, trim(old)) for old in cells.unique().drop_nulls().to_list())
-        changes = {old: new for old, text in pairs if (new := changes.get(text, text)) != old}
+        changes = self.changes(cells.unique().drop_nulls().to_list())
         return cells.replace(changes) if changes else cells
 
     @cached_property
