@@ -171,11 +171,9 @@ def flips(names, seed):
         for share in (0.05, 0.15, 0.25):
             X, y = table(name)
             noisy = flipped(y, share, np.random.default_rng(seed))
-            is_wrong, found, given = (
-                noisy != y,
-                diagnose(X, noisy, positive=1),
-                _out_of_fold(X, noisy),
-            )
+            is_wrong = noisy != y
+            found = diagnose(X, noisy, positive=1)
+            given = _out_of_fold(X, noisy)
             count = int(is_wrong.sum())
             lists = [[each.row for each in found.suspicious_rows(count)]] + [
                 get_label_quality_scores(noisy, given, adjust_pred_probs=adjusted).argsort()[:count]

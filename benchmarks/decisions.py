@@ -32,10 +32,8 @@ def noise(runs, levels):
             rng = np.random.default_rng([seed, copies])
             rows, share = int(rng.choice([300, 600, 1200])), rng.choice([0.04, 0.1, 0.25])
             rows *= _LARGER if levels else 1
-            X, y = (
-                rng.normal(size=(rows, rng.choice([3, 10, 25]))),
-                rng.permutation(rows) < share * rows,
-            )
+            X = rng.normal(size=(rows, rng.choice([3, 10, 25])))
+            y = rng.permutation(rows) < share * rows
             order = rng.permutation(np.tile(np.arange(rows), copies))
             verdicts[
                 compare(_framed(X[order], rng, levels), y[order], random_state=seed).verdict

@@ -5,7 +5,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from lopsided._scoring.ranking import ranking_scores
 
 
-def test_each_replicate_equals_scikit_learn_without_its_bucket():
+def test_each_replicate_equals_scikit_learn_without_its_block():
     random = np.random.default_rng(0)
     scores, truth = random.random(300).round(1), random.random(300) < 0.2
     blocks = np.arange(300) % 5

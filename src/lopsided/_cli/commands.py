@@ -12,7 +12,7 @@ from typer import Argument, Option
 from lopsided._cli.options import (
     Aim,
     By,
-    Decision,
+    DecisionOptions,
     Jobs,
     Json,
     Model,
@@ -51,7 +51,7 @@ lazy from lopsided._report.page import write_evaluation
 lazy from lopsided._report.reporting import Origin, write_report
 lazy from lopsided._report.text import retuning, summary
 lazy from lopsided._report.text import table as aligned
-lazy from lopsided._report.wording import clipped
+lazy from lopsided._report.wording import one_line
 lazy from lopsided._runtime.json_data import json_data
 lazy from lopsided.comparison import Comparison
 lazy from lopsided.diagnosis import Diagnosis
@@ -127,7 +127,7 @@ def _show(result: Diagnosis | Comparison | Evaluation, as_json: bool) -> None:
 
 def _compare(
     table: LabelledFile,
-    decision: Decision,
+    decision: DecisionOptions,
     reading: Reading,
     seed: int,
     model: Path | None,
@@ -159,7 +159,7 @@ def report(
         "report.html"
     ),
     model: Model = None,
-    decision: Decision,
+    decision: DecisionOptions,
     running: Running,
     reading: Reading,
 ) -> None:
@@ -257,7 +257,7 @@ def resample(
             folder=folder,
         )
     note(*(f"Note: {line}" for line in done.notes))
-    counts = [(clipped(label), before, after) for label, before, after in done.counts]
+    counts = [(one_line(label), before, after) for label, before, after in done.counts]
     say(f"Wrote {sum(after for _, _, after in counts):,} rows to {output}")
     say("\n".join(aligned([("Class", "Before", "After"), *counts])))
     say("Resample training rows only: scores on resampled rows are far too good.")
@@ -270,7 +270,7 @@ def compare(
     source: Source,
     as_json: Json = False,
     model: Model = None,
-    decision: Decision,
+    decision: DecisionOptions,
     running: Running,
     reading: Reading,
 ) -> None:
@@ -300,10 +300,8 @@ def predict(
 ) -> None:
     """Score new rows: add `probability` and `prediction` to a table."""
     with working(jobs, scheduler):
-        folder, count = (
-            _check_table_output([model, file], output),
-            None if top is None else read_top(top),
-        )
+        folder = _check_table_output([model, file], output)
+        count = None if top is None else read_top(top)
         opened = _open_for(model, file, reading)
         done = predict_file(opened, output, reasons=reasons, top=count, folder=folder)
     _say_how_read(opened.file)

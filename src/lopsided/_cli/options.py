@@ -86,13 +86,11 @@ class Aim:
     false_alarm_cost: Annotated[str | None, _text("N|COL", "What a false alarm costs.")] = None
     capacity: Annotated[str | None, _text("SHARE", "Flag at most this share, such as 2%.")] = None
     min_recall: Annotated[str | None, _text("SHARE", "Catch at least this share.")] = None
-    min_precision: Annotated[str | None, _text("SHARE", "At least this share of flags right.")] = (
-        None
-    )
+    min_precision: Annotated[str | None, _text("SHARE", "Least share of flags right.")] = None
 
 
 @dataclass(frozen=True)
-class Decision(Population, Aim):
+class DecisionOptions(Population, Aim):
     class_cost: Annotated[
         list[str] | None, _text("CLASS=N", "What missing a class costs; repeatable.")
     ] = None

@@ -237,10 +237,8 @@ class _SparseColumns(Sequence[Column]):
 
     def __getitem__(self, position: Any) -> Any:
         matrix, position = self._matrix, range(len(self))[position]
-        cells, stored = (
-            np.zeros(matrix.shape[0], matrix.dtype),
-            slice(*matrix.indptr[position:][:2]),
-        )
+        cells = np.zeros(matrix.shape[0], matrix.dtype)
+        stored = slice(*matrix.indptr[position:][:2])
         cells[matrix.indices[stored]] = matrix.data[stored]
         return ArrayColumn(cells)
 

@@ -219,10 +219,8 @@ class Dataset:
         """The sample, or some of the labelled rows, as if that were the whole table."""
         table, labels = self.sample.table, self.labels
         if rows is not None:
-            table, labels = (
-                as_table(self.labelled.table.take(rows)),
-                self.labelled.labels.take(rows),
-            )
+            table = as_table(self.labelled.table.take(rows))
+            labels = self.labelled.labels.take(rows)
         return Dataset(table, labels, self.positive, self.columns, self.seed, Roles(), self.known)
 
 

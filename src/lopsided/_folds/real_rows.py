@@ -28,10 +28,8 @@ def _without_typos(dataset: Dataset) -> Dataset:
         is_tiny[dataset.positive] = False
     if not is_tiny.any() or np.count_nonzero(labels.counts > _MOST_TYPO_ROWS) < 2:
         return dataset
-    rows, names = (
-        np.flatnonzero(np.append(is_tiny, False)[labels.codes]),
-        labels.classes[is_tiny].tolist(),
-    )
+    rows = np.flatnonzero(np.append(is_tiny, False)[labels.codes])
+    names = labels.classes[is_tiny].tolist()
     reason = (
         f"Set aside {counted(len(rows))} of class {listed(names)}: one or two rows cannot be "
         "learned and tested, and are usually a typo."

@@ -98,10 +98,8 @@ def make_split(
         )
     if times is None:
         folds = stratified_group_folds(labels, groups, count, random)
-        blocks, kind = (
-            jackknife_blocks(groups, random),
-            "stratified" if subjects is None else "grouped",
-        )
+        blocks = jackknife_blocks(groups, random)
+        kind = "stratified" if subjects is None else "grouped"
         words = f"{len(folds)} folds, each with its share of every class."
         if not all(_can_learn(labels, fold) for fold in folds):
             raise InputError(
@@ -112,7 +110,7 @@ def make_split(
     else:
         folds = time_series_folds(labels, times, groups, count, random)
         # Neighbours in time share their luck, as do the rows of a subject that spans the periods.
-        blocks, kind = np.sort(times).searchsorted(times) * _PERIODS // len(times), "time"
+        blocks, kind = periods_of(times, _PERIODS), "time"
         blocks = jackknife_blocks(groups, random) if _spans_periods(times, groups) else blocks
         words = (
             f"{len(folds)} periods, each predicted from earlier rows only. The first serves to "
@@ -166,6 +164,11 @@ def _spans_periods(times: np.ndarray, groups: np.ndarray) -> bool:
     return bool(
         not is_late.all() and np.isin(groups[~is_late], groups[is_late]).mean() > 1 / _TURNS
     )
+
+
+def periods_of(times: np.ndarray, count: int) -> np.ndarray:
+    """Each row's period, of `count` with about as many rows each. Equal times share one."""
+    return np.sort(times).searchsorted(times) * count // len(times)
 
 
 def time_series_folds(

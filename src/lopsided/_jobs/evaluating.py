@@ -25,17 +25,11 @@ def evaluate_file(
     """Without a `target`, the column that held the labels in training serves, if there is one."""
     model, file, names = opened.model, opened.file, Lookup(opened.file.frame.columns, name_key)
     known = model._fitted.schema.target
-    target = (
-        file.column(target)
-        if target
-        else file.column(known)
-        if known and names.matches(known)
-        else None
-    )
-    by, time = (
-        [each for given in by for each in columns_in(given, file)],
-        time and file.column(time),
-    )
+    if not target and known and names.matches(known):
+        target = known
+    target = file.column(target) if target else None
+    by = [each for given in by for each in columns_in(given, file)]
+    time = time and file.column(time)
     own = (
         name
         for name in (*(model.groups or ()), model.weight, model.time)

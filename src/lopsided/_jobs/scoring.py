@@ -92,10 +92,8 @@ def raw_columns(block: TableFile, sources: dict[str, str], schema: Schema) -> pl
     cells = block.cells
 
     def column(name: str, source: str) -> pl.Series:
-        kind, text = (
-            schema.types[name],
-            block.frame[source] if cells is None else cells.text[source],
-        )
+        kind = schema.types[name]
+        text = block.frame[source] if cells is None else cells.text[source]
         if cells is None or cells.stored is None or not isinstance(kind, NumberType):
             return text
         stored, numbers = cells.stored[source], text.cast(pl.Float64, strict=False)

@@ -42,10 +42,8 @@ def _follow_crowds(
                     reached[start + simd.lowest_bit(rows)] = node
                     rows &= rows - 1
                 continue
-            place, limit = (
-                nodes.feature[node] * BLOCK_ROWS + start,
-                simd.constant(nodes.threshold[node]),
-            )
+            place = nodes.feature[node] * BLOCK_ROWS + start
+            limit = simd.constant(nodes.threshold[node])
             left = 0
             for at in range(0, _CROWD, SIMD_WIDTH):
                 left |= simd.at_most(simd.load(columns, place + at), limit) << at

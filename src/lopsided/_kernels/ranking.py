@@ -32,11 +32,9 @@ def sum_ranks(
             stop += 1
         all_caught, all_alarms = all_caught + all_hits, all_alarms + all_ties
         for at in range(len(hits) if all_hits else 0):
-            found, right, wrong = (
-                all_hits - hits[at],
-                all_caught - caught[at],
-                all_alarms - alarms[at],
-            )
+            found = all_hits - hits[at]
+            right = all_caught - caught[at]
+            wrong = all_alarms - alarms[at]
             precisions[at] += found * right / max(right + wrong, TINY)
             reversed_pairs[at] += found * (wrong - (all_ties - ties[at]) / 2)
         for row in range(start, stop):

@@ -79,21 +79,17 @@ def _enter(
 ) -> None:
     parent, depth, earlier = paths.parent[node], paths.depth[node], paths.earlier[node]
     cells, limit = block[nodes.feature[parent]], nodes.threshold[parent]
-    before, now, is_left = (
-        room.agrees[paths.depth[earlier]],
-        room.agrees[depth],
-        nodes.left[parent] == node,
-    )
+    before = room.agrees[paths.depth[earlier]]
+    now = room.agrees[depth]
+    is_left = nodes.left[parent] == node
     for row in range(len(cells)):
         now[row] = before[row] * ((cells[row] <= limit) == is_left)
     passed = paths.passed[node]
     for at in range(len(points)):
-        t, above, own, sums = (
-            points[at],
-            room.products[depth - 1, at],
-            room.products[depth, at],
-            room.sums[depth, at],
-        )
+        t = points[at]
+        above = room.products[depth - 1, at]
+        own = room.products[depth, at]
+        sums = room.sums[depth, at]
         # The player's new factor over its old one, by whether the row agreed before and does now.
         inverse = 1 / (paths.kept[earlier] * (1 - t) + t)
         if_before, if_now = paths.kept[node] * (1 - t) * inverse - passed, t * inverse
@@ -150,10 +146,8 @@ def add_shapley_values(
                     value = nodes.values[nodes.left[node], output]
                     slope = slopes[number, nodes.outputs[tree] + output]
                     for at in range(count):
-                        own, sums = (
-                            room.products[paths.depth[node], at],
-                            room.sums[paths.depth[node], at],
-                        )
+                        own = room.products[paths.depth[node], at]
+                        sums = room.sums[paths.depth[node], at]
                         for row in range(len(slope)):
                             sums[row] += value * slope[row] * own[row]
                 while node != root:

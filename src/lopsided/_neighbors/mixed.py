@@ -1,9 +1,9 @@
 """The rows that have another class among their k nearest, which are few where a class is rare.
 
 In blocks, the smaller classes are held, and every row first meets them. Further rows of the largest
-class could only push them out of its list, so once none is in it, the row is done. A row that is not
-held also meets its own block. The remaining rows are swept past the other blocks until that happens,
-or to the end.
+class could only push them out of its list, so once none is in it, the row is done. A row that is
+not held also meets its own block. The remaining rows are swept past the other blocks until that
+happens, or to the end.
 """
 
 from collections.abc import Iterator

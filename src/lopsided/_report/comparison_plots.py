@@ -8,9 +8,9 @@ from matplotlib.ticker import FuncFormatter
 from lopsided._report.canvas import BLUE, GREY, INK, VERMILION, drawing, legend
 from lopsided._report.tables import tested_of
 from lopsided._report.wording import (
-    clipped,
     leading_drivers,
     method_title,
+    one_line,
     percent,
     resampled,
     short,
@@ -45,7 +45,7 @@ def plot(comparison: Comparison, kind: str) -> Any:
         axes.grid()
         _CURVES[kind](axes, comparison)
         named = zip(comparison.curves, _LINES, strict=False)
-        legend(axes, [(clipped(each.name, 50), *line) for each, line in named], columns=1)
+        legend(axes, [(one_line(each.name, 50), *line) for each, line in named], columns=1)
     return axes.figure
 
 
@@ -94,7 +94,7 @@ def _intervals(shown: list[tuple[str, Interval, tuple[str, str, str]]], meaning:
             axes.axhline(place + 0.3, color="#e6e9ec", linewidth=0.8, zorder=0)
             weight = "bold" if status == "recommended" else "normal"
             where = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False}
-            axes.text(0, place - 0.12, clipped(name, 55), size=9, weight=weight, **where)
+            axes.text(0, place - 0.12, one_line(name, 55), size=9, weight=weight, **where)
         axes.set(yticks=[], ylim=(len(shown) - 0.5, -0.8))
         axes.set_xlabel(meaning)
         axes.spines["left"].set_visible(False)
@@ -169,15 +169,11 @@ def _cost(axes: Any, comparison: Comparison) -> None:
 def _net_benefit(comparison: Comparison) -> Any:
     """Vickers and Elkin's decision curve, for 1,000 rows."""
     curve = tested_of(comparison).by_probability
-    rare, is_shown = (
-        curve.caught[-1],
-        (curve.levels < 0.95) & (curve.caught > 0.03 * curve.caught[-1]),
-    )
-    levels, caught, flagged = (
-        curve.levels[is_shown],
-        curve.caught[is_shown],
-        curve.flagged[is_shown],
-    )
+    rare = curve.caught[-1]
+    is_shown = (curve.levels < 0.95) & (curve.caught > 0.03 * curve.caught[-1])
+    levels = curve.levels[is_shown]
+    caught = curve.caught[is_shown]
+    flagged = curve.flagged[is_shown]
     price = levels / (1 - levels)
     lines = {
         ("the model", VERMILION, "_"): caught - (flagged - caught) * price,
@@ -204,7 +200,7 @@ def _drivers(comparison: Comparison) -> Any:
         raise InputError("This model has no drivers to show, as it cannot be explained.")
     with drawing(0.8 + 0.28 * len(shown)) as axes:
         axes.barh(range(len(shown)), [each.importance for each, _ in shown], 0.65, color=BLUE)
-        axes.set_yticks(range(len(shown)), [clipped(each.column, 20) for each, _ in shown])
+        axes.set_yticks(range(len(shown)), [one_line(each.column, 20) for each, _ in shown])
         axes.set_xlabel("Mean change of the log-odds")
         axes.invert_yaxis()
     return axes.figure

@@ -77,7 +77,7 @@ def write_report(
     if diagnosis is None:
         raise InputError(
             "A report needs a column of numbers, categories or vectors to diagnose. "
-            " `compare` does not."
+            "`compare` works without one."
         )
     with step("Drawing the report"):
         run = Run(

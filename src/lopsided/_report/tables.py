@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lopsided._report.wording import clipped, estimate, figure, percent, score, short
+from lopsided._report.wording import estimate, figure, one_line, percent, score, short
 from lopsided._scoring.groups import GroupScore
 from lopsided._scoring.intervals import Interval
 from lopsided.comparison import Comparison
@@ -58,7 +58,7 @@ def drifts(evaluation: Evaluation) -> Lines:
     ranked = sorted(evaluation.drift, key=lambda each: (not each.is_drifted, -each.weighted_psi))
     lines = [
         (
-            "(the score)" if each is evaluation.score_drift else clipped(each.column),
+            "(the score)" if each is evaluation.score_drift else one_line(each.column),
             f"{each.psi:.2f}",
             f"{each.by_chance:.2f}",
             "" if each is evaluation.score_drift else percent(each.use),
@@ -87,8 +87,8 @@ def groups(
         cells["Expected rare"] = percent(each.predicted_rate)
         cells |= {"Really rare": shown(each.actual_rate)} if is_labelled else {}
         cells |= {"Cost per row": shown(each.cost, figure)} if with_cost else {}
-        lines = found.setdefault(each.column, [(clipped(each.column), *cells)])
-        lines.append((clipped(each.group, 160), *cells.values()))
+        lines = found.setdefault(each.column, [(one_line(each.column), *cells)])
+        lines.append((one_line(each.group, 160), *cells.values()))
     return found
 
 
@@ -133,10 +133,16 @@ def thresholds(comparison: Comparison) -> tuple[Lines, int | None]:
         if prices is not None:
             line += (figure(size * (prices[0][-1] - prices[0][at] + prices[1][at])),)
         lines.append(line)
-    titles = ("Threshold", "Flagged", "Caught", "False alarms", "Missed", "Flags right")
-    return [titles + ("Total cost",) * (prices is not None), *lines], places.index(
-        own
-    ) if own else None
+    titles: tuple[str, ...] = (
+        "Threshold",
+        "Flagged",
+        "Caught",
+        "False alarms",
+        "Missed",
+        "Flags right",
+    )
+    titles += ("Total cost",) * (prices is not None)
+    return [titles, *lines], places.index(own) if own else None
 
 
 def tenths(curve: Tradeoff) -> list[tuple[float, float]]:
@@ -159,6 +165,7 @@ def for_the_controls(comparison: Comparison) -> dict[str, object]:
     )
     miss, alarm = (float(f"{each:.3g}") for each in costs)
     own = comparison.decision.threshold
+    start = place_of(curve, alarm / (miss + alarm) if own is None else own)
     return {
         "rows": comparison.rows,
         "levels": curve.levels.clip(0, 1)[::-1].round(6).tolist(),
@@ -166,7 +173,5 @@ def for_the_controls(comparison: Comparison) -> dict[str, object]:
         "caught": curve.caught[::-1].round(9).tolist(),
         "missCost": miss,
         "alarmCost": alarm,
-        "start": len(curve.levels)
-        - 1
-        - place_of(curve, alarm / (miss + alarm) if own is None else own),
+        "start": len(curve.levels) - 1 - start,
     }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from lopsided._report import tables, wording
-from lopsided._report.wording import clipped, estimate, figure, short, signed
+from lopsided._report.wording import estimate, figure, one_line, short, signed
 from lopsided._runtime.messages import quoted
 from lopsided.comparison import Comparison, GroupScore, Promise
 from lopsided.diagnosis import Diagnosis, Finding
@@ -81,10 +81,10 @@ def _groups(scores: Sequence[GroupScore]) -> list[list[str]]:
     """With their intervals, the figures need two tables to fit a terminal."""
     paragraphs = []
     for column, lines in tables.groups(scores).items():
-        names = [(clipped(line[0], 24),) for line in lines]
+        names = [(one_line(line[0], 24),) for line in lines]
         halves = [slice(1, 4), slice(4, None)] if len(lines[0]) > 4 else [slice(1, None)]
         for half in halves:
-            title = f"By {clipped(column)}" + (
+            title = f"By {one_line(column)}" + (
                 " (95% intervals)" if half is halves[0] else ", continued"
             )
             paragraphs.append(
@@ -124,7 +124,7 @@ def _heading(result: Diagnosis | Comparison) -> str:
     counts = {each.label: each.count for each in result.classes}
     return (
         f"{result.rows:,} rows, {counts[result.positive]:,} of them in class "
-        f"{clipped(result.positive)!r}. Imbalance ratio "
+        f"{one_line(result.positive)!r}. Imbalance ratio "
         f"{short(max(counts.values()) / min(counts.values()))} to 1."
     )
 
@@ -142,7 +142,7 @@ def _diagnosis(diagnosis: Diagnosis) -> list[list[str]]:
         [("Class", *wording.COUNT_TITLES)]
         + [
             (
-                clipped(each.label),
+                one_line(each.label),
                 each.count,
                 each.overlap,
                 each.noise,
@@ -267,7 +267,7 @@ def _resampling(comparison: Comparison) -> list[str]:
 
 def _scorecard(comparison: Comparison) -> list[str]:
     lines = [
-        (clipped(column), " ".join(value.split()), points)
+        (one_line(column), " ".join(value.split()), points)
         for column, value, points in wording.scorecard(comparison)
     ]
     titles = ("Column", "Value", "Points")

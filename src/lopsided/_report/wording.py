@@ -67,7 +67,7 @@ def title_of(code: str) -> str:
 
 
 def short(value: float) -> str:
-    """The same without zeros at the end, for counts and ratios."""
+    """A figure without zeros at its end, for counts and ratios."""
     text = figure(value, 3 if abs(value) >= 100 else 2)
     return text.rstrip("0").rstrip(".") if "." in text else text
 
@@ -95,14 +95,14 @@ def estimate(interval: Interval | None, form: Callable[[float], str] = score) ->
     return "–" if interval is None else f"{form(interval.value)} ({span(interval, form)})"
 
 
-def clipped(value: object, width: int = 40) -> str:
+def one_line(value: object, width: int = 40) -> str:
     """A name or label on one short line."""
     return messages.clipped(" ".join(str(value).split()), width)
 
 
 def class_name(label: object, width: int = 40) -> str:
     """A bare number beside a count would be hard to read."""
-    return clipped(
+    return one_line(
         label if isinstance(label, str) and label[:1].isalpha() else f"class {label}", width
     )
 

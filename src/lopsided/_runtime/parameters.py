@@ -74,6 +74,7 @@ LIST = Constraint(
 )
 METRIC = one_of("euclidean", "cosine")
 SEED = optional(either(whole(0), instance_of(np.random.RandomState)))
+PREVALENCE = optional(real(0, 0.999999, above=True))
 JOBS = optional(
     Constraint(lambda value: isinstance(value, Integral) and value != 0, "a count of cores")
 )

@@ -145,7 +145,8 @@ def run_all[Item](
             work(item)
 
     if not worthwhile or len(left) < 2 or (helpers := min(thread_count(), len(left)) - 1) < 1:
-        return drain()
+        drain()
+        return
     with thread_pool(helpers, jobs_each=1) as pool, using_jobs(1):
         running = [pool.submit(drain) for _ in range(helpers)]
         drain()

@@ -50,9 +50,8 @@ class Cuts(NamedTuple):
         if kind == "min_recall":
             return int(np.argmax(self.caught >= level * self.caught[-1] * (1 - 1e-12)))
         allowed = self.flagged <= level * (1 + 1e-12)
-        if (
-            kind == "min_precision"
-        ):  # Rows past the last one caught would only use up the allowance.
+        if kind == "min_precision":
+            # Rows past the last one caught would only use up the allowance.
             is_right = self.caught >= level * self.flagged * (1 - 1e-12)
             allowed = is_right & (np.diff(self.caught, prepend=0) > 0)
         return int(np.flatnonzero(allowed)[-1]) if allowed.any() else None

@@ -1,7 +1,7 @@
-"""Intervals from how a score moves as each bucket of rows is left out.
+"""Intervals from how a score moves as each block of rows is left out.
 
-A score comes as *replicates*: its value on all rows, then without each bucket. Scores on the same
-buckets can be subtracted, which pairs them. Groups and copies lie within one bucket, so they count
+A score comes as *replicates*: its value on all rows, then without each block. Scores on the same
+blocks can be subtracted, which pairs them. Groups and copies lie within one block, so they count
 once. Nothing is drawn at random, and all replicates come from one pass over the rows.
 """
 

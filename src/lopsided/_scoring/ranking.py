@@ -1,4 +1,4 @@
-"""Average precision and ROC AUC, for all rows and again without each bucket of them."""
+"""Average precision and ROC AUC, for all rows and again without each block of them."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ lazy from lopsided._kernels.ranking import TINY, sum_ranks
 
 
 def leave_each_out(sums: np.ndarray) -> np.ndarray:
-    """From a row of sums for each bucket: their total, then the total without each one."""
+    """From a row of sums for each block: their total, then the total without each one."""
     total = sums.sum(axis=0, keepdims=True)
     return total if len(sums) == 1 else np.concatenate([total, total - sums])
 

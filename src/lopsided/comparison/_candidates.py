@@ -141,8 +141,6 @@ def _describe(name: str, given: Any, counts: dict[Any, int], seed: int) -> Treat
     if built_in.method is None:
         return Treatment(name, built_in.description, None, None, {})
     sampler = type(make_sampler(built_in.method))
-    module, parameters = (
-        sampler.__module__.partition("._")[0],
-        sampler_parameters(built_in, counts, seed),
-    )
+    module = sampler.__module__.partition("._")[0]
+    parameters = sampler_parameters(built_in, counts, seed)
     return Treatment(name, built_in.description, sampler.__name__, module, parameters)

@@ -18,7 +18,7 @@ from lopsided.comparison._candidates import CandidateGrid, Entry, Pair
 from lopsided.comparison._curves import make_curves
 from lopsided.comparison._final_rule import FinalScale, Mixed, final_rule
 from lopsided.comparison._fold_scorer import FoldScorer
-from lopsided.comparison._frames import Tested
+from lopsided.comparison._frames import TestedRows
 from lopsided.comparison._goal import Goal
 from lopsided.comparison._leaderboard import Leaderboard
 from lopsided.comparison._out_of_fold import OutOfFold
@@ -155,10 +155,10 @@ def _by_segment(
     )
 
 
-def _tested(dataset: Dataset, split: Split, predictions: OutOfFold, outcome: Outcome) -> Tested:
+def _tested(dataset: Dataset, split: Split, predictions: OutOfFold, outcome: Outcome) -> TestedRows:
     scorer, numbers = predictions.scorer, list(predictions.calibration_folds)
     rows, data = dataset.rows[scorer.rows], dataset.source.data
-    return Tested(
+    return TestedRows(
         rows,
         np.repeat(numbers, [len(split.folds[number].test) for number in numbers]),
         scorer.codes,

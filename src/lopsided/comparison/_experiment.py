@@ -46,7 +46,7 @@ _PAIRS_A_SECOND, _DIAGNOSED_CELLS_A_SECOND = 4e8, 400_000  # Pairs of cells, in 
 _SHARE = rules.optional(rules.real(0, 1, above=True))
 _RULES = {
     **dict.fromkeys(("capacity", "min_recall", "min_precision"), _SHARE),
-    "prevalence": rules.optional(rules.real(0, 0.999999, above=True)),
+    "prevalence": rules.PREVALENCE,
     "class_costs": rules.optional(rules.instance_of(Mapping)),
     "cv": rules.Constraint(lambda cv: not isinstance(cv, int) or cv >= 2, "2 folds or more"),
     "test": rules.optional(
@@ -226,10 +226,8 @@ def _diagnosed(checked: Checked, time_limit: float | None) -> Diagnosis | None:
     whole, width, share = dataset.labelled.labels, max(len(dataset.features), 10), 1.0
     if time_limit is not None and len(whole) > _LEAST_ROWS:
         pairs = (len(whole) - whole.counts.max()) * float(len(whole)) * width
-        by_search, by_size = (
-            sqrt(_PAIRS_A_SECOND * time_limit / pairs),
-            _DIAGNOSED_CELLS_A_SECOND * time_limit / len(whole) / width,
-        )
+        by_search = sqrt(_PAIRS_A_SECOND * time_limit / pairs)
+        by_size = _DIAGNOSED_CELLS_A_SECOND * time_limit / len(whole) / width
         share = max(min(by_search, by_size), _LEAST_ROWS / len(whole))
     if share >= 1:
         is_cut = dataset.most_rows and not dataset.sample.is_whole

@@ -32,10 +32,8 @@ class Mixed(NamedTuple):
 
 def mixed_rows(rows: Rows, goal: Goal, seed: int) -> Mixed:
     """Fewer will do where they serve only a later change of the rule."""
-    random, count = (
-        np.random.default_rng(seed),
-        min(_MIXED_ROWS, _MIXED_CELLS // (rows.values.shape[1] + 1)),
-    )
+    random = np.random.default_rng(seed)
+    count = min(_MIXED_ROWS, _MIXED_CELLS // (rows.values.shape[1] + 1))
     count = (
         count if goal.has_limit else min(count, int(np.clip(len(rows.codes) // 2, *_SPARE_ROWS)))
     )

@@ -11,7 +11,7 @@ lazy from lopsided.comparison.result import Candidate
 
 
 @dataclass(frozen=True, eq=False)
-class Tested:
+class TestedRows:
     """Out-of-fold predictions for some `rows` of the input. `index` is theirs in a pandas frame."""
 
     rows: np.ndarray
@@ -42,7 +42,7 @@ class Tested:
         return found if self.index is None else found.set_axis(self.index[order])
 
 
-def leaderboard_frame(candidates: Iterable[Candidate], tested: Tested) -> Any:
+def leaderboard_frame(candidates: Iterable[Candidate], tested: TestedRows) -> Any:
     lines = []
     for each in map(asdict, candidates):
         line: dict[str, Any] = {}

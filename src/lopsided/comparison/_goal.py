@@ -187,15 +187,11 @@ def _price(dataset: Dataset, code: int, given: Cost, option: str, notes: list[st
         given = column = table.name_of(table.positions_of(given)[0])
     by_row = column is None and hasattr(given, "__len__")
     values = read_cost(dataset.column(given, option) if by_row else given, table, option)
-    name, usual, blank = (
-        quoted(column) if column else f"`{option}`",
-        usual_cost(values, column or option),
-        np.isnan(values),
-    )
-    is_own, is_kept = (
-        dataset.labels.codes == code,
-        dataset.kept.intersection(table.positions_of(column)),
-    )
+    name = quoted(column) if column else f"`{option}`"
+    usual = usual_cost(values, column or option)
+    blank = np.isnan(values)
+    is_own = dataset.labels.codes == code
+    is_kept = dataset.kept.intersection(table.positions_of(column))
     if not is_kept and _gives_away(np.where(blank, -1, values), is_own):
         mean = float(np.nanmean(values[is_own])) if not blank[is_own].all() else usual
         notes.append(

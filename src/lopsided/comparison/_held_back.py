@@ -27,10 +27,8 @@ class HeldBack:
             raise InputError(f"`test` has {table.n_rows:,} rows but {len(codes):,} labels.")
         if len(np.unique(codes[codes >= 0])) < 2:
             raise InputError("`test` needs labelled rows of at least two classes.")
-        self._table, self._codes = (
-            as_table(table.take(np.flatnonzero(codes >= 0))),
-            codes[codes >= 0],
-        )
+        self._table = as_table(table.take(np.flatnonzero(codes >= 0)))
+        self._codes = codes[codes >= 0]
         self._dataset, self._goal = dataset, goal
         costs = [each for each in goal.stated if isinstance(each, str)]
         if table.names is not None:

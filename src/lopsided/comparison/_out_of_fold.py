@@ -53,19 +53,15 @@ class OutOfFold:
     def cut(self, entry: Entry, calibration_folds: FoldSet) -> float:
         ranked = []
         for fold in calibration_folds:
-            rows, given = (
-                self._split.folds[fold].test,
-                self.probabilities(entry, (fold,), calibration_folds),
-            )
+            rows = self._split.folds[fold].test
+            given = self.probabilities(entry, (fold,), calibration_folds)
             ranked.append(self._goal.ranked(given, self._codes[rows], rows))
         return find_cut(self._goal.kind, self._goal.level, ranked, in_time=self._in_time)
 
     def of_mixed_rows(self, entry: Entry) -> list[np.ndarray]:
         """Probabilities from each of the folds' models that `cut` is set by."""
-        folds, calibration = (
-            self.folds[-1:] if self._in_time else self.folds,
-            self.calibration(entry, self.folds),
-        )
+        folds = self.folds[-1:] if self._in_time else self.folds
+        calibration = self.calibration(entry, self.folds)
         stacks = ([self._tried[pair].of_mixed_rows[fold] for pair in entry.pairs] for fold in folds)
         return [calibrate(np.stack(each, axis=2), calibration) for each in stacks]
 
@@ -92,10 +88,8 @@ class OutOfFold:
         return self.scorer.ranking(self.outcome(entry).probabilities)[0]
 
     def _calibration(self, entry: Entry, calibration_folds: FoldSet) -> np.ndarray:
-        rows, log_odds = (
-            self._split.rows_of(calibration_folds),
-            self._stacked(entry, calibration_folds),
-        )
+        rows = self._split.rows_of(calibration_folds)
+        log_odds = self._stacked(entry, calibration_folds)
         return fit_calibration(log_odds, self._codes[rows], self._goal.weights[rows])
 
     def _stacked(self, entry: Entry, folds: FoldSet) -> np.ndarray:

@@ -69,10 +69,13 @@ class Trials:
     def __init__(
         self, rows: Rows, task: Task, split: Split, grid: CandidateGrid, mixed: Rows
     ) -> None:
-        self._bench, self._cluster = _Bench(rows, task, split, grid, mixed), current_cluster()
+        self._runner, self._cluster = (
+            _TrialRunner(rows, task, split, grid, mixed),
+            current_cluster(),
+        )
         if self._cluster is None:
             with step("Encoding the folds"):
-                run_all(self._bench.encoded, range(len(split.folds)))
+                run_all(self._runner.encoded, range(len(split.folds)))
         self.done: dict[Pair, Tried] = {}
         self.failures: dict[Pair, str] = {}
 
@@ -82,9 +85,9 @@ class Trials:
         tasks: dict[object, list[Pair]] = {}
         for pair in dict.fromkeys(pairs):
             if pair not in self.done and pair not in self.failures:
-                shares = pair.treatment != UNTREATED and not self._bench.grid.is_own(pair)
+                shares = pair.treatment != UNTREATED and not self._runner.grid.is_own(pair)
                 tasks.setdefault(pair.treatment if shares else pair, []).append(pair)
-        work, items = partial(self._bench.attempt, deadline), list(tasks.values())
+        work, items = partial(self._runner.attempt, deadline), list(tasks.values())
         threads = max(1, min(thread_count(), len(items)))
         outcomes = (
             in_pool(work, items, threads, thread_count() // threads, len(items))
@@ -99,7 +102,7 @@ class Trials:
 
 
 @dataclass(frozen=True)
-class _Bench:
+class _TrialRunner:
     """All that a trial needs. A cluster's workers each get a copy, and encode the folds there."""
 
     rows: Rows

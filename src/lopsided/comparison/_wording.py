@@ -149,11 +149,9 @@ def describe_decision(
 
 def _aim(goal: Goal, label: object, promise: Promise, is_tied: bool) -> str:
     """What the rule is set for, and from the promise's own figures what it achieves."""
-    level, flagged, caught = (
-        f"{100 * goal.level:.4g}%",
-        promise.flagged_per_1000.value,
-        promise.caught_per_1000.value,
-    )
+    level = f"{100 * goal.level:.4g}%"
+    flagged = promise.flagged_per_1000.value
+    caught = promise.caught_per_1000.value
     if goal.kind == "capacity":
         why = ""
         if flagged < 850 * goal.level and (is_tied or goal.priced):

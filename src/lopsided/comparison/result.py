@@ -8,7 +8,7 @@ from lopsided._runtime.json_data import json_data
 from lopsided._scoring.groups import GroupScore
 from lopsided._scoring.intervals import Interval
 from lopsided._scoring.results import Counts, Promise, Scores
-from lopsided.comparison._frames import Tested, leaderboard_frame
+from lopsided.comparison._frames import TestedRows, leaderboard_frame
 from lopsided.diagnosis._guards.checks import SideScore
 from lopsided.model._record import Driver
 lazy from lopsided._report.comparison_plots import plot
@@ -341,7 +341,7 @@ class Comparison:
     recipe: dict[str, Any]
     model: TableClassifier
     diagnosis: Diagnosis | None
-    _tested: Tested
+    _tested: TestedRows
     drivers: tuple[Driver, ...]
     by_group: tuple[GroupScore, ...]
     by_segment: tuple[GroupScore, ...]

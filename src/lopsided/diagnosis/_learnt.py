@@ -7,7 +7,7 @@ lazy from scipy.special import ndtr, ndtri
 
 from lopsided.diagnosis._guards.checks import Checked
 from lopsided.diagnosis._noise import Noise, estimate_noise
-from lopsided.diagnosis._quick.blend import Blend
+from lopsided.diagnosis._quick.blend import QuickBlend
 from lopsided.diagnosis._quick.model import MOST_ROWS
 from lopsided.diagnosis._skill import Skill, skills_of
 from lopsided.diagnosis._study import Study
@@ -18,7 +18,7 @@ _LIKELY, _ALL_BUT_SURE = 0.5, 0.9
 class Learnt(NamedTuple):
     """`clean` is the skill with wrong labels put right and far rows set aside."""
 
-    blend: Blend
+    blend: QuickBlend
     noise: Noise
     skill: Skill
     clean: Skill
@@ -31,7 +31,7 @@ def learn_classes(study: Study, checked: Checked, is_far: np.ndarray) -> dict[in
         usable = Study(checked.dataset, scale=True)
     found = {}
     for code in study.examined:
-        blend = Blend(
+        blend = QuickBlend(
             usable,
             study.shuffle.order,
             checked,
@@ -60,11 +60,9 @@ class LabelDoubts(NamedTuple):
 
     @classmethod
     def of(cls, study: Study, learnt: dict[int, Learnt]) -> Self:
-        chances, by, misplaced = (
-            np.zeros(study.size),
-            np.full(study.size, -1),
-            np.zeros(study.size, bool),
-        )
+        chances = np.zeros(study.size)
+        by = np.full(study.size, -1)
+        misplaced = np.zeros(study.size, bool)
         for code, (_, noise, _, _) in learnt.items():
             by[noise.chances > chances] = code
             np.maximum(chances, noise.chances, out=chances)

@@ -67,10 +67,8 @@ def find_neighbourhoods(study: Study, k: int) -> Neighbourhoods:
     # Only the rows whose lists hold no other class need a second search.
     unseen = np.flatnonzero(own == k)
     for code in np.unique(study.classes[unseen]):
-        chosen, others = (
-            unseen[study.classes[unseen] == code],
-            np.flatnonzero(whole.classes != code),
-        )
+        chosen = unseen[study.classes[unseen] == code]
+        others = np.flatnonzero(whole.classes != code)
         second = nearest_between(whole.points, others, whole.rows[chosen], 1)
         nearest[chosen], distance[chosen] = second.rows[:, 0], second.squared[:, 0]
     other_class = whole.classes[nearest]

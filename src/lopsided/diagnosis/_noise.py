@@ -9,7 +9,7 @@ lazy from scipy.special import ndtr
 from lopsided._folds.recency import effective_rows
 from lopsided._runtime.odds import expit
 from lopsided.diagnosis._mixture import deviates, fit_mixture
-from lopsided.diagnosis._quick.blend import Blend
+from lopsided.diagnosis._quick.blend import QuickBlend
 from lopsided.diagnosis._quick.shapes import lies_clear
 
 _EVIDENCE, _FIRM_EVIDENCE = 8.0, 34.0
@@ -39,7 +39,7 @@ class Noise(NamedTuple):
     chances: np.ndarray
 
 
-def estimate_noise(blend: Blend, is_far: np.ndarray) -> Noise:
+def estimate_noise(blend: QuickBlend, is_far: np.ndarray) -> Noise:
     """Rows that are far from every class take no part, as no model can place them."""
     scores, truth, given = blend.of_all_rows, blend.marked, blend.dataset.weights
     weights = (np.ones(len(truth)) if given is None else given) * np.where(is_far, 1e-9, 1)
@@ -105,7 +105,7 @@ def _lost_rows(
     )
 
 
-def _chances(blend: Blend, in_class: float, in_rest: float) -> np.ndarray:
+def _chances(blend: QuickBlend, in_class: float, in_rest: float) -> np.ndarray:
     """By Bayes's rule, given the share of wrong labels on each side.
 
     The true classes' log likelihood ratio is taken to be linear in the score, and fitted so that

@@ -20,9 +20,7 @@ class Outliers(NamedTuple):
     scores: np.ndarray  # Distance from the nearest cluster, in that cluster's usual distances.
     flagged: np.ndarray
     detached: np.ndarray  # Those too far out to be the end of a tail.
-    columns: (
-        np.ndarray
-    )  # For those flagged, the position of the column that is furthest out, or -1.
+    columns: np.ndarray  # For those flagged, the column that is furthest out, or -1.
 
 
 def find_outliers(study: Study, clusters: list[np.ndarray]) -> Outliers:

@@ -34,7 +34,7 @@ _RULES = {
     "k": rules.whole(1),
     "scale": rules.BOOLEAN,
     "metric": rules.METRIC,
-    "prevalence": rules.optional(rules.real(0, 0.999999, above=True)),
+    "prevalence": rules.PREVALENCE,
     "clusterer": rules.optional(rules.has_methods("fit_predict")),
     "random_state": rules.SEED,
     "n_jobs": rules.JOBS,

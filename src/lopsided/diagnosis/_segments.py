@@ -11,7 +11,7 @@ from lopsided._data.matching import Matcher
 from lopsided._data.schema import Schema
 from lopsided._runtime.odds import expit, logit
 from lopsided._runtime.typing import TableLike
-from lopsided.diagnosis._quick.blend import Blend
+from lopsided.diagnosis._quick.blend import QuickBlend
 from lopsided.diagnosis._rules import Condition, RuleSearch, all_hold, in_words
 
 _MOST_COLUMNS, _MOST_SEGMENTS, _MOST_TRIES = 12, 4, 6
@@ -96,7 +96,7 @@ class Segments(NamedTuple):
     meeting: Meeting | None
 
 
-def find_segments(blend: Blend, threshold: float) -> Segments:
+def find_segments(blend: QuickBlend, threshold: float) -> Segments:
     quick, dataset, truth = blend.quick, blend.dataset, blend.marked
     # A rule about past dates would hold for no new row.
     gains = blend.gains * [kind is not Kind.DATETIME for kind in dataset.kinds]
@@ -140,7 +140,7 @@ def find_segments(blend: Blend, threshold: float) -> Segments:
     return Segments(tuple(found), numbers, unexplained, kinds, _meeting(blend, search))
 
 
-def _covering_rules(blend: Blend, search: RuleSearch) -> list[list[Condition]]:
+def _covering_rules(blend: QuickBlend, search: RuleSearch) -> list[list[Condition]]:
     """Each is found among the rows that earlier ones left, and must hold on rows kept from that."""
     quick, rules = blend.quick, list[list[Condition]]()
     weights, hits, usual = quick.weights, quick.weights * quick.truth, quick.chance
@@ -174,7 +174,7 @@ def _covering_rules(blend: Blend, search: RuleSearch) -> list[list[Condition]]:
     return rules
 
 
-def _meeting(blend: Blend, search: RuleSearch) -> Meeting | None:
+def _meeting(blend: QuickBlend, search: RuleSearch) -> Meeting | None:
     """Errors are counted as if the classes were of equal size."""
     quick, truth = blend.quick, blend.quick.truth
     ratios = blend.log_odds - np.log(truth.sum() / (~truth).sum())

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lopsided._runtime.ranks import ranks_of
 from lopsided._runtime.threads import in_threads, spans
 from lopsided.diagnosis._study import Study
 
@@ -37,16 +38,8 @@ def measure_columns(study: Study) -> ColumnPower:
 
 def _number_auc(sizes: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """By rank sums, in the better direction. Each line is a column's values, class by class."""
-    length = columns.shape[1]
-    offsets = length * np.arange(len(columns))[:, None]
-    order = (columns.argsort(axis=1) + offsets).ravel()
-    rising = columns.ravel()[order]
-    is_first = np.concatenate([[True], rising[1:] != rising[:-1], [True]])
-    is_first[::length] = True
-    starts = np.flatnonzero(is_first)
-    ranks = np.empty(columns.shape)
-    ranks.ravel()[order] = np.repeat((starts[1:] + starts[:-1]) / 2, np.diff(starts))
-    means = np.add.reduceat(ranks - offsets, sizes.cumsum() - sizes, axis=1) / sizes
+    length, ranks = columns.shape[1], ranks_of(columns.T).T - 0.5
+    means = np.add.reduceat(ranks, sizes.cumsum() - sizes, axis=1) / sizes
     return 0.5 + np.abs((means - sizes / 2) / (length - sizes) - 0.5)
 
 

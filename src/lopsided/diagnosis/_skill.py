@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lopsided._scoring.ranking import ranking_scores
-from lopsided.diagnosis._quick.blend import Blend
+from lopsided.diagnosis._quick.blend import QuickBlend
 
 
 class Skill(NamedTuple):
@@ -43,7 +43,9 @@ def measure_skill(scores: np.ndarray, shares: np.ndarray, weights: np.ndarray) -
     )
 
 
-def skills_of(blend: Blend, chances: np.ndarray | None, is_far: np.ndarray) -> tuple[Skill, Skill]:
+def skills_of(
+    blend: QuickBlend, chances: np.ndarray | None, is_far: np.ndarray
+) -> tuple[Skill, Skill]:
     """On the labels as they are; and without far rows, each label wrong with these `chances`."""
     rows, scores, given = np.arange(len(is_far)), blend.of_all_rows, blend.dataset.weights
     weights = np.ones(len(rows)) if given is None else given

@@ -145,10 +145,8 @@ class Study:
         """By the column's position."""
         if self.scaled.is_sparse or self.size < _LEAST_FOR_ODD_CELLS:
             return {}
-        numbers, is_common = (
-            self.scaled.numbers[:, : len(self.numeric)],
-            self.classes == len(self.counts) - 1,
-        )
+        numbers = self.scaled.numbers[:, : len(self.numeric)]
+        is_common = self.classes == len(self.counts) - 1
         doubted = may_have_odd_cells(numbers, numbers[self.shuffle.order[: 2 * _SURVEY_ROWS]])
         positions = np.array(self.numeric, int)[doubted].tolist()
         columns = {

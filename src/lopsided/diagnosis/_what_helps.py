@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lopsided._folds.splits import Fold
-from lopsided.diagnosis._quick.blend import Blend
+from lopsided.diagnosis._quick.blend import QuickBlend
 from lopsided.diagnosis._quick.model import Trial
 
 _SHARES = (0.25, 0.5)
@@ -21,15 +21,17 @@ class Gain(NamedTuple):
     error: float
 
 
-def _replicates(blend: Blend, scores: np.ndarray) -> np.ndarray:
+def _replicates(blend: QuickBlend, scores: np.ndarray) -> np.ndarray:
     return blend.quick.replicates(Trial(scores, blend.gains), blend.groups)
 
 
-def _gain(blend: Blend, replicates: np.ndarray) -> Gain:
+def _gain(blend: QuickBlend, replicates: np.ndarray) -> Gain:
     return Gain(float(replicates[0]), blend.quick.jackknife(blend.groups).error(replicates))
 
 
-def learning_curve(blend: Blend, precision: float) -> tuple[list[tuple[int, float]], Gain] | None:
+def learning_curve(
+    blend: QuickBlend, precision: float
+) -> tuple[list[tuple[int, float]], Gain] | None:
     """Average precision by the count of rare rows, ending at `precision`; and the gain of twice as
     many. None if a part of them is too few to learn from.
     """
@@ -57,7 +59,7 @@ def learning_curve(blend: Blend, precision: float) -> tuple[list[tuple[int, floa
     return curve, gain._replace(value=float(np.clip(gain.value, 0, (1 - precision) / 2)))
 
 
-def idle_columns(blend: Blend) -> tuple[list[int], Gain]:
+def idle_columns(blend: QuickBlend) -> tuple[list[int], Gain]:
     """The features that carry nothing, and what dropping such gains. Each fold finds its own."""
     cells, everything = blend.quick.cells, np.arange(len(blend.groups))
     scores = np.where(cells.is_category, cells.matrix, 0)

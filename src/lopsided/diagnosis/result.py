@@ -1,4 +1,4 @@
-"""What a diagnosis holds. Everything here is plain data; drawing and wording live in `report`."""
+"""What a diagnosis holds. All of it is plain data; `_report` words and draws it."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

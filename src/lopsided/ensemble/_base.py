@@ -168,7 +168,7 @@ def refuse_empty_classes(counts: ClassCounts) -> None:
         )
 
 
-def read_weights(sample_weight: VectorLike | float | None, n_rows: int) -> np.ndarray | None:
+def read_sample_weight(sample_weight: VectorLike | float | None, n_rows: int) -> np.ndarray | None:
     """One float for each row, in an array of our own."""
     if sample_weight is None:
         return None

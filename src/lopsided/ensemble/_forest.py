@@ -29,7 +29,7 @@ from lopsided._sampling.fields import (
 )
 from lopsided._sampling.seeds import generator
 from lopsided.ensemble._bags import count_of
-from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
+from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_sample_weight
 from lopsided.ensemble._learners import TreeLearner
 from lopsided.ensemble._out_of_bag import out_of_bag
 from lopsided.ensemble._raw_columns import reads_raw_columns
@@ -149,7 +149,7 @@ class BalancedRandomForestClassifier(
             The fitted estimator.
         """
         X, labels = self._begin_fit(X, y)
-        weights = self._row_weights(read_weights(sample_weight, len(labels)), labels)
+        weights = self._row_weights(read_sample_weight(sample_weight, len(labels)), labels)
         parameters = {name: getattr(self, name) for name in _TREE_PARAMETERS}
         learner = TreeLearner(DecisionTreeClassifier(**parameters))
         table = as_table(learner.prepare(X))

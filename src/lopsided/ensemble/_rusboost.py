@@ -16,7 +16,7 @@ from lopsided._runtime.typing import Matrix, TableLike, VectorLike
 from lopsided._sampling.fields import Seeded, Targeted, constructor
 from lopsided._sampling.seeds import SEED_LIMIT, generator
 from lopsided.ensemble._adaboost import stump_unless
-from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_weights
+from lopsided.ensemble._base import EnsembleWithSamplers, draw_rows, read_sample_weight
 from lopsided.ensemble._boosting import EPSILON, RULES, Round, boost, samme_round, weighted_error
 from lopsided.ensemble._learners import BaseLearner, learner_for
 from lopsided.ensemble._raw_columns import reads_raw_columns
@@ -92,7 +92,7 @@ class RUSBoostClassifier(Seeded, Targeted, EnsembleWithSamplers, AdaBoostClassif
             The fitted estimator.
         """
         X, labels = self._begin_fit(X, y)
-        start = read_weights(sample_weight, len(labels))
+        start = read_sample_weight(sample_weight, len(labels))
         learner = self._checked_learner()
         # The inherited methods refuse blanks, so a model fitted on them could not be used.
         X = check_array(learner.prepare(X), accept_sparse="csr", dtype=None, input_name="X")

@@ -33,7 +33,7 @@ from lopsided.evaluation.result import CalibrationBin, Evaluation
 from lopsided.exceptions import InputError
 from lopsided.model import TableClassifier, load_model
 
-_RULES = {"prevalence": rules.optional(rules.real(0, 0.999999, above=True)), "n_jobs": rules.JOBS}
+_RULES = {"prevalence": rules.PREVALENCE, "n_jobs": rules.JOBS}
 
 
 def evaluate(
@@ -211,11 +211,9 @@ def _score(
     if not len(labelled):
         return _Labelled(None, real, {}, (), 0)
     own, outcome = judged.take(labelled), Outcome(*(each[labelled] for each in outcome))
-    scorer, truth, given = (
-        Scorer(own),
-        own.codes == own.positive,
-        outcome.probabilities[:, own.positive],
-    )
+    scorer = Scorer(own)
+    truth = own.codes == own.positive
+    given = outcome.probabilities[:, own.positive]
     mean = float(np.average(given, weights=own.weights))
     foretold = {"rare_share": Interval(mean, mean, mean)}
     if truth.all() or not truth.any():

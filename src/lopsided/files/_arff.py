@@ -194,10 +194,8 @@ def write_arff(path: Path, pieces: Iterator[Formatted], destination: Destination
     names = dict(zip(frame.columns, _quote(pl.Series(frame.columns)), strict=True))
     head, columns = [f"@relation {_quote(pl.Series([destination.stem]))[0]}"], []
     for values in frame.iter_columns():
-        name, before = (
-            values.name,
-            declared.get(values.name) if values.name in number_text else None,
-        )
+        name = values.name
+        before = declared.get(values.name) if values.name in number_text else None
         if values.dtype.is_numeric() and (name != target or before):
             text = number_text.get(name, values.cast(pl.String))
             kind = "integer" if values.dtype.is_integer() else "real"

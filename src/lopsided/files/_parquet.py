@@ -47,10 +47,8 @@ class ParquetPart:
 
     def read(self, columns: list[str]) -> pl.DataFrame:
         with _reading(self.path):
-            scan, wanted = (
-                _scan(self.path, self.stored).slice(self.start, self.length),
-                set(columns),
-            )
+            scan = _scan(self.path, self.stored).slice(self.start, self.length)
+            wanted = set(columns)
             stored = self.stored.names()
             if not wanted.issuperset(stored):
                 # By number, as polars would take a name such as * for a pattern.

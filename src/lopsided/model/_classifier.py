@@ -38,7 +38,7 @@ _RULES = _RULE_RULES | {
     **dict.fromkeys(
         ("rounds", "classes", "costs", "drop", "text", "groups"), rules.optional(_LIST)
     ),
-    "prevalence": rules.optional(rules.real(0, 0.999999, above=True)),
+    "prevalence": rules.PREVALENCE,
     "half_life": rules.optional(rules.real(0, above=True)),
     "random_state": rules.whole(0),
     "n_jobs": rules.JOBS,

@@ -9,7 +9,7 @@ from lopsided._data import Kind
 from lopsided._data.schema import Misfits
 from lopsided._data.sources import even_sample
 from lopsided._runtime.messages import counted, quoted
-from lopsided.model._encoding.columns import Columns, quantiles
+from lopsided.model._encoding.columns import ColumnEncoder, quantiles
 
 _TAIL = 0.005
 _SHIFTED_SHARE, _STRAY_SHARE = 0.2, 0.05
@@ -66,7 +66,7 @@ def measure_drift(values: np.ndarray, misfits: list[Misfits], ranges: np.ndarray
 def describe_drift(
     drift: Drift,
     kinds: dict[str, Kind],
-    encoder: Columns,
+    encoder: ColumnEncoder,
     ranges: np.ndarray,
     commonest: np.ndarray,
 ) -> list[str]:
@@ -91,7 +91,7 @@ def _misfits(drift: Drift, kinds: dict[str, Kind]) -> Iterator[str]:
 def _shifted(
     drift: Drift,
     kinds: dict[str, Kind],
-    encoder: Columns,
+    encoder: ColumnEncoder,
     ranges: np.ndarray,
     commonest: np.ndarray,
 ) -> Iterator[str]:

@@ -126,10 +126,8 @@ class Explainer:
         matrix = self._fitted.encoder.transform(
             values[span], {key: x[span] for key, x in wide.items()}
         )
-        seen, found = (
-            [x.seen(matrix) for x in self._terms],
-            np.zeros((len(matrix), len(self._players))),
-        )
+        seen = [x.seen(matrix) for x in self._terms]
+        found = np.zeros((len(matrix), len(self._players)))
         scores = np.hstack([term.scores(own) for term, own in zip(self._terms, seen, strict=True)])
         slopes = np.split(self._slopes(scores), self._ends, axis=1)
         for term, own, slope in zip(self._terms, seen, slopes, strict=True):

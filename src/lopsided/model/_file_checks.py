@@ -22,7 +22,7 @@ from lopsided._data.schema.dates import ORDERS
 from lopsided._data.schema.numbers import MARKS
 from lopsided._data.wide import EMBEDDING, SPARSE, TEXT, Wide
 from lopsided.model._encoding import Encoder
-from lopsided.model._encoding.columns import Categories, Columns
+from lopsided.model._encoding.columns import Categories, ColumnEncoder
 from lopsided.model._encoding.rates import KEY_BITS, Rates
 from lopsided.model._encoding.scores import Score
 from lopsided.model._file_record import record_from
@@ -67,10 +67,8 @@ def recipe_from(data: dict[str, Any]) -> dict[str, Any]:
 
 def fitted_from(data: dict[str, Any]) -> Fitted:
     schema, features = _schema(data["schema"]), list(map(str, data["features"]))
-    encoder, labels = (
-        _encoder(data["encoder"], [schema.types[n] for n in features]),
-        data["classes"],
-    )
+    encoder = _encoder(data["encoder"], [schema.types[n] for n in features])
+    labels = data["classes"]
     classes = np.array(labels, object if isinstance(labels[0], str) else None)
     members = [_member(each, len(encoder.sources), len(classes)) for each in data["members"]]
     record = (
@@ -135,10 +133,8 @@ def _record[Plain](cls: type[Plain], data: dict[str, Any]) -> Plain:
 def _encoder(data: dict[str, Any], features: list[ColumnType]) -> Encoder:
     rates = []
     for each in data["rates"]:
-        keys, positions = (
-            np.array(each["keys"], np.int64),
-            places(each["positions"], len(features)),
-        )
+        keys = np.array(each["keys"], np.int64)
+        positions = places(each["positions"], len(features))
         require((np.diff(keys, prepend=-1, append=1 << KEY_BITS) > 0).all() and len(positions))
         rates.append(
             Rates(
@@ -151,10 +147,8 @@ def _encoder(data: dict[str, Any], features: list[ColumnType]) -> Encoder:
 
 
 def _score(data: dict[str, Any]) -> Score:
-    source, kept = (
-        Wide(str(data["source"]["name"]), data["source"]["kind"]),
-        places(data["kept"], 2**31 - 1),
-    )
+    source = Wide(str(data["source"]["name"]), data["source"]["kind"])
+    kept = places(data["kept"], 2**31 - 1)
     require(source.kind in (TEXT, EMBEDDING, SPARSE) and (np.diff(kept) > 0).all())
     outputs = len(data["intercept"])
     weights = floats(np.reshape(data["weights"], (len(kept), outputs)), len(kept), outputs)
@@ -167,7 +161,7 @@ def _score(data: dict[str, Any]) -> Score:
     )
 
 
-def _columns(data: dict[str, Any], features: list[ColumnType]) -> Columns:
+def _columns(data: dict[str, Any], features: list[ColumnType]) -> ColumnEncoder:
     width = len(data["fill"])
     fill, centre, scale, spread, two_valued = (
         floats(data[key], width) for key in ("fill", "centre", "scale", "spread", "two_valued")
@@ -182,7 +176,7 @@ def _columns(data: dict[str, Any], features: list[ColumnType]) -> Columns:
         categories.append(Categories(position, codes.tolist(), counts, n_one_hot))
     require((scale > 0).all() and (spread > 0).all())
     require(all(min(each.counts) > 0 for each in categories))
-    encoder = Columns(
+    encoder = ColumnEncoder(
         numbers=places(data["numbers"], len(features)).tolist(),
         dates=places(data["dates"], len(features)).tolist(),
         categories=categories,

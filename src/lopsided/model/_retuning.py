@@ -35,11 +35,9 @@ def with_costs(
         raise InputError(
             "A cost column needs both `miss_cost` and `false_alarm_cost`, in one unit."
         )
-    columns, usual, types = (
-        list(fitted.cost_columns),
-        fitted.usual_costs.copy(),
-        fitted.schema.types,
-    )
+    columns = list(fitted.cost_columns)
+    usual = fitted.usual_costs.copy()
+    types = fitted.schema.types
     for code in range(len(columns)):
         given = miss if code == fitted.positive else alarm
         if isinstance(given, str):
@@ -145,10 +143,8 @@ def expected(
         return found
     averted, wasted = priced
     cost, recall = averted[-1] - averted[at] + wasted[at], found["recall"]
-    less, more = (
-        averted[-1] * (recall.high - recall.value),
-        averted[-1] * (recall.value - recall.low),
-    )
+    less = averted[-1] * (recall.high - recall.value)
+    more = averted[-1] * (recall.value - recall.low)
     if (known := tested.promise.get("cost")) and known.value:  # Costs that vary add to the spread.
         less = max(less, cost * (1 - known.low / known.value))
         more = max(more, cost * (known.high / known.value - 1))

@@ -119,7 +119,7 @@ class Units(NamedTuple):
         return self.centre + self.scale * 3 * np.sinh((cells * self.spread / 3).clip(-80, 80))
 
 
-class Layout(NamedTuple):
+class MatrixLayout(NamedTuple):
     """For each column of a matrix. `leading` are the measures whose ratios are worth a try.
 
     Built-in learners skip one-hot columns that a rate sums up; a scorecard, what it cannot print.
@@ -144,7 +144,7 @@ class Sample:
     matrix: Any
     codes: np.ndarray
     weights: np.ndarray | None = None
-    layout: Layout | None = None
+    layout: MatrixLayout | None = None
 
     @cached_property
     def classes(self) -> np.ndarray:
@@ -161,8 +161,8 @@ class Sample:
         return mass / mass.sum()
 
     @property
-    def columns(self) -> Layout:
-        return self.layout or Layout.plain(self.matrix.shape[1])
+    def columns(self) -> MatrixLayout:
+        return self.layout or MatrixLayout.plain(self.matrix.shape[1])
 
     def take(self, rows: np.ndarray, chances: np.ndarray | None = None) -> Sample:
         """Rows that were drawn with these `chances` weigh the more for it."""

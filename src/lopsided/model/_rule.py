@@ -59,10 +59,8 @@ def decide(probabilities: np.ndarray, costs: np.ndarray, positive: int, rule: Ru
 def queue_places(priorities: np.ndarray, top: float) -> np.ndarray:
     """From 1 for the `top` count or share of rows, and 0 for the rest. Of equals, the earlier."""
     count = int(top) if isinstance(top, Integral) else int(top * len(priorities) + 1e-9)
-    chosen, places = (
-        np.argsort(-priorities, kind="stable")[:count],
-        np.zeros(len(priorities), np.int64),
-    )
+    chosen = np.argsort(-priorities, kind="stable")[:count]
+    places = np.zeros(len(priorities), np.int64)
     places[chosen] = np.arange(1, len(chosen) + 1)
     return places
 

@@ -76,10 +76,8 @@ class Schema:
         for name, kind in self.types.items():
             kind = replace(kind, missing=(*kind.missing, *(options.missing or ())))
             if name in tallies:
-                before, kind = (
-                    _preference(kind),
-                    self._settle(name, kind, tallies, options, separator),
-                )
+                before = _preference(kind)
+                kind = self._settle(name, kind, tallies, options, separator)
                 _check_readable(name, kind, tallies[name])
                 if before and before[0] != _preference(kind)[0]:
                     notes.append(

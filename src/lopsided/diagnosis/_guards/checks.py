@@ -241,10 +241,8 @@ class _Checks:
         place = int(np.where(np.array(levels) > _MANY_LEVELS, gains, 0).argmax())
         if levels[place] > _MANY_LEVELS and gains[place] > 0.15:
             codes = self._quick.own(dataset.values[:, place])
-            trial, names = (
-                self._quick.by_groups(codes, self._unused),
-                self._names([dataset.features[place]]),
-            )
+            trial = self._quick.by_groups(codes, self._unused)
+            names = self._names([dataset.features[place]])
             if self._quick.gain_in_errors(self._trial, trial, self._groups) > 2:
                 self._beside(
                     "unseen_levels",
@@ -282,10 +280,8 @@ class _Checks:
                 groups is not None
                 and time_series_folds(dataset.labels, times, groups, 5, quick.random())[1:]
             ):
-                found.times, found.why_forward = (
-                    times,
-                    f"by {quoted(dataset.columns[at].name)}, {why}",
-                )
+                found.times = times
+                found.why_forward = f"by {quoted(dataset.columns[at].name)}, {why}"
                 found.time_column = dataset.columns[at].name
                 if at not in dataset.kept and len(dataset.features) > len(self._unused) + 1:
                     self._roles[at] = "time", REASONS["time"]

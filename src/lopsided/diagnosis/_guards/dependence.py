@@ -4,7 +4,7 @@ import numpy as np
 lazy from scipy.special import chdtrc, ndtri
 
 from lopsided._folds.recency import recency_weights
-from lopsided._folds.splits import Fold, time_series_folds
+from lopsided._folds.splits import Fold, periods_of, time_series_folds
 from lopsided._runtime.odds import expit
 from lopsided._runtime.ranks import ranks_of
 from lopsided.diagnosis._quick.model import QuickModel, Trial
@@ -119,7 +119,7 @@ def _comes_in_bursts(
     """Whether short periods have more or fewer rare rows than the model and chance explain."""
     errors, cases = _errors(quick, trial), min(quick.truth.sum(), (~quick.truth).sum())
     count = int(np.clip(cases // 8, 2, _MOST_BURSTS))
-    periods = np.sort(times).searchsorted(times) * count // len(times)
+    periods = periods_of(times, count)
     cells = np.unique(periods * len(times) + groups, return_inverse=True)[1]
     variance = np.sum(np.bincount(cells, errors) ** 2) / len(times)  # For each row.
     sizes = np.bincount(periods)

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from lopsided._folds.groups import find_groups
-from lopsided._folds.splits import Fold, stratified_group_folds, time_series_folds
+from lopsided._folds.splits import Fold, periods_of, stratified_group_folds, time_series_folds
 from lopsided._runtime.threads import in_threads, spans
 from lopsided._scoring.ranking import ranking_scores
 from lopsided.diagnosis._guards.checks import Checked
@@ -38,7 +38,7 @@ class _Fit(NamedTuple):
     gains: np.ndarray
 
 
-class Blend:
+class QuickBlend:
     """`log_odds` has an entry for each of the quick model's rows. `study` is the dataset's.
 
     Unless it `is_usable`, there are too few rows or groups, and it has no scores.
@@ -204,6 +204,5 @@ def _stretches(times: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """A few stretches of time for each fold. A group goes by its first row."""
     starts = np.full(groups.max() + 1, np.inf)
     np.minimum.at(starts, groups, times)
-    ranks = np.sort(starts[groups]).searchsorted(starts[groups])
-    found = renumbered(ranks * 4 * _FOLDS // len(ranks))
+    found = renumbered(periods_of(starts[groups], 4 * _FOLDS))
     return found if found.max() >= 2 * _FOLDS else groups

@@ -14,7 +14,7 @@ from lopsided.model._encoding.crossfit import CrossFit
 _FEW_LEVELS, _PRIOR_ROWS = 30, 10
 
 
-class Cells:
+class RankedCells:
     """`matrix` holds each number as the normal score of its rank, and each category as a code.
 
     A blank number is 0, with a flag of its own. `sources` has the feature behind each column.
@@ -62,7 +62,7 @@ class RateEncoder:
 
     def __init__(
         self,
-        cells: Cells,
+        cells: RankedCells,
         columns: np.ndarray,
         rows: np.ndarray,
         truth: np.ndarray,

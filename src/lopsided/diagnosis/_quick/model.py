@@ -14,7 +14,7 @@ from lopsided._runtime.ranks import ranks_of
 from lopsided._runtime.threads import in_threads
 from lopsided._scoring.intervals import Interval, Jackknife
 from lopsided._scoring.ranking import ranking_scores
-from lopsided.diagnosis._quick.cells import Cells, RateEncoder
+from lopsided.diagnosis._quick.cells import RankedCells, RateEncoder
 from lopsided.model._learners.boosting import Boosting
 from lopsided.model._rows import Sample
 
@@ -52,7 +52,7 @@ class QuickModel:
         self.labels = Labels(self.truth.astype(np.int32), np.array([False, True]))
         given = 1 if dataset.weights is None else dataset.weights[self.rows]
         self.weights = given / chances[self.rows]
-        self.cells = Cells(self.values, dataset.kinds)
+        self.cells = RankedCells(self.values, dataset.kinds)
 
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)

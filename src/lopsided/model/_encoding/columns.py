@@ -45,7 +45,7 @@ class Categories:
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnEncoder:
     """Outputs, in order: the measures, indicators of their blanks, and one-hot categories.
 
     The measures are the numbers and dates, the parts of each date, and how common a row's category

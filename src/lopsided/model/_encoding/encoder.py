@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from lopsided._data.wide import Wide
-from lopsided.model._encoding.columns import MOST_ONE_HOT, Categories, Columns
+from lopsided.model._encoding.columns import MOST_ONE_HOT, Categories, ColumnEncoder
 from lopsided.model._encoding.crossfit import CrossFit
 from lopsided.model._encoding.pilot import FEW_LEVELS, Pilot
 from lopsided.model._encoding.rates import RateLookup, Rates
 from lopsided.model._encoding.scores import Score
-from lopsided.model._rows import Layout, Rows, Sample, Task
+from lopsided.model._rows import MatrixLayout, Rows, Sample, Task
 
 _MOST_CLASSES = 8  # With rates and scores of their own.
 _FEWEST_FOR_A_PILOT = 20  # Positive rows. With fewer, it learns the largest class.
@@ -24,7 +24,7 @@ _KEPT_ONE_HOT = 3  # Of a category that has rates.
 class Encoder:
     """The matrix holds the `columns`, then the `scores`, then the `rates`."""
 
-    columns: Columns
+    columns: ColumnEncoder
     scores: Sequence[Score]
     rates: Sequence[Rates]
 
@@ -72,7 +72,7 @@ def encode(rows: Rows, task: Task) -> tuple[Encoder, Sample]:
     weights = np.ones(len(rows.codes)) if rows.weights is None else rows.weights
     cross = CrossFit.of(rows.groups, rows.times, task.seed)
     groups = rows.groups if np.bincount(rows.groups).max() > 1 else None
-    columns = Columns.fit(rows.values, task.kinds)
+    columns = ColumnEncoder.fit(rows.values, task.kinds)
     scores = [Score.fit(*each, truths, weights, cross) for each in rows.wide.items()]
     encoder = Encoder(columns, [each for each, _ in scores], [])
     matrix = _joined(columns.transform(rows.values), [own for _, own in scores])
@@ -99,13 +99,13 @@ def encode(rows: Rows, task: Task) -> tuple[Encoder, Sample]:
     return encoder, Sample(matrix, rows.codes, rows.weights, layout)
 
 
-def _rated_categories(columns: Columns, task: Task) -> list[Categories]:
+def _rated_categories(columns: ColumnEncoder, task: Task) -> list[Categories]:
     """With several classes, rates are no narrower than one-hot columns."""
     few = FEW_LEVELS if task.n_classes == 2 else MOST_ONE_HOT
     return [each for each in columns.categories if len(each.codes) > few]
 
 
-def _layout(encoder: Encoder, task: Task) -> Layout:
+def _layout(encoder: Encoder, task: Task) -> MatrixLayout:
     columns, sources = encoder.columns, encoder.sources
     places, plain = np.arange(len(sources)), len(columns.sources)
     is_one_hot = np.append(columns.is_one_hot, np.zeros(len(sources) - plain, bool))
@@ -118,4 +118,4 @@ def _layout(encoder: Encoder, task: Task) -> Layout:
     is_category = np.isin(sources, [each.position for each in columns.categories])
     is_blank = (places >= len(columns.fill)) & (places < plain)
     for_scorecard = is_used & (is_number | is_category | is_blank)
-    return Layout(is_one_hot, is_used, for_scorecard, signs * is_number)
+    return MatrixLayout(is_one_hot, is_used, for_scorecard, signs * is_number)

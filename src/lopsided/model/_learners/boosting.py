@@ -49,10 +49,8 @@ class Boosting:
         self._ratios = Ratios.among(layout.leading) if ratios and layout.leading else None
         matrix = self._seen(sample.matrix)
         self._bins, width = Bins.fit(matrix, sample.codes, bins), matrix.shape[1]
-        binned, self._classes = (
-            self._bins.of(matrix),
-            sample.classes[-count_outputs(len(sample.classes)) :],
-        )
+        binned = self._bins.of(matrix)
+        self._classes = sample.classes[-count_outputs(len(sample.classes)) :]
         self._check = check and _at_shares_of(sample, check)
         if self._check is not None:
             binned = np.hstack([binned, self._bins.of(self._seen(self._check.matrix))])
