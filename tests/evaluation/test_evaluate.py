@@ -117,6 +117,12 @@ def test_labels_may_be_partly_blank_or_of_one_class_but_not_unknown(found):
         evaluate(found, X, np.where(y == "bad", "maybe", y))
 
 
+def test_a_label_with_a_full_stop_is_its_class(found):
+    X, y = later(300)
+    typed = np.where(np.arange(300) % 2, np.char.add(y, "."), y)
+    assert evaluate(found, X, typed).scores == evaluate(found, X, y).scores
+
+
 @pytest.mark.parametrize("held_mb", ["256", "0.02"])
 def test_the_command_agrees_with_python_and_can_fail_a_job(found, monkeypatch, held_mb):
     monkeypatch.setenv("LOPSIDED_HOLD_MB", held_mb)

@@ -9,7 +9,7 @@ import numpy as np
 from lopsided._data.arrays import levels_of
 from lopsided._data.base import Levels
 from lopsided._data.containers import as_array, as_column, as_table, is_frame
-from lopsided._data.names import Lookup, loose_key
+from lopsided._data.names import Lookup, label_key, loose_key
 from lopsided._runtime.libraries import is_sparse
 from lopsided._runtime.messages import quoted
 from lopsided.exceptions import InputError
@@ -86,7 +86,7 @@ class Labels:
 
     def find(self, given: Hashable) -> int:
         """The code of the class that a user means: "YES" for "yes", or "1.0" or "'1'" for 1."""
-        lookup, bare = Lookup(self.classes.tolist()), str(given).strip().strip("'\"")
+        lookup, bare = Lookup(self.classes.tolist(), label_key), str(given).strip().strip("'\"")
         truth = {"1": True, "0": False}.get(loose_key(bare))
         spellings = (given, bare, bare.replace(",", "."), bare if truth is None else truth)
         return lookup.find(next(filter(lookup.matches, spellings), given), "class")
@@ -166,8 +166,7 @@ def known_codes(
     y: Any, classes: Sequence[Hashable], positive: int, merged: Sequence[Hashable], holder: str
 ) -> np.ndarray:
     """New labels as places in `classes`, or -1 if blank. `merged` were joined into the positive."""
-
-    (codes, values), lookup = label_levels(y), Lookup(merged or classes)
+    (codes, values), lookup = label_levels(y), Lookup(merged or classes, label_key)
 
     def code_of(label: Hashable) -> int:
         found = lookup.matches(label)

@@ -36,6 +36,11 @@ def name_key(name: object) -> str:
     return loose_key(str(name).replace("_", " "))
 
 
+def label_key(label: object) -> str:
+    """A stray full stop does not make another class."""
+    return loose_key(fold(str(label)).removesuffix("."))
+
+
 class Lookup:
     """A value's own spelling always wins. Only a spelling that none has is matched loosely."""
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lopsided._data.matching import find_columns
-from lopsided._data.names import Lookup
+from lopsided._data.names import Lookup, label_key
 from lopsided._data.schema import Inference, NumberType, Schema, Tally, TextType, tally_columns
 from lopsided._data.schema.conventions import mark_of_file
 from lopsided._data.schema.markers import NOT_A_VALUE
@@ -68,7 +68,7 @@ def _sources(file: TableFile, fitted: Fitted) -> dict[str, str]:
 
 def _by_position(file: TableFile, fitted: Fitted) -> list[str]:
     """Without names, the columns must be those of training, with or without the label."""
-    trained, classes = list(fitted.schema.columns), Lookup(fitted.classes.tolist())
+    trained, classes = list(fitted.schema.columns), Lookup(fitted.classes.tolist(), label_key)
     place, columns = trained.index(str(fitted.schema.target)), file.frame.get_columns()
     while len(columns) > len(trained) and not columns[-1].count():
         columns.pop()
