@@ -1,6 +1,6 @@
 """Does the promise hold under default options, on tables that set traps for it?
 
-`python -m benchmarks.promises made|real|quiet|time [--runs N] [--first SEED] [--only KIND ...]`
+`python -m benchmarks.promises made|real|public|quiet|time [--runs N] [--first SEED] [--only KIND]`
 """
 
 import argparse
@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import average_precision_score
 
-from benchmarks import tables
+from benchmarks import public, tables
 from benchmarks.traps import KINDS, make_trap
 from lopsided import compare, read_table
 from lopsided.comparison import _experiment
@@ -88,6 +88,17 @@ def real(seeds, only):
         _report(name.partition("/")[2], runs)
 
 
+def on_public(seeds, only):
+    """What the guards do on each public table."""
+    for name in only or public.manifests():
+        table, label = public.read(name)
+        found = compare(table.drop(label), table[label], **_LEAST)
+        print(f"{name}: {found.folds.kind}, {found.rows:,} of {len(table):,} rows")
+        left_out = (f"{each.name}: {each.reason}" for each in found.left_out)
+        for line in (found.holds_for, *left_out, *found.questions):
+            print("   ", line, flush=True)
+
+
 def timing(seeds, only):
     spent = []
 
@@ -122,7 +133,7 @@ def timing(seeds, only):
 
 
 def main():
-    parts = {"made": made, "real": real, "quiet": quiet, "time": timing}
+    parts = {"made": made, "real": real, "quiet": quiet, "public": on_public, "time": timing}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--runs", type=int, default=20)

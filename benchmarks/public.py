@@ -21,22 +21,29 @@ _LEFT_OUT = ("id_columns", "group_column", "leak_columns", "miss_cost", "false_a
 _SHEETS = {"bank-additional": "bank-additional.csv", "Bank_Personal_Loan_Modelling": "Data"}
 
 
-def _facts(name):
+def manifests():
+    """Each public table's file and facts, by its name."""
+    found = {}
     for folder in (DATA, DATA / "hard"):
         with (folder / "MANIFEST.csv").open(encoding="utf-8") as manifest:
             for row in csv.DictReader(manifest):
-                if (path := folder / row["file"]).stem == name:
-                    return path, row
-    raise ValueError(f"There is no table {name!r}")
+                if (path := folder / row["file"]).parent.name != "files":
+                    found[path.stem] = path, row
+    return found
+
+
+def read(name):
+    """The table as it is, and the name of its label."""
+    from lopsided import read_table  # The peers' environment reads only the list of tables.
+
+    path, facts = manifests()[name]
+    target = facts.get("label") or facts["target"]
+    return read_table(path, target, sheet=_SHEETS.get(name)), target
 
 
 def load(name, positive=None):
     """A pandas frame, and labels of 0 and 1."""
-    from lopsided import read_table  # The peers' environment reads only the list of tables.
-
-    path, facts = _facts(name)
-    target = facts.get("label") or facts["target"]
-    X = read_table(path, target, sheet=_SHEETS.get(name))
+    (X, target), facts = read(name), manifests()[name][1]
     labels = X.drop_in_place(target).cast(str)
     unwanted = ";".join(
         facts.get(key, "") for key in _LEFT_OUT if key != "leak_columns" or "target" in facts
