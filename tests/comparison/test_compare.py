@@ -11,6 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from lopsided import compare
+from lopsided.datasets import make_loans
 from lopsided.exceptions import InputError
 from lopsided.under_sampling import TomekLinks
 
@@ -142,3 +143,11 @@ def test_very_few_rare_rows_get_fewer_folds_and_wide_intervals():
 def test_bad_options_are_explained(options, message):
     with pytest.raises(InputError, match=message):
         compare(*table(200), **QUICK | options)
+
+
+def test_the_order_of_columns_changes_nothing():
+    loans = make_loans(700)
+    X, y = loans.drop("status"), loans["status"]
+    one, other = (compare(each, y, samplers=[]).model for each in (X, X[X.columns[::-1]]))
+    assert np.allclose(one.predict_proba(X), other.predict_proba(X), atol=1e-4)
+    assert np.array_equal(one.predict(X), other.predict(X))

@@ -4,7 +4,7 @@ import numpy as np
 lazy from scipy import sparse
 lazy from scipy.sparse.csgraph import connected_components
 
-from lopsided._data.hashes import row_hashes
+from lopsided._data.hashes import column_order, row_hashes
 from lopsided._data.sources import even_sample
 
 _CROWD = 20  # More equal rows than this may be a common case and no copies.
@@ -30,8 +30,9 @@ def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     In a table of few distinct rows, holding a kind of row out of training would test the model
     on a task that it will never meet.
     """
+    hashes = row_hashes(values, column_order(values, codes))
     _, firsts, kinds, counts = np.unique(
-        row_hashes(values), return_index=True, return_inverse=True, return_counts=True
+        hashes, return_index=True, return_inverse=True, return_counts=True
     )
     repeated = np.flatnonzero(counts > 1)
     alike = _renumber(kinds * (codes.max() + 1) + codes)

@@ -10,6 +10,7 @@ import numpy as np
 from lopsided._data import Kind, as_table
 from lopsided._data.containers import take_rows
 from lopsided._data.dataset import Dataset
+from lopsided._data.hashes import column_order
 from lopsided._data.wide import EMBEDDING, SPARSE, TEXT, Wide
 from lopsided._folds.recency import recency_weights
 from lopsided._runtime.messages import quoted
@@ -17,10 +18,14 @@ from lopsided.exceptions import InputError
 
 
 class Task(NamedTuple):
-    """What all folds share. `signs` has 1 or -1 for a feature that the log-odds must follow."""
+    """What all folds share. `signs` has 1 or -1 for a feature that the log-odds must follow.
+
+    `ranks` are the features' places in `column_order`.
+    """
 
     kinds: Sequence[Kind]
     signs: np.ndarray
+    ranks: np.ndarray
     n_classes: int
     positive: int
     seed: int
@@ -37,7 +42,10 @@ class Task(NamedTuple):
                     name = quoted(dataset.columns[at].name)
                     raise InputError(f"Column {name} is in both `increasing` and `decreasing`.")
                 signs[place] = sign if dataset.positive else -sign
-        return cls(dataset.kinds, signs, n_classes, dataset.positive, dataset.seed, half_life)
+        ranks = column_order(dataset.values, dataset.labels.codes).argsort()
+        return cls(
+            dataset.kinds, signs, ranks, n_classes, dataset.positive, dataset.seed, half_life
+        )
 
 
 def _constrained(dataset: Dataset, at: int) -> int:
@@ -123,18 +131,24 @@ class MatrixLayout(NamedTuple):
     """For each column of a matrix. `leading` are the measures whose ratios are worth a try.
 
     Built-in learners skip one-hot columns that a rate sums up; a scorecard, what it cannot print.
+    Trees draw columns in `order`, which does not follow the table's.
     """
 
     is_one_hot: np.ndarray
     is_used: np.ndarray
     for_scorecard: np.ndarray
     signs: np.ndarray
+    order: np.ndarray
     leading: Units | None = None
 
     @classmethod
     def plain(cls, width: int) -> Self:
         every = np.ones(width, bool)
-        return cls(~every, every, every, np.zeros(width, int))
+        return cls(~every, every, every, np.zeros(width, int), np.arange(width))
+
+    def in_order(self, chosen: np.ndarray) -> np.ndarray:
+        """The places of the columns that are true in `chosen`."""
+        return self.order[chosen[self.order]]
 
 
 @dataclass(frozen=True)

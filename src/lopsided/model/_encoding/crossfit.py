@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from lopsided._folds.splits import periods_of
+
 _BLOCKS, _SPLITS = 12, 4
 _OTHERS = 1 - np.eye(_BLOCKS)
 
@@ -26,7 +28,7 @@ class CrossFit:
         starts = np.full(len(firsts), np.inf)
         np.minimum.at(starts, members, times)
         starts = starts[members]
-        return cls(np.sort(starts).searchsorted(starts) * _BLOCKS // len(starts), True)
+        return cls(periods_of(starts, _BLOCKS), True)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, blocks=self.blocks[rows])

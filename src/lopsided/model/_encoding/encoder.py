@@ -118,4 +118,5 @@ def _layout(encoder: Encoder, task: Task) -> MatrixLayout:
     is_category = np.isin(sources, [each.position for each in columns.categories])
     is_blank = (places >= len(columns.fill)) & (places < plain)
     for_scorecard = is_used & (is_number | is_category | is_blank)
-    return MatrixLayout(is_one_hot, is_used, for_scorecard, signs * is_number)
+    order = np.append(task.ranks, len(task.ranks))[sources].argsort(stable=True)
+    return MatrixLayout(is_one_hot, is_used, for_scorecard, signs * is_number, order)

@@ -41,7 +41,7 @@ class Pilot:
             fitted = sample.take(*quota_rows(sample.codes, _FITTED_ROWS, task.seed))
             booster = Boosting(fitted, task.seed, rounds=20, rate=0.3, leaves=8, bins=32, share=0.7)
             self._gains = np.bincount(sources + 1, booster.gains(), len(task.kinds) + 1)[1:]
-            self._order = np.argsort(-self._gains, kind="stable").tolist()
+            self._order = np.lexsort((task.ranks, -self._gains)).tolist()
             guesses = expit(booster.predictor().scores(sample.matrix)[:, 0])
             weights = np.ones(len(guesses)) if sample.weights is None else sample.weights
             self._errors = sample.codes - guesses, guesses * (1 - guesses), weights

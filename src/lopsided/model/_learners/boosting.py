@@ -43,7 +43,7 @@ class Boosting:
     ) -> None:
         layout, size = sample.columns, len(sample.codes)
         self._rounds, self._leaves, self._width = rounds, leaves, len(layout.signs)
-        self._used = np.flatnonzero(layout.for_scorecard if additive else layout.is_used)
+        self._used = layout.in_order(layout.for_scorecard if additive else layout.is_used)
         if not len(self._used):
             raise InputError("A scorecard needs a column of numbers or categories.")
         self._ratios = Ratios.among(layout.leading) if ratios and layout.leading else None
@@ -100,7 +100,7 @@ class Boosting:
         self._sizes = np.empty((len(self._classes), 0), np.int64)
 
     def _seen(self, matrix: np.ndarray) -> np.ndarray:
-        own = matrix if len(self._used) == self._width else matrix.take(self._used, axis=1)
+        own = matrix.take(self._used, axis=1)
         return own if self._ratios is None else np.hstack([own, self._ratios.of(matrix)])
 
     def grow(self, rounds: int) -> None:

@@ -15,7 +15,7 @@ _PRIOR_ROWS = 2.0  # A leaf is drawn to the usual shares as if it had so many mo
 
 
 def fit_forest(sample: Sample, seed: int, *, trees: int, leaf: int) -> Trees:
-    used, size = np.flatnonzero(sample.columns.is_used), len(sample.codes)
+    used, size = sample.columns.in_order(sample.columns.is_used), len(sample.codes)
     matrix, width = sample.matrix.take(used, axis=1), len(sample.classes)
     edges = Bins.even(matrix)
     bins, codes = edges.of(matrix), sample.targets.astype(np.uint8)
