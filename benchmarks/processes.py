@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
+import psutil
 
 from benchmarks.command import START
 from benchmarks.tables import path_of
@@ -84,8 +85,12 @@ class Checkout:
             check=True,
             capture_output=True,
         )
+        seconds = time.perf_counter() - start
         self.done.add(command)
-        return time.perf_counter() - start
+        # A first run's helper may still be compiling, and would slow whatever is timed next.
+        left = [x for x in psutil.process_iter(["cwd"]) if x.info["cwd"] == str(self.folder)]
+        psutil.wait_procs(left, timeout=60)
+        return seconds
 
 
 def main():

@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 
 from lopsided._data import Points
-from lopsided._kernels import awaits_compiling, compile_eagerly, search
+from lopsided._kernels import awaits_compiling, compile_eagerly, flat
 from lopsided._runtime.threads import thread_count
 lazy from lopsided._neighbors import nearest_among, reduce_distances
 lazy from lopsided._plan import Blend
@@ -24,7 +24,7 @@ lazy from lopsided.model._shapley import TreeShapley
 
 def compile_ahead() -> subprocess.Popen[bytes] | None:
     """Start the helper, unless its last kernel is stored or no core is to spare."""
-    if awaits_compiling(search.walk) and thread_count() > 1:
+    if awaits_compiling(flat.decide) and thread_count() > 1:
         silent = subprocess.DEVNULL
         with suppress(OSError):
             return subprocess.Popen(
@@ -34,7 +34,7 @@ def compile_ahead() -> subprocess.Popen[bytes] | None:
 
 
 def _rehearse() -> None:
-    """Call each kernel on a few rows. The search is last, as a small table can do without it."""
+    """Call each kernel on a few rows. Searches are last, as a small table can do without them."""
     compile_eagerly()
     numbers, rows = np.random.default_rng(0).random((300, 2)), np.arange(300)
     matrix, points, codes = numbers.astype(np.float32), Points.of_numbers(numbers), rows % 2
@@ -44,6 +44,7 @@ def _rehearse() -> None:
     TreeShapley(trees, np.arange(2)).add(matrix, numbers[:, :1], np.zeros_like(numbers))
     blend_into(matrix.copy(), matrix, Blend(pool=rows, base=rows, neighbor=rows, gap=rows / 300))
     nearest_among(points, 1)
+    nearest_among(Points.of_numbers(np.random.default_rng(0).normal(size=(1000, 128))), 1)
 
 
 if __name__ == "__main__":
