@@ -171,6 +171,13 @@ def periods_of(times: np.ndarray, count: int) -> np.ndarray:
     return np.sort(times).searchsorted(times) * count // len(times)
 
 
+def periods_by_group(times: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """The same, where a group goes whole into the period of its first row."""
+    starts = np.full(groups.max() + 1, np.inf)
+    np.minimum.at(starts, groups, times)
+    return periods_of(starts[groups], count)
+
+
 def time_series_folds(
     labels: Labels,
     times: np.ndarray,

@@ -69,10 +69,8 @@ class Trials:
     def __init__(
         self, rows: Rows, task: Task, split: Split, grid: CandidateGrid, mixed: Rows
     ) -> None:
-        self._runner, self._cluster = (
-            _TrialRunner(rows, task, split, grid, mixed),
-            current_cluster(),
-        )
+        self._runner = _TrialRunner(rows, task, split, grid, mixed)
+        self._cluster = current_cluster()
         if self._cluster is None:
             with step("Encoding the folds"):
                 run_all(self._runner.encoded, range(len(split.folds)))

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from lopsided._folds.groups import find_groups
-from lopsided._folds.splits import Fold, periods_of, stratified_group_folds, time_series_folds
+from lopsided._folds.splits import Fold, periods_by_group, stratified_group_folds, time_series_folds
 from lopsided._runtime.threads import in_threads, spans
 from lopsided._scoring.ranking import ranking_scores
 from lopsided.diagnosis._guards.checks import Checked
@@ -202,7 +202,5 @@ def _by_trees(fit: _Fit, cells: np.ndarray) -> np.ndarray:
 
 def _stretches(times: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """A few stretches of time for each fold. A group goes by its first row."""
-    starts = np.full(groups.max() + 1, np.inf)
-    np.minimum.at(starts, groups, times)
-    found = renumbered(periods_of(starts[groups], 4 * _FOLDS))
+    found = renumbered(periods_by_group(times, groups, 4 * _FOLDS))
     return found if found.max() >= 2 * _FOLDS else groups

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lopsided._folds.splits import periods_of
+from lopsided._folds.splits import periods_by_group
 
 _BLOCKS, _SPLITS = 12, 4
 _OTHERS = 1 - np.eye(_BLOCKS)
@@ -25,10 +25,7 @@ class CrossFit:
         if times is None:
             shuffled = np.random.default_rng(seed).permutation(len(firsts))
             return cls(shuffled[firsts.argsort().argsort()][members] % _BLOCKS, False)
-        starts = np.full(len(firsts), np.inf)
-        np.minimum.at(starts, members, times)
-        starts = starts[members]
-        return cls(periods_of(starts, _BLOCKS), True)
+        return cls(periods_by_group(times, members, _BLOCKS), True)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, blocks=self.blocks[rows])
