@@ -63,13 +63,18 @@ def test_lists_do_not_depend_on_blocks(seed, cuts, k, levels, rare, workers):
     for search in (
         lambda points: nearest_among(points, k, rows),
         lambda points: nearest_between(points, np.flatnonzero(classes == 0), rows, k),
-        lambda points: mixed_lists(points, classes, counts, k, asked, rows[asked[rows]]),
     ):
-        found, wanted = search(blocked), search(whole)
-        if isinstance(found[1], tuple):  # Exact rows are listed even where they are not mixed.
-            kept = np.isin(found[0], wanted[0])
-            found = found[0][kept], tuple(each[kept] for each in found[1])
-        np.testing.assert_equal(tuple(found), tuple(wanted))
+        np.testing.assert_equal(tuple(search(blocked)), tuple(search(whole)))
+
+    mixed, true_lists = mixed_lists(whole, classes, counts, k, asked)
+    listed, lists = mixed_lists(blocked, classes, counts, k, asked)
+    np.testing.assert_array_equal(listed, mixed)
+    np.testing.assert_array_equal(classes[lists.rows], classes[true_lists.rows])
+
+    exact = rows[asked[rows]]  # These are listed even where they are not mixed.
+    listed, lists = mixed_lists(blocked, classes, counts, k, asked, exact)
+    np.testing.assert_array_equal(listed, np.union1d(mixed, exact))
+    np.testing.assert_equal(tuple(lists), tuple(each[listed] for each in nearest_among(whole, k)))
 
     is_exact, every = rng.random(200) < 0.3, np.arange(200)
     lists = classes_in_blocks(blocked, classes == 0, every, k, is_exact)
